@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.25)
+project(neuropulse VERSION 0.1.0 LANGUAGES CXX)
+
+option(NEUROPULSE_TESTS "Build the tests" OFF)
+option(NEUROPULSE_WERROR "Treat warnings as errors" OFF)
+set(NEUROPULSE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Without contraction, only the kernels' explicit fused products round once, whatever the compiler.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
+                    $<$<BOOL:${NEUROPULSE_WERROR}>:-Werror>)
+if(NEUROPULSE_SANITIZE)
+  add_compile_options(-fsanitize=${NEUROPULSE_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${NEUROPULSE_SANITIZE})
+endif()
+
+find_package(Boost REQUIRED COMPONENTS iostreams)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(zstd REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cc)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
+list(REMOVE_ITEM library_sources ${cli_sources})
+
+add_library(neuropulse STATIC ${library_sources})
+target_include_directories(neuropulse PUBLIC include PRIVATE src)
+target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU::uc
+  nlohmann_json::nlohmann_json Threads::Threads tomlplusplus::tomlplusplus zstd::libzstd_shared
+  ${CSV_LIBRARY})
+# The kernels keep arrays of vectors, which SVE's types do not allow. Those CPUs run the NEON code.
+set_source_files_properties(${kernel_sources} PROPERTIES
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)"
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+add_executable(neuropulse_cli ${cli_sources})
+target_include_directories(neuropulse_cli PRIVATE src)
+target_link_libraries(neuropulse_cli PRIVATE neuropulse CLI11::CLI11 fmt::fmt)
+target_compile_definitions(neuropulse_cli PRIVATE NEUROPULSE_VERSION="${PROJECT_VERSION}")
+set_target_properties(neuropulse_cli PROPERTIES OUTPUT_NAME neuropulse)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  # CLI11 takes longer to compile than all of the commands.
+  set_target_properties(neuropulse_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
+install(TARGETS neuropulse_cli)
+
+if(NEUROPULSE_TESTS)
+  add_subdirectory(tests)
+endif()

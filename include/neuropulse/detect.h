@@ -1,0 +1,73 @@
+// Scoring records. Each call streams its input, and throws Error for a bad file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "neuropulse/input.h"
+#include "neuropulse/model.h"
+
+namespace neuropulse {
+
+struct Verdict {
+  uint16_t class_id = 0;  // The most probable class, as an index into ModelInfo::classes.
+  bool alert = false;
+  float score = 0;  // From 0 to 1, rising with suspicion.
+
+  bool operator==(const Verdict&) const = default;
+};
+
+struct RunOptions {
+  size_t threads = 0;  // 0 is all cores.
+  ProgressCallback progress = {};
+};
+
+// Gives `sink` a verdict for each record, in order. It is called from any thread, one call at a
+// time. Before a bad row throws, the sink has had every record above it.
+void Detect(const Model& model, const Input& input,
+            const std::function<void(std::span<const Verdict>)>& sink,
+            const RunOptions& options = {});
+
+struct ClassMetrics {
+  std::string name;
+  size_t rows = 0;
+  double precision = 0;
+  double recall = 0;
+  double f1 = 0;
+};
+
+// A figure is absent when the rows that it needs are.
+struct Evaluation {
+  size_t rows = 0;
+  double accuracy = 0;
+  double macro_f1 = 0;  // Over the classes that have rows or were predicted.
+  double binary_accuracy = 0;
+  std::optional<double> detection_rate;
+  std::optional<double> false_alarm_rate;
+  std::optional<double> auc;
+  std::vector<ClassMetrics> classes;  // The model's, then those that only the input has.
+  size_t known_classes = 0;
+  std::vector<std::vector<size_t>> confusion;  // [true class][predicted class]
+};
+
+Evaluation Evaluate(const Model& model, const Input& input, const RunOptions& options = {});
+
+struct Benchmark {
+  size_t records = 0;
+  size_t threads = 0;
+  std::string simd;
+  double records_per_second = 0;          // From values in memory to verdicts.
+  double reading_records_per_second = 0;  // From the file to values in memory, on one thread.
+  std::vector<double> firing_rates;       // Of the encoder, then of each spiking layer.
+};
+
+// Scores the first records of the input again and again, for about `seconds`.
+Benchmark Bench(const Model& model, const Input& input, double seconds,
+                const RunOptions& options = {});
+
+}  // namespace neuropulse

@@ -1,0 +1,57 @@
+// Which files to read, and what was found in them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace neuropulse {
+
+enum class Decimal : uint8_t { kAuto, kPoint, kComma };
+
+struct Input {
+  std::vector<std::string> files;  // "-" is standard input.
+  Decimal decimal = Decimal::kAuto;
+  // For the calls that read labels. Empty means the defaults of docs/tables.md.
+  std::string label = {};
+  std::string benign = {};
+};
+
+// Overrides, by name, what training takes a column for.
+struct ColumnOptions {
+  std::vector<std::string> ignore;
+  std::vector<std::string> numeric;
+  std::vector<std::string> categorical;
+};
+
+struct ColumnUse {
+  enum Role : uint8_t { kNumeric, kCategorical, kLabel, kLeftOut };
+  std::string name;
+  Role role = kNumeric;
+  std::string reason;  // Why it is left out.
+};
+
+struct ClassCount {
+  std::string name;
+  size_t rows = 0;
+};
+
+struct InputSummary {
+  std::string layout;  // The public data set that was recognised, if any.
+  std::vector<ColumnUse> columns;
+  std::vector<ClassCount> classes;  // Benign first.
+};
+
+struct Progress {
+  std::string_view stage;
+  double fraction = 0;  // Of this stage.
+  std::string_view note;
+};
+
+// May be called from any thread, one call at a time. To cancel the work, throw from it.
+using ProgressCallback = std::function<void(const Progress&)>;
+
+}  // namespace neuropulse

@@ -1,0 +1,12 @@
+// The whole public API.
+#pragma once
+
+#include "neuropulse/detect.h"
+#include "neuropulse/error.h"
+#include "neuropulse/input.h"
+#include "neuropulse/model.h"
+#include "neuropulse/output.h"
+#include "neuropulse/report.h"
+#include "neuropulse/settings.h"
+#include "neuropulse/simulate.h"
+#include "neuropulse/train.h"

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace neuropulse {
+
+// A file that appears whole or not at all: until Commit(), an older file of that name is untouched.
+// "-" is standard output. It, pipes and devices are written directly. Failures throw Error.
+class OutputFile {
+ public:
+  // Checks that the file can be written and is none of `inputs`, and creates nothing yet.
+  explicit OutputFile(std::string path, std::span<const std::string> inputs = {});
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void Write(std::string_view bytes);
+  void Commit();
+
+ private:
+  void Open();
+  void Check(bool succeeded) const;
+
+  std::string name_;
+  std::filesystem::path target_;  // Empty when writing directly.
+  std::filesystem::path temporary_;
+  std::FILE* file_ = nullptr;
+};
+
+// `text` with control characters, line ends too, and invalid UTF-8 written as escapes.
+std::string Printable(std::string_view text);
+
+}  // namespace neuropulse

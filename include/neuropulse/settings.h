@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace neuropulse {
+
+// The defaults are the `edge` preset. docs/settings.md explains each field.
+struct Settings {
+  struct Encoder {
+    size_t neurons = 8;
+    size_t steps = 16;
+    bool poisson = false;
+    bool operator==(const Encoder&) const = default;
+  } encoder;
+
+  struct Spiking {
+    std::vector<size_t> layers = {128, 128};
+    bool recurrent = true;
+    double dt_ms = 5;
+    double tau_ms = 20;
+    double beta = 0.1;
+    double alpha = 0.9;
+    double surrogate_alpha = 5;
+    bool operator==(const Spiking&) const = default;
+  } spiking;
+
+  struct Attention {
+    size_t population = 16;
+    size_t width = 64;
+    size_t heads = 4;
+    size_t feed_forward = 256;
+    size_t top_k = 0;  // 0 is floor(sqrt(tokens)).
+    bool operator==(const Attention&) const = default;
+  } attention;
+
+  struct Ablation {
+    bool no_rcca = false;
+    bool no_self_attention = false;
+    bool dense_attention = false;
+    bool fixed_threshold = false;
+    bool snn_only = false;
+    bool operator==(const Ablation&) const = default;
+  } ablation;
+
+  struct Training {
+    size_t rounds = 20;
+    size_t patience = 4;
+    size_t batch = 128;
+    double learning_rate = 3e-3;
+    double weight_decay = 0.01;
+    double clip = 1;
+    double balance = 0.5;
+    double validation = 0.1;
+    double rate_target = 0.1;
+    double rate_penalty = 5;
+    bool operator==(const Training&) const = default;
+  } training;
+
+  bool operator==(const Settings&) const = default;
+};
+
+// "edge" or "paper". Throws Error for another name.
+Settings Preset(std::string_view name);
+
+// `base` with the keys of a TOML file applied. Throws Error for an unknown key or a bad value.
+Settings LoadSettings(const std::string& path, const Settings& base = {});
+
+// Every key, in the form that LoadSettings reads.
+std::string ToToml(const Settings& settings);
+
+}  // namespace neuropulse

@@ -1,0 +1,36 @@
+#include "neuropulse/model.h"
+
+#include <utility>
+
+#include "model/model_file.h"
+
+namespace neuropulse {
+
+Model::Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
+
+Model Model::Load(const std::string& path) {
+  return Model(std::make_shared<ModelData>(ReadModel(path)));
+}
+
+void Model::Save(OutputFile& file) const {
+  file.Write(SerializeModel(*data_));
+  file.Commit();
+}
+
+ModelInfo Model::Info() const {
+  ModelInfo info{.format_version = kFormatVersion,
+                 .settings = data_->settings,
+                 .columns = {},
+                 .classes = data_->schema.classes,
+                 .input_neurons = data_->encoder.neurons(),
+                 .parameters = data_->MakeNetwork().layout().ParameterCount(),
+                 .training = data_->training};
+  for (const Feature& feature : data_->schema.features) {
+    info.columns.push_back(
+        {feature.name, feature.categorical ? ColumnUse::kCategorical : ColumnUse::kNumeric, ""});
+  }
+  info.columns.push_back({data_->schema.label, ColumnUse::kLabel, ""});
+  return info;
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,19 @@
+#include "neuropulse/train.h"
+
+#include <utility>
+
+#include "model/settings.h"
+#include "tables/dataset_loader.h"
+#include "training/trainer.h"
+
+namespace neuropulse {
+
+Model Train(const Input& input, const TrainOptions& options) {
+  CheckSettings(options.settings, "settings");
+  InputSummary summary;
+  Dataset data = LoadTables(input, options.columns, summary, options.progress);
+  if (options.on_input) options.on_input(summary);
+  return Model(std::make_shared<ModelData>(TrainModel(std::move(data), options)));
+}
+
+}  // namespace neuropulse

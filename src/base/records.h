@@ -1,0 +1,55 @@
+// What every source of records hands to the model. A record is one float for each feature: a
+// number, or the index of a category. NaN is a missing value.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace neuropulse {
+
+inline constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
+inline constexpr float kOtherCategory = -1;
+
+inline constexpr size_t kMaxFeatures = 4096;
+inline constexpr size_t kMaxCategories = 256;
+inline constexpr size_t kMaxClasses = 256;
+inline constexpr size_t kBenign = 0;  // The benign class always comes first.
+
+struct Feature {
+  std::string name;
+  bool categorical = false;
+  std::vector<std::string> categories;
+
+  bool operator==(const Feature&) const = default;
+};
+
+struct Schema {
+  std::vector<Feature> features;
+  std::string label;  // The column that held the classes.
+  std::vector<std::string> classes;
+
+  bool operator==(const Schema&) const = default;
+};
+
+// Labelled records in memory, by feature. A deque grows without a second copy.
+struct Dataset {
+  Schema schema;
+  std::vector<std::deque<float>> columns;
+  std::vector<uint16_t> labels;
+};
+
+// Records one at a time.
+class RecordSource {
+ public:
+  virtual ~RecordSource() = default;
+
+  // Fills `record` and `label`, or returns false at the end. An unlabelled source leaves `label`.
+  virtual bool Next(std::span<float> record, uint16_t& label) = 0;
+};
+
+}  // namespace neuropulse

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <barrier>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <thread>
+#include <vector>
+
+namespace neuropulse {
+
+// A fixed team of workers. The calling thread is worker 0.
+class ThreadPool {
+ public:
+  explicit ThreadPool(size_t workers);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  size_t size() const { return errors_.size(); }
+
+  // Calls job(worker) once on each worker, waits for all, and rethrows the first exception.
+  template <typename Job>
+  void Run(const Job& job) {
+    job_ = std::cref(job);
+    RunJob();
+  }
+
+ private:
+  void RunJob();
+  void Work(size_t worker);
+  void Stop();
+
+  std::function<void(size_t)> job_;  // Empty tells the threads to end.
+  std::vector<std::exception_ptr> errors_;
+  std::barrier<> barrier_;
+  std::vector<std::jthread> threads_;
+};
+
+// `requested`, or for 0 the number of cores that this process may use.
+size_t ThreadCount(size_t requested);
+
+}  // namespace neuropulse

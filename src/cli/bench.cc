@@ -1,0 +1,34 @@
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "neuropulse/report.h"
+
+namespace neuropulse::cli {
+
+void AddBench(CLI::App& app) {
+  struct Arguments {
+    Input input;
+    std::string model;
+    double seconds = 2;
+    bool json = false;
+    size_t threads = 0;
+  };
+  const auto args = std::make_shared<Arguments>();
+  CLI::App& command = AddCommand(app, "bench", "Measure the speed of inference on this machine",
+                                 "bench KDDTest+.txt -m nsl.model --threads 1");
+  AddInputOptions(command, args->input);
+  AddModelOption(command, args->model);
+  command.add_option("--seconds", args->seconds, "Least time to measure for (default: 2)")
+      ->check(CLI::Range(0.0, 3600.0))
+      ->option_text("S");
+  AddJsonFlag(command, args->json);
+  AddThreadsOption(command, args->threads);
+  command.callback([args] {
+    const Benchmark benchmark =
+        Bench(Model::Load(args->model), args->input, args->seconds, {.threads = args->threads});
+    Print(args->json ? ToJson(benchmark) : ToText(benchmark));
+  });
+}
+
+}  // namespace neuropulse::cli

@@ -1,0 +1,15 @@
+// Each function adds one command, and what it does, to the program.
+#pragma once
+
+#include <CLI/App.hpp>
+
+namespace neuropulse::cli {
+
+void AddTrain(CLI::App& app);
+void AddDetect(CLI::App& app);
+void AddEval(CLI::App& app);
+void AddInfo(CLI::App& app);
+void AddBench(CLI::App& app);
+void AddSimulate(CLI::App& app);
+
+}  // namespace neuropulse::cli

@@ -1,0 +1,51 @@
+#include <unistd.h>
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress_bar.h"
+#include "neuropulse/report.h"
+
+namespace neuropulse::cli {
+namespace {
+
+struct DetectArguments {
+  Input input;
+  std::string model;
+  std::string format = "text";
+  std::string output = "-";
+  size_t threads = 0;
+};
+
+void RunDetect(const DetectArguments& args) {
+  std::vector<std::string> inputs = args.input.files;
+  inputs.push_back(args.model);
+  OutputFile output(args.output, inputs);
+  const DetectFormat format = args.format == "csv" ? DetectFormat::kCsv : DetectFormat::kText;
+  // Lines that stream to the terminal, directly or through a pipe, would be mixed with the bar.
+  const bool streams = format == DetectFormat::kCsv && args.output == "-" &&
+                       (isatty(STDOUT_FILENO) != 0 || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0);
+  ProgressBar bar;
+  WriteDetections(Model::Load(args.model), args.input, format, output,
+                  {args.threads, streams ? ProgressCallback() : bar.Callback()});
+}
+
+}  // namespace
+
+void AddDetect(CLI::App& app) {
+  const auto args = std::make_shared<DetectArguments>();
+  CLI::App& command = AddCommand(app, "detect", "Find intrusions in tables",
+                                 "detect today.csv.gz -m flows.model --format csv -o verdicts.csv");
+  AddInputOptions(command, args->input);
+  AddModelOption(command, args->model);
+  command.add_option("--format", args->format, "A summary (default), or a line for each record")
+      ->check(CLI::IsMember({"text", "csv"}))
+      ->option_text("text|csv");
+  command.add_option("-o,--output", args->output, "File to write (default: standard output)")
+      ->type_name("FILE");
+  AddThreadsOption(command, args->threads);
+  command.callback([args] { RunDetect(*args); });
+}
+
+}  // namespace neuropulse::cli

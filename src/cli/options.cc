@@ -1,0 +1,65 @@
+#include "cli/options.h"
+
+#include <charconv>
+
+#include "neuropulse/output.h"
+
+namespace neuropulse::cli {
+
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& description,
+                     const std::string& example) {
+  return *app.add_subcommand(name, description)->footer("Example:\n  neuropulse " + example);
+}
+
+void AddInputOptions(CLI::App& command, Input& input) {
+  command.add_option("FILE", input.files, "CSV, TSV or ARFF, also compressed; - is standard input")
+      ->required()
+      ->type_name("");
+  command
+      .add_option_function<std::string>(
+          "--decimal",
+          [&input](const std::string& mark) {
+            input.decimal = mark == "point" ? Decimal::kPoint : Decimal::kComma;
+          },
+          "Decimal mark, for a file that does not show it")
+      ->check(CLI::IsMember({"point", "comma"}))
+      ->option_text("point|comma");
+}
+
+void AddLabelOptions(CLI::App& command, Input& input) {
+  command.add_option("--label", input.label, "Column that holds the class")->type_name("COLUMN");
+  command.add_option("--benign", input.benign, "Harmless class (default: normal, benign or 0)")
+      ->type_name("CLASS");
+}
+
+void AddModelOption(CLI::App& command, std::string& path) {
+  command.add_option("-m,--model", path, "Model file")->required()->type_name("MODEL");
+}
+
+void AddThreadsOption(CLI::App& command, size_t& threads) {
+  command.add_option("--threads", threads, "Threads to use (default: all cores)")
+      ->check(CLI::Range(1, 1024))
+      ->option_text("N");
+}
+
+void AddSeedOption(CLI::App& command, uint64_t& seed) {
+  // CLI11 alone would wrap a negative number around.
+  const auto check = [](const std::string& text) {
+    uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc() && *end == '\0' ? "" : "a seed is a whole number from 0";
+  };
+  command.add_option("--seed", seed, "Seed of all random choices (default: 1)")
+      ->check(check)
+      ->option_text("N");
+}
+
+void AddJsonFlag(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print JSON"); }
+
+void Print(std::string_view text) {
+  OutputFile output("-");
+  output.Write(text);
+  output.Commit();
+}
+
+}  // namespace neuropulse::cli

@@ -1,0 +1,26 @@
+// What several commands share.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "neuropulse/input.h"
+
+namespace neuropulse::cli {
+
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& description,
+                     const std::string& example);
+
+void AddInputOptions(CLI::App& command, Input& input);
+void AddLabelOptions(CLI::App& command, Input& input);
+void AddModelOption(CLI::App& command, std::string& path);
+void AddThreadsOption(CLI::App& command, size_t& threads);
+void AddSeedOption(CLI::App& command, uint64_t& seed);
+void AddJsonFlag(CLI::App& command, bool& json);
+
+// Writes results to standard output. Throws Error if that fails.
+void Print(std::string_view text);
+
+}  // namespace neuropulse::cli

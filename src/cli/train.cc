@@ -1,0 +1,74 @@
+#include "neuropulse/train.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress_bar.h"
+#include "neuropulse/report.h"
+
+namespace neuropulse::cli {
+namespace {
+
+struct TrainArguments {
+  Input input;
+  TrainOptions options;
+  std::string output;
+  std::string preset = "edge";
+  std::string config;
+  bool verbose = false;
+};
+
+void RunTrain(const TrainArguments& args) {
+  TrainOptions options = args.options;
+  options.settings = Preset(args.preset);
+  std::vector<std::string> inputs = args.input.files;
+  if (!args.config.empty()) {
+    options.settings = LoadSettings(args.config, options.settings);
+    inputs.push_back(args.config);
+  }
+  OutputFile output(args.output, inputs);
+  ProgressBar bar;
+  const auto say = [&](const std::string& text) {
+    bar.Clear();
+    fmt::print(stderr, "{}", text);
+  };
+  options.progress = bar.Callback();
+  options.on_input = [&](const InputSummary& summary) { say(ToText(summary)); };
+  if (args.verbose) options.on_round = [&](const Round& round) { say(ToText(round)); };
+  const Model model = Train(args.input, options);
+  model.Save(output);
+  say(ToText(model.Info().training));
+}
+
+}  // namespace
+
+void AddTrain(CLI::App& app) {
+  const auto args = std::make_shared<TrainArguments>();
+  CLI::App& command = AddCommand(app, "train", "Train a model on labelled tables",
+                                 "train flows.csv --label attack --ignore site -o flows.model");
+  AddInputOptions(command, args->input);
+  command.add_option("-o,--output", args->output, "Model file to write")
+      ->required()
+      ->type_name("MODEL");
+  AddLabelOptions(command, args->input);
+  const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* help) {
+    command.add_option(name, list, help)->delimiter(',')->allow_extra_args(false)->option_text("A,B");
+  };
+  add_list("--ignore", args->options.columns.ignore, "Columns to leave out");
+  add_list("--numeric", args->options.columns.numeric, "Columns to use as numbers");
+  add_list("--categorical", args->options.columns.categorical, "Columns to use as categories");
+  command.add_option("--preset", args->preset, "Settings to start from (default: edge)")
+      ->check(CLI::IsMember({"edge", "paper"}))
+      ->option_text("edge|paper");
+  command.add_option("--config", args->config, "Settings that replace the preset's")
+      ->type_name("FILE.toml");
+  AddSeedOption(command, args->options.seed);
+  AddThreadsOption(command, args->options.threads);
+  command.add_flag("-v,--verbose", args->verbose, "Print the losses after each round");
+  command.callback([args] { RunTrain(*args); });
+}
+
+}  // namespace neuropulse::cli

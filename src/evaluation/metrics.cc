@@ -1,0 +1,68 @@
+#include "evaluation/metrics.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/records.h"
+
+namespace neuropulse {
+namespace {
+
+std::optional<double> Share(size_t part, size_t whole) {
+  if (whole == 0) return std::nullopt;
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// The chance that an attack scores above a benign record. A tie counts half.
+std::optional<double> Auc(std::vector<float>& benign, const std::vector<float>& attacks) {
+  std::ranges::sort(benign);
+  size_t half_wins = 0;
+  for (const float score : attacks) {
+    const auto ties = std::equal_range(benign.begin(), benign.end(), score);
+    half_wins += (ties.first - benign.begin()) + (ties.second - benign.begin());
+  }
+  return Share(half_wins, 2 * benign.size() * attacks.size());
+}
+
+}  // namespace
+
+void Scoreboard::Add(const Verdict& verdict, uint16_t label) {
+  ++counts_[{label, verdict.class_id}];
+  (label == kBenign ? benign_scores_ : attack_scores_).push_back(verdict.score);
+  (label == kBenign ? false_alarms_ : detections_) += verdict.alert ? 1 : 0;
+}
+
+Evaluation Scoreboard::Summarize(std::span<const std::string> names, size_t known) {
+  Evaluation result;
+  result.rows = benign_scores_.size() + attack_scores_.size();
+  result.known_classes = known;
+  result.confusion.assign(names.size(), std::vector<size_t>(names.size()));
+  for (const auto& [pair, count] : counts_) result.confusion[pair.first][pair.second] = count;
+
+  size_t correct = 0;
+  size_t classes_in_play = 0;
+  for (size_t id = 0; id < names.size(); ++id) {
+    const std::vector<size_t>& row = result.confusion[id];
+    const size_t rows = std::reduce(row.begin(), row.end());
+    size_t predicted = 0;
+    for (const std::vector<size_t>& other : result.confusion) predicted += other[id];
+    result.classes.push_back({.name = names[id],
+                              .rows = rows,
+                              .precision = Share(row[id], predicted).value_or(0),
+                              .recall = Share(row[id], rows).value_or(0),
+                              .f1 = Share(2 * row[id], rows + predicted).value_or(0)});
+    correct += row[id];
+    classes_in_play += rows + predicted > 0 ? 1 : 0;
+    result.macro_f1 += result.classes.back().f1;
+  }
+  result.macro_f1 /= static_cast<double>(std::max<size_t>(classes_in_play, 1));
+  result.accuracy = Share(correct, result.rows).value_or(0);
+  result.binary_accuracy =
+      Share(detections_ + benign_scores_.size() - false_alarms_, result.rows).value_or(0);
+  result.detection_rate = Share(detections_, attack_scores_.size());
+  result.false_alarm_rate = Share(false_alarms_, benign_scores_.size());
+  result.auc = Auc(benign_scores_, attack_scores_);
+  return result;
+}
+
+}  // namespace neuropulse

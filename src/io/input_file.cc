@@ -1,0 +1,139 @@
+#include "io/input_file.h"
+
+#include <sys/stat.h>
+#include <zstd.h>
+
+#include <boost/iostreams/filter/bzip2.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filtering_streambuf.hpp>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <string_view>
+
+#include "base/fail.h"
+
+namespace neuropulse {
+namespace {
+
+namespace io = boost::iostreams;
+using namespace std::string_view_literals;
+
+constexpr std::streamsize kBufferBytes = 1 << 16;
+constexpr size_t kMagicBytes = 10;
+
+// The stored bytes. The first few can be looked at before they are read, also on a pipe.
+class StoredBytes : public io::source {
+ public:
+  StoredBytes(const std::string& path, std::string name)
+      : name_(std::move(name)),
+        file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"),
+              [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }) {
+    if (!file_) Fail("{}: cannot open: {}", name_, std::strerror(errno));
+    struct stat status = {};
+    if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
+    magic_.resize(kMagicBytes);
+    magic_.resize(ReadFile(magic_.data(), kMagicBytes));
+  }
+
+  std::string_view magic() const { return magic_; }
+
+  std::optional<double> Fraction() const {
+    if (size_ == 0) return std::nullopt;
+    return static_cast<double>(position_) / static_cast<double>(size_);
+  }
+
+  std::streamsize read(char* out, std::streamsize count) {
+    size_t done = magic_.copy(out, count);
+    magic_.erase(0, done);
+    done += ReadFile(out + done, count - done);
+    return done > 0 ? static_cast<std::streamsize>(done) : -1;
+  }
+
+ private:
+  size_t ReadFile(char* out, size_t count) {
+    const size_t done = std::fread(out, 1, count, file_.get());
+    if (std::ferror(file_.get()) != 0) Fail("{}: cannot read: {}", name_, std::strerror(errno));
+    position_ += done;
+    return done;
+  }
+
+  std::string name_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::string magic_;
+  size_t size_ = 0;
+  size_t position_ = 0;
+};
+
+// Boost 1.74's own zstd filter takes a file that was cut short for a whole one.
+class ZstdFilter : public io::multichar_input_filter {
+ public:
+  template <typename Source>
+  std::streamsize read(Source& source, char* out, std::streamsize count) {
+    ZSTD_outBuffer output{out, static_cast<size_t>(count), 0};
+    while (output.pos == 0) {
+      if (used_ == stored_.size()) {
+        stored_.resize(kBufferBytes);
+        stored_.resize(std::max<std::streamsize>(io::read(source, stored_.data(), kBufferBytes), 0));
+        used_ = 0;
+        if (stored_.empty() && frame_done_) return -1;
+      }
+      ZSTD_inBuffer input{stored_.data(), stored_.size(), used_};
+      const size_t result = ZSTD_decompressStream(context_.get(), &output, &input);
+      if (ZSTD_isError(result) != 0 || (stored_.empty() && output.pos == 0)) {
+        throw std::ios_base::failure("zstd");
+      }
+      used_ = input.pos;
+      frame_done_ = result == 0;
+    }
+    return static_cast<std::streamsize>(output.pos);
+  }
+
+ private:
+  std::shared_ptr<ZSTD_DCtx> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::string stored_;
+  size_t used_ = 0;
+  bool frame_done_ = false;
+};
+
+}  // namespace
+
+struct InputFile::State {
+  State(const std::string& path, const std::string& name) : stored(path, name) {
+    const std::string_view magic = stored.magic();
+    if (magic.starts_with("\x1F\x8B\x08")) {
+      stream.push(io::gzip_decompressor(io::gzip::default_window_bits, kBufferBytes), kBufferBytes);
+    } else if (magic.starts_with("\xFD\x37zXZ\0"sv)) {
+      stream.push(io::lzma_decompressor(kBufferBytes), kBufferBytes);
+    } else if (magic.starts_with("\x28\xB5\x2F\xFD") || magic.starts_with("\x50\x2A\x4D\x18")) {
+      stream.push(ZstdFilter(), kBufferBytes);  // The second is the frame that pzstd puts first.
+    } else if (magic.starts_with("BZh") && magic.ends_with("1AY&SY")) {
+      stream.push(io::bzip2_decompressor(false, kBufferBytes), kBufferBytes);
+    }
+    stream.push(boost::ref(stored), kBufferBytes);
+  }
+
+  StoredBytes stored;
+  io::filtering_istreambuf stream;
+};
+
+InputFile::InputFile(const std::string& path)
+    : name_(path == "-" ? "standard input" : path), state_(std::make_unique<State>(path, name_)) {}
+
+InputFile::~InputFile() = default;
+
+bool InputFile::Append(std::string& bytes, size_t count) {
+  const size_t before = bytes.size();
+  bytes.resize(before + count);
+  try {
+    bytes.resize(before + state_->stream.sgetn(&bytes[before], static_cast<std::streamsize>(count)));
+  } catch (const std::ios_base::failure&) {
+    Fail("{}: the compressed data is damaged or cut short", name_);
+  }
+  return bytes.size() > before;
+}
+
+std::optional<double> InputFile::Fraction() const { return state_->stored.Fraction(); }
+
+}  // namespace neuropulse

@@ -1,0 +1,81 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <random>
+#include <utility>
+
+#include "base/fail.h"
+#include "neuropulse/output.h"
+
+namespace neuropulse {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The descriptor of standard output or error if `path` is that file, as /dev/stdout is.
+std::FILE* StandardStream(const std::string& path) {
+  std::error_code ignored;
+  if (path == "-" || fs::equivalent(path, "/dev/stdout", ignored)) return stdout;
+  return fs::equivalent(path, "/dev/stderr", ignored) ? stderr : nullptr;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path, std::span<const std::string> inputs)
+    : name_(std::move(path)), file_(StandardStream(name_)) {
+  std::error_code ignored;
+  for (const std::string& input : inputs) {
+    if (name_ != "-" && fs::equivalent(name_, input == "-" ? "/dev/stdin" : input, ignored)) {
+      Fail("{}: the output would overwrite an input", name_);
+    }
+  }
+  if (name_ == "-") name_ = "standard output";
+  if (file_ != nullptr) return;
+  const fs::file_status status = fs::status(name_, ignored);
+  if (name_.empty() || name_.back() == '/' || fs::is_directory(status)) {
+    Fail("'{}': the output needs the name of a file, not a folder", name_);
+  }
+  if (fs::exists(status)) Check(access(name_.c_str(), W_OK) == 0);
+  if (fs::exists(status) && !fs::is_regular_file(status)) return;
+  target_ = fs::weakly_canonical(fs::absolute(name_), ignored);  // Follows links.
+  Check(access(target_.parent_path().c_str(), W_OK) == 0);
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != nullptr && file_ != stdout && file_ != stderr) std::fclose(file_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::Check(bool succeeded) const {
+  if (!succeeded) Fail("{}: cannot write: {}", name_, std::strerror(errno));
+}
+
+void OutputFile::Open() {
+  if (file_ != nullptr) return;
+  if (!target_.empty()) {
+    temporary_ = target_.parent_path() / fmt::format(".neuropulse-{:08x}", std::random_device()());
+  }
+  file_ = target_.empty() ? std::fopen(name_.c_str(), "we") : std::fopen(temporary_.c_str(), "wxe");
+  Check(file_ != nullptr);
+  struct stat old = {};
+  if (stat(target_.c_str(), &old) == 0) Check(fchmod(fileno(file_), old.st_mode & 0777) == 0);
+}
+
+void OutputFile::Write(std::string_view bytes) {
+  Open();
+  Check(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
+}
+
+void OutputFile::Commit() {
+  Open();
+  Check(std::fflush(file_) == 0);
+  if (target_.empty()) return;
+  Check(fsync(fileno(file_)) == 0);
+  Check(std::rename(temporary_.c_str(), target_.c_str()) == 0);
+  temporary_.clear();
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace neuropulse {
+
+// Without the spaces, tabs and NULs around it.
+std::string_view Trim(std::string_view text);
+
+// Sets `folded` to the form in which texts are compared: Unicode's NFKC_Casefold, trimmed.
+void Fold(std::string_view text, std::string& folded);
+std::string Folded(std::string_view text);
+
+// In quotes and shortened, for a message.
+std::string Quoted(std::string_view text);
+
+// The first few, quoted, for a message.
+std::string ShortList(std::vector<std::string> names);
+
+// Quoted where CSV needs it, and never something that a spreadsheet would run as a formula.
+std::string CsvCell(std::string_view text);
+
+// A map that finds a string_view without making a string.
+struct TextHash {
+  using is_transparent = void;
+  size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+};
+template <typename T>
+using TextMap = std::unordered_map<std::string, T, TextHash, std::equal_to<>>;
+
+}  // namespace neuropulse

@@ -1,0 +1,20 @@
+// The model file. docs/model-file.md gives its format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/model_data.h"
+
+namespace neuropulse {
+
+inline constexpr int kFormatVersion = 1;
+
+std::string SerializeModel(const ModelData& model);
+
+// Throws Error for anything but a whole model in a known format. `name` names the file in errors.
+ModelData ParseModel(std::string_view bytes, std::string_view name);
+
+ModelData ReadModel(const std::string& path);
+
+}  // namespace neuropulse

@@ -1,0 +1,69 @@
+// The layers in order, with the activations of one tile of records. Weights are kept apart, so each
+// thread has its own Network and all share the weights. Training and inference both run this code.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/dense.h"
+#include "model/encoder.h"
+#include "model/feed_forward.h"
+#include "model/rcca.h"
+#include "model/self_attention.h"
+#include "model/spiking_layer.h"
+
+namespace neuropulse {
+
+class Network {
+ public:
+  // `encoder` must outlive the network. With no capacity, only the layout is of use.
+  Network(const Settings& settings, const Encoder& encoder, size_t classes, Capacity capacity = {});
+
+  // A number of records whose activations stay in the cache.
+  static size_t TileSize(const Settings& settings);
+
+  const Layout& layout() const { return layout_; }
+  Floats InitialWeights(Random& random) const;
+
+  // Returns the logits, [records, classes]. They are valid until the next call.
+  Matrix Forward(const Floats& weights, Codes codes, uint64_t noise = 0);
+
+  // Adds the gradient of a loss whose derivative for the last call's logits is `d_logits`, plus
+  // that of `penalty_scale` x each record's penalty on high firing rates.
+  void Backward(const Backprop& backprop, ConstMatrix d_logits, float penalty_scale);
+
+  // Spikes so far: from the encoder, then from each spiking layer.
+  const std::vector<uint64_t>& spike_counts() const { return spike_counts_; }
+
+ private:
+  struct Transformer {
+    Transformer(const Settings& settings, Capacity capacity, Layout& layout);
+
+    size_t tokens_per_record;
+    Rcca rcca;
+    std::optional<SelfAttention> self_attention;
+    FeedForward feed_forward;
+    MatrixBuffer tokens;  // Their gradient on the way back.
+    MatrixBuffer pooled;  // Likewise.
+  };
+
+  void RunSpiking(const Floats& weights, Codes codes, uint64_t noise);
+  void SpikingBackward(const Backprop& backprop, ConstMatrix d_rates, float penalty_scale);
+
+  const Encoder& encoder_;
+  Settings::Training training_;
+  Layout layout_;
+  Encoder::Scratch scratch_;
+  std::vector<Events> input_spikes_;
+  std::vector<SpikingLayer> spiking_;
+  std::optional<Transformer> transformer_;
+  size_t head_inputs_;
+  Norm head_norm_;
+  Linear head_;
+  MatrixBuffer rates_;
+  MatrixBuffer d_rates_;
+  MatrixBuffer logits_;
+  std::vector<uint64_t> spike_counts_;
+};
+
+}  // namespace neuropulse

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "neuropulse/settings.h"
+
+namespace neuropulse {
+
+// `base` with the keys of TOML `text` applied, and checked. `source` names the text in errors.
+Settings ParseSettings(std::string_view text, std::string_view source, Settings base = {});
+
+// Throws Error for a value that is out of range, or sizes that do not fit together.
+void CheckSettings(const Settings& settings, std::string_view source);
+
+size_t TokenCount(const Settings& settings);
+
+// The k of Eq. 9.
+size_t KeysPerQuery(const Settings& settings);
+
+}  // namespace neuropulse

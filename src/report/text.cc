@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "neuropulse/report.h"
+#include "report/text_table.h"
+
+namespace neuropulse {
+namespace {
+
+std::string ColumnLists(const std::vector<ColumnUse>& columns) {
+  std::string text;
+  for (const auto& [role, title] :
+       {std::pair{ColumnUse::kLabel, "Label"}, {ColumnUse::kNumeric, "Numeric"},
+        {ColumnUse::kCategorical, "Categorical"}, {ColumnUse::kLeftOut, "Left out"}}) {
+    std::vector<std::string> items;
+    for (const ColumnUse& column : columns) {
+      if (column.role != role) continue;
+      items.push_back(column.reason.empty() ? column.name
+                                            : fmt::format("{} ({})", column.name, column.reason));
+    }
+    if (!items.empty()) text += WrappedList(title, items);
+  }
+  return text;
+}
+
+std::string ClassList(const std::vector<ClassCount>& classes) {
+  std::vector<std::string> items;
+  items.reserve(classes.size());
+  for (const auto& [name, rows] : classes) {
+    items.push_back(fmt::format("{} ({}{})", name, items.empty() ? "benign, " : "", Count(rows)));
+  }
+  return WrappedList("Classes", items);
+}
+
+std::string ConfusionTable(const Evaluation& evaluation) {
+  std::vector<TextRow> rows = {{"true \\ predicted"}};
+  for (size_t id = 0; id < evaluation.classes.size(); ++id) {
+    TextRow& row = rows.emplace_back(TextRow{evaluation.classes[id].name});
+    for (size_t other = 0; other < evaluation.known_classes; ++other) {
+      row.push_back(Count(evaluation.confusion[id][other]));
+    }
+    if (id < evaluation.known_classes) rows[0].push_back(evaluation.classes[id].name);
+  }
+  return TextTable(rows);
+}
+
+}  // namespace
+
+std::string ToText(const InputSummary& summary) {
+  size_t rows = 0;
+  for (const ClassCount& count : summary.classes) rows += count.rows;
+  return fmt::format("Read {} rows{}.\n{}{}", Count(rows),
+                     summary.layout.empty() ? "" : " in the layout of " + summary.layout,
+                     ColumnLists(summary.columns), ClassList(summary.classes));
+}
+
+std::string ToText(const Round& round) {
+  return fmt::format("Round {}: training loss {:.4f}, validation loss {:.4f} and accuracy {}.\n",
+                     round.number, round.training_loss, round.validation_loss,
+                     Percent(round.validation_accuracy));
+}
+
+std::string ToText(const TrainingSummary& summary) {
+  const size_t rows = std::reduce(summary.class_rows.begin(), summary.class_rows.end());
+  const std::string run = fmt::format("Trained on {} rows for {} rounds with seed {}.",
+                                      Count(rows - summary.validation_rows), summary.rounds,
+                                      summary.seed);
+  if (summary.validation_rows == 0) return run + " There were too few rows to hold any out.\n";
+  return fmt::format("{}\nOn {} validation rows: accuracy {}, macro-F1 {:.3f}.\n", run,
+                     Count(summary.validation_rows), Percent(summary.validation_accuracy),
+                     summary.validation_macro_f1);
+}
+
+std::string ToText(const ModelInfo& info) {
+  std::vector<ClassCount> classes;
+  classes.reserve(info.classes.size());
+  for (const std::string& name : info.classes) {
+    classes.push_back({name, info.training.class_rows[classes.size()]});
+  }
+  return fmt::format("NeuroPulse model, format {}: {} input neurons, {} parameters.\n{}{}{}\n{}",
+                     info.format_version, Count(info.input_neurons), Count(info.parameters),
+                     ToText(info.training), ColumnLists(info.columns), ClassList(classes),
+                     ToToml(info.settings));
+}
+
+std::string ToText(const Evaluation& evaluation) {
+  std::string text = TextTable({
+      {"Rows", Count(evaluation.rows)},
+      {"Accuracy", Percent(evaluation.accuracy)},
+      {"Macro-F1", fmt::format("{:.3f}", evaluation.macro_f1)},
+      {"Binary accuracy", Percent(evaluation.binary_accuracy)},
+      {"Detection rate", Percent(evaluation.detection_rate)},
+      {"False-alarm rate", Percent(evaluation.false_alarm_rate)},
+      {"AUC", evaluation.auc ? fmt::format("{:.4f}", *evaluation.auc) : "n/a"},
+  });
+  std::vector<TextRow> rows = {{"class", "rows", "precision", "recall", "F1"}};
+  std::vector<std::string> unknown;
+  for (const ClassMetrics& c : evaluation.classes) {
+    if (rows.size() > evaluation.known_classes) unknown.push_back(c.name);
+    rows.push_back({c.name, Count(c.rows), Percent(c.precision), Percent(c.recall),
+                    fmt::format("{:.3f}", c.f1)});
+  }
+  text += '\n' + TextTable(rows) + '\n' + ConfusionTable(evaluation);
+  if (!unknown.empty()) {
+    text += '\n' + WrappedList("Classes that the model does not have", unknown) +
+            "Their rows are errors in accuracy and F1, and attacks in the other figures.\n";
+  }
+  return text;
+}
+
+std::string ToText(const Benchmark& benchmark) {
+  const auto speed = [](double rate) { return Count(std::lround(rate)) + " records/s"; };
+  return TextTable(
+      {{"Records", Count(benchmark.records)},
+       {"Threads", Count(benchmark.threads)},
+       {"SIMD", benchmark.simd},
+       {"Inference", speed(benchmark.records_per_second)},
+       {"Reading", speed(benchmark.reading_records_per_second) + " on one thread"},
+       {"Firing rates", fmt::format("{:.3f} (the encoder, then each spiking layer)",
+                                    fmt::join(benchmark.firing_rates, " "))}},
+      2);
+}
+
+}  // namespace neuropulse

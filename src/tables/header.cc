@@ -1,0 +1,162 @@
+#include "tables/header.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "base/fail.h"
+#include "tables/layouts.h"
+#include "tables/row_splitter.h"
+
+namespace neuropulse {
+namespace {
+
+constexpr size_t kMaxRowsAboveHeader = 50;
+
+struct Row {
+  std::vector<std::string> cells;
+  size_t first_line = 0;  // From 0.
+  size_t end_line = 0;
+};
+
+// The first lines, split at one separator.
+struct Sample {
+  char separator = ',';
+  std::vector<Row> rows;
+  size_t width = 1;     // Of the rows that hold most of the cells.
+  size_t agreeing = 0;  // Rows of that width.
+};
+
+Sample Split(std::span<const std::string> lines, char separator) {
+  Sample sample{.separator = separator, .rows = {}};
+  RowSplitter splitter(separator, '"');
+  std::map<size_t, size_t> widths;
+  for (size_t line = 0, first = 0; line < lines.size(); ++line) {
+    if (!splitter.Feed(lines[line])) continue;
+    if (!splitter.blank()) {
+      Row& row = sample.rows.emplace_back(Row{{}, first, line + 1});
+      for (size_t i = 0; i < splitter.size(); ++i) row.cells.emplace_back(splitter[i]);
+      if (splitter.size() > 1) ++widths[splitter.size()];
+    }
+    first = line + 1;
+  }
+  for (const auto& [width, count] : widths) {
+    if (width * count < sample.width * sample.agreeing) continue;
+    sample.width = width;
+    sample.agreeing = count;
+  }
+  return sample;
+}
+
+// The true separator gives the most rows of one width. A decimal comma misses the header's.
+Sample SplitBest(std::span<const std::string> lines) {
+  Sample best = Split(lines, '\t');
+  for (const char separator : {';', ',', '|'}) {
+    Sample other = Split(lines, separator);
+    if (std::tie(other.agreeing, other.width) > std::tie(best.agreeing, best.width)) {
+      best = std::move(other);
+    }
+  }
+  return best;
+}
+
+Cell Classify(const std::string& text) { return CellReader(DecimalMark::kPoint).Read(text); }
+bool IsNumber(const std::string& text) { return Classify(text).kind == Cell::kNumber; }
+
+// Filled cells, then distinct ones: a header beats a title, a row of groups and a row of units.
+std::pair<size_t, size_t> Fullness(const Row& row) {
+  std::multiset<std::string_view> cells(row.cells.begin(), row.cells.end());
+  cells.erase("");
+  return {cells.size(), std::set(cells.begin(), cells.end()).size()};
+}
+
+size_t UsedColumns(const Sample& sample) {
+  std::vector<bool> used(sample.width);
+  for (const Row& row : sample.rows) {
+    if (row.cells.size() != sample.width) continue;
+    for (size_t i = 0; i < sample.width; ++i) used[i] = used[i] || !row.cells[i].empty();
+  }
+  return std::ranges::count(used, true);
+}
+
+// The fullest row above the first one with numbers, or else that row.
+size_t FirstRow(const Sample& sample) {
+  const size_t used = UsedColumns(sample);
+  std::optional<size_t> best;
+  for (size_t i = 0; i < std::min(sample.rows.size(), kMaxRowsAboveHeader + 1); ++i) {
+    const Row& row = sample.rows[i];
+    const auto fullness = Fullness(row);
+    if (2 * fullness.first <= used || row.cells.size() < used) continue;
+    if (std::ranges::any_of(row.cells, IsNumber)) return best.value_or(i);
+    if (!best || fullness > Fullness(sample.rows[*best])) best = i;
+  }
+  return best.value_or(0);
+}
+
+// A header may have numbers for names, as pandas writes 0, 1, 2.
+bool LooksLikeData(const Sample& sample, size_t index) {
+  const std::vector<std::string>& cells = sample.rows[index].cells;
+  std::vector<double> numbers;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const Cell cell = Classify(cells[i]);
+    if (cell.kind == Cell::kNumber) numbers.push_back(cell.value);
+    if (cell.kind != Cell::kText || index + 1 == sample.rows.size()) continue;
+    const std::vector<std::string>& below = sample.rows[index + 1].cells;
+    if (i < below.size() && IsNumber(below[i])) return false;
+  }
+  const auto gap = [](double a, double b) { return b != a + 1; };
+  return !numbers.empty() &&
+         (numbers.size() < 2 || std::ranges::adjacent_find(numbers, gap) != numbers.end());
+}
+
+DecimalMark FindDecimalMark(std::span<const Row> rows, char separator) {
+  std::set<char> proven;
+  for (const Row& row : rows) {
+    for (const std::string& cell : row.cells) {
+      if (const std::optional<char> mark = ProvenDecimalMark(cell)) proven.insert(*mark);
+    }
+  }
+  if (proven.size() == 1) return proven.contains('.') ? DecimalMark::kPoint : DecimalMark::kComma;
+  // Spreadsheets choose semicolons where the comma is the decimal mark.
+  return separator == ';' ? DecimalMark::kUnknown : DecimalMark::kPointAssumed;
+}
+
+bool IsBinary(std::span<const std::string> lines) {
+  size_t bytes = 0;
+  size_t controls = 0;
+  for (const std::string& line : lines.first(std::min<size_t>(lines.size(), 4))) {
+    bytes += line.size();
+    controls += std::ranges::count_if(line, [](unsigned char c) { return c < '\t'; });
+  }
+  return controls > 2 && controls * 50 > bytes;
+}
+
+}  // namespace
+
+Header FindHeader(std::span<const std::string> lines, const std::string& file) {
+  if (IsBinary(lines)) {
+    Fail("{}: this is binary data, not a table in text; save it as CSV in UTF-8", file);
+  }
+  const Sample sample = SplitBest(lines);
+  if (sample.rows.empty()) Fail("{}: the file is empty, or a quote is never closed", file);
+  const size_t index = FirstRow(sample);
+  const Row& row = sample.rows[index];
+  std::vector<std::string> names = row.cells;
+  const bool implied = LooksLikeData(sample, index);
+  if (implied) names = ImpliedColumns(row.cells);
+  if (names.empty()) {
+    Fail("{}:{}: the table begins with data; add a row of column names above it", file,
+         row.first_line + 1);
+  }
+  while (names.back().empty()) names.pop_back();
+  Header header{.columns = {},
+                .separator = sample.separator,
+                .decimal = FindDecimalMark(std::span(sample.rows).subspan(index), sample.separator),
+                .lines = implied ? row.first_line : row.end_line,
+                .implied = implied};
+  for (std::string& name : names) header.columns.push_back({std::move(name)});
+  return header;
+}
+
+}  // namespace neuropulse

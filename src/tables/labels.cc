@@ -1,0 +1,105 @@
+#include "tables/labels.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.h"
+#include "base/records.h"
+
+namespace neuropulse {
+namespace {
+
+constexpr std::array<std::string_view, 3> kBenignNames = {"normal", "benign", "0"};
+constexpr size_t kMaxLabelBytes = 256;
+
+void ReplaceAll(std::string& text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+std::string Tidy(std::string_view label) {
+  std::string text(label);
+  // CIC-IDS2017 has a Windows-1252 dash in some labels, which many copies turned into U+FFFD.
+  for (const char* dash : {" \uFFFD ", " \u2013 ", " \u2014 "}) ReplaceAll(text, dash, " - ");
+  for (const char* space : {"\u00A0", "\t", "\n", "  "}) ReplaceAll(text, space, " ");
+  if (text.ends_with('.')) text.pop_back();
+  return std::string(Trim(text));
+}
+
+}  // namespace
+
+std::string LabelKey(std::string_view label) {
+  return std::string(CellReader(DecimalMark::kPoint).Key(Tidy(label)));
+}
+
+size_t FindLabelColumn(const TableReader& table, const std::string& asked,
+                       const std::string& usual) {
+  if (!asked.empty()) return table.FindAll({asked}, "--label")[0];
+  std::vector<std::string_view> names = table.layout().labels;
+  if (!usual.empty()) names.insert(names.begin(), usual);
+  for (const std::string_view name : names) {
+    if (const std::optional<size_t> column = table.Find(name)) return *column;
+  }
+  Fail("{}: there is no label column {}, so name one with --label; {}", table.name(),
+       Quoted(names[0]), table.ColumnList());
+}
+
+Labels::Labels(std::span<const std::string> known, const std::string& benign)
+    : classes_(std::max<size_t>(known.size(), 1)) {
+  for (size_t id = 0; id < known.size(); ++id) {
+    classes_[id].known_name = known[id];
+    ids_.emplace(LabelKey(known[id]), id);
+  }
+  if (!benign.empty()) {
+    ids_[LabelKey(benign)] = kBenign;
+  } else if (known.empty() || std::ranges::count(kBenignNames, LabelKey(known[kBenign])) > 0) {
+    for (const std::string_view name : kBenignNames) ids_.emplace(name, kBenign);
+  }
+}
+
+void Labels::Start(size_t column) {
+  column_ = column;
+  cells_.clear();
+}
+
+Labels::Seen Labels::Identify(TableReader& table) {
+  const std::string_view cell = table.Text(column_);
+  if (cell.size() > kMaxLabelBytes) {
+    Fail("{}: a label is limited to {} bytes", table.Where(column_), kMaxLabelBytes);
+  }
+  std::string name = Tidy(cell);
+  if (name.empty()) name = table.layout().blank_label;
+  if (name.empty() || name == "?") Fail("{}: the row has no label", table.Where(column_));
+  if (table.layout().name == "UNSW-NB15" && LabelKey(name) == "backdoors") name.pop_back();
+  if (table.layout().name == "NSL-KDD" && table.header().implied) name = NslFamily(LabelKey(name));
+
+  const auto [entry, is_new] = ids_.emplace(LabelKey(name), classes_.size());
+  if (is_new) classes_.emplace_back();
+  if (classes_.size() > kMaxClasses) {
+    Fail("{}: over the limit of {} classes; is this the label column?", table.Where(column_),
+         kMaxClasses);
+  }
+  return {entry->second, &classes_[entry->second].spellings[name]};
+}
+
+uint16_t Labels::Read(TableReader& table) {
+  auto seen = cells_.find(table.Text(column_));
+  if (seen == cells_.end()) seen = cells_.emplace(table.Text(column_), Identify(table)).first;
+  ++*seen->second.count;
+  return seen->second.id;
+}
+
+std::vector<std::string> Labels::Names() const {
+  std::vector<std::string> names;
+  for (const Class& entry : classes_) {
+    const auto common = std::ranges::max_element(entry.spellings, {}, [](const auto& spelling) {
+      return std::tie(spelling.second, spelling.first);
+    });
+    const bool by_spelling = entry.known_name.empty() && common != entry.spellings.end();
+    names.push_back(by_spelling ? common->first : entry.known_name);
+  }
+  return names;
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/text.h"
+#include "tables/table_reader.h"
+
+namespace neuropulse {
+
+// The column named `asked`, else the one named `usual` if there is one, else the layout's label.
+size_t FindLabelColumn(const TableReader& table, const std::string& asked,
+                       const std::string& usual = {});
+
+// Gives each class a number. Spellings that differ only in case, spacing, kind of dash or a final
+// full stop are one class. The benign class is always kBenign.
+class Labels {
+ public:
+  // `known` classes keep their numbers. An empty `benign` is "normal", "benign" or "0".
+  Labels(std::span<const std::string> known, const std::string& benign);
+
+  // Call before the first row of each file.
+  void Start(size_t column);
+  uint16_t Read(TableReader& table);
+
+  // Each class in its known spelling, or else its most common one. Benign's is empty until seen.
+  std::vector<std::string> Names() const;
+
+ private:
+  struct Class {
+    std::string known_name;
+    TextMap<size_t> spellings;
+  };
+  struct Seen {
+    uint16_t id;
+    size_t* count;
+  };
+
+  Seen Identify(TableReader& table);
+
+  size_t column_ = 0;
+  TextMap<Seen> cells_;  // Of the current file.
+  TextMap<uint16_t> ids_;
+  std::deque<Class> classes_;  // Never moves the counts that `cells_` points to.
+};
+
+// The form in which labels are compared.
+std::string LabelKey(std::string_view label);
+
+}  // namespace neuropulse

@@ -1,0 +1,59 @@
+// Encoded, labelled records, and the ways in which training draws on them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/random.h"
+#include "base/records.h"
+#include "model/encoder.h"
+
+namespace neuropulse {
+
+struct Examples {
+  size_t features = 0;
+  std::vector<Code> codes;  // [records, features]
+  std::vector<uint16_t> labels;
+
+  size_t size() const { return labels.size(); }
+  Codes Rows(size_t first, size_t count) const {
+    return {codes.data() + first * features, count, features, features};
+  }
+  void Clear();
+  void Append(const Examples& from, size_t row);
+};
+
+Examples EncodeRows(const Encoder& encoder, const Dataset& data, std::span<const uint32_t> rows);
+
+struct Split {
+  std::vector<uint32_t> training;
+  std::vector<uint32_t> validation;
+};
+
+// Holds out the same share of each class, at random. A class always keeps a row for training.
+Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, Random& random);
+
+// Draws a class in proportion to count^(1 - balance), then the next of its rows in shuffled order.
+class BalancedSampler {
+ public:
+  BalancedSampler(std::span<const uint16_t> labels, size_t classes, double balance);
+
+  uint32_t Next(Random& random);
+
+  // For each class, how many times more often its rows are drawn than with no balancing.
+  const std::vector<double>& boosts() const { return boosts_; }
+
+ private:
+  struct Class {
+    std::vector<uint32_t> rows;
+    size_t next = 0;
+  };
+
+  std::vector<Class> classes_;
+  std::vector<double> cumulative_;
+  std::vector<double> boosts_;
+};
+
+}  // namespace neuropulse

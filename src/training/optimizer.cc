@@ -1,0 +1,64 @@
+#include "training/optimizer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "kernels/adam.h"
+#include "kernels/matmul.h"
+#include "kernels/rowwise.h"
+
+namespace neuropulse {
+
+Optimizer::Optimizer(const Layout& layout, const Settings::Training& settings, Floats& weights)
+    : settings_(settings),
+      weights_(weights),
+      transposed_(layout.Transposed(weights)),
+      mean_(weights.size()),
+      square_(weights.size()) {
+  constexpr size_t kPieceRows = 16;  // Transposed, they fill whole cache lines.
+  for (const Tensor& tensor : layout.tensors()) {
+    for (size_t row = 0; row < tensor.rows; row += kPieceRows) {
+      pieces_.push_back({tensor, row, std::min(kPieceRows, tensor.rows - row)});
+    }
+  }
+}
+
+template <typename Job>
+void Optimizer::ForEachPiece(ThreadPool& pool, const Job& job) {
+  pool.Run([&](size_t worker) {
+    for (size_t i = worker; i < pieces_.size(); i += pool.size()) job(pieces_[i]);
+  });
+}
+
+void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPool& pool) {
+  Floats& total = gradients.front();
+  ForEachPiece(pool, [&](Piece& piece) {
+    const std::span<float> sum = piece.In(total);
+    for (Floats& other : gradients.subspan(1)) {
+      AddRowSum(1, {piece.In(other).data(), 1, sum.size(), 0}, sum);
+      std::ranges::fill(piece.In(other), 0.0F);
+    }
+    piece.gradient_squares = SumOfSquares(sum);
+  });
+  double squares = 0;
+  for (const Piece& piece : pieces_) squares += piece.gradient_squares;
+  if (!std::isfinite(squares)) Fail("training diverged; lower training.learning_rate");
+
+  ++steps_;
+  const AdamStep step{
+      .gradient_scale = static_cast<float>(settings_.clip / std::max(settings_.clip, std::sqrt(squares))),
+      .step_size = static_cast<float>(learning_rate / (1 - std::pow(kAdamBeta1, steps_))),
+      .square_correction = static_cast<float>(1 / (1 - std::pow(kAdamBeta2, steps_))),
+      .shrink = static_cast<float>(1 - learning_rate * settings_.weight_decay)};
+  ForEachPiece(pool, [&](const Piece& piece) {
+    AdamStep own = step;
+    if (!piece.tensor.is_matrix) own.shrink = 1;
+    AdamUpdate(own, piece.In(total), piece.In(mean_), piece.In(square_), piece.In(weights_));
+    std::ranges::fill(piece.In(total), 0.0F);
+    Transpose(piece.tensor.In(weights_).Rows(piece.first_row, piece.rows),
+              piece.tensor.TransposedIn(transposed_).Cols(piece.first_row, piece.rows));
+  });
+}
+
+}  // namespace neuropulse

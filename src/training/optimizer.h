@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "base/thread_pool.h"
+#include "model/parameters.h"
+#include "neuropulse/settings.h"
+
+namespace neuropulse {
+
+// AdamW with gradient clipping. Only matrices decay.
+class Optimizer {
+ public:
+  Optimizer(const Layout& layout, const Settings::Training& settings, Floats& weights);
+
+  // What backward passes need beside the weights. Each step keeps it up to date.
+  const Floats& transposed() const { return transposed_; }
+
+  // Sums the workers' gradients in a fixed order, steps, and leaves them at zero.
+  void Step(std::span<Floats> gradients, double learning_rate, ThreadPool& pool);
+
+ private:
+  // Some rows of one tensor: the unit of work for a thread.
+  struct Piece {
+    Tensor tensor;
+    size_t first_row;
+    size_t rows;
+    float gradient_squares = 0;
+
+    std::span<float> In(Floats& all) const {
+      return tensor.Values(all).subspan(first_row * tensor.cols, rows * tensor.cols);
+    }
+  };
+
+  template <typename Job>
+  void ForEachPiece(ThreadPool& pool, const Job& job);
+
+  Settings::Training settings_;
+  Floats& weights_;
+  Floats transposed_;
+  Floats mean_;
+  Floats square_;
+  std::vector<Piece> pieces_;
+  double steps_ = 0;
+};
+
+}  // namespace neuropulse

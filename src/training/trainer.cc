@@ -1,0 +1,154 @@
+#include "training/trainer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/engine.h"
+#include "evaluation/metrics.h"
+#include "model/softmax.h"
+#include "training/schedule.h"
+#include "training/stepper.h"
+
+namespace neuropulse {
+namespace {
+
+// A round is one pass over the rows, within limits that make one recipe fit small and huge tables.
+constexpr size_t kFewestStepsInRound = 32;
+constexpr size_t kMostRecordsInRound = 131'072;
+constexpr size_t kSmallestBatch = 16;
+constexpr size_t kFewestRecordsForThread = 8;
+
+// What favouring rare classes may cost in validation accuracy.
+constexpr double kAccuracyForBalance = 0.001;
+
+// The model's outputs for the validation rows.
+class Validation {
+ public:
+  Validation(const Examples& examples, MatrixBuffer logits, const Schema& schema)
+      : labels_(examples.labels), logits_(std::move(logits)), classes_(schema.classes) {}
+
+  // Cross-entropy, with classes weighted as the sampler weights them.
+  double Loss(std::span<const double> boosts) const {
+    double loss = 0;
+    double weight = 0;
+    std::vector<float> row(classes_.size());
+    for (size_t i = 0; i < labels_.size(); ++i) {
+      std::ranges::copy(logits_.Rows(i, 1)[0], row.begin());
+      Softmax(row);
+      loss -= boosts[labels_[i]] * std::log(row[labels_[i]]);
+      weight += boosts[labels_[i]];
+    }
+    return loss / weight;
+  }
+
+  Evaluation Evaluate(std::span<const float> shifts) const {
+    Scoreboard board;
+    std::vector<float> row(classes_.size());
+    for (size_t i = 0; i < labels_.size(); ++i) {
+      std::ranges::transform(logits_.Rows(i, 1)[0], shifts, row.begin(), std::plus());
+      board.Add(Decide(row), labels_[i]);
+    }
+    return board.Summarize(classes_, classes_.size());
+  }
+
+ private:
+  std::span<const uint16_t> labels_;
+  MatrixBuffer logits_;
+  std::span<const std::string> classes_;
+};
+
+// Logit shifts that undo a share of the sampler's boosts.
+std::vector<float> Undo(std::span<const double> boosts, double share) {
+  std::vector<float> shifts;
+  for (const double boost : boosts) shifts.push_back(static_cast<float>(-share * std::log(boost)));
+  return shifts;
+}
+
+// Balanced sampling teaches the rare classes, and also makes them seem more common than they are.
+// Undoes as little of that as keeps the accuracy near its best.
+std::vector<float> ChoosePriorShifts(const Validation& validation, std::span<const double> boosts) {
+  constexpr int kSteps = 4;
+  std::vector<double> accuracies;
+  for (int step = 0; step <= kSteps; ++step) {
+    const Evaluation e = validation.Evaluate(Undo(boosts, 1.0 * step / kSteps));
+    if (getenv("DBG")) fmt::print(stderr, "undo {} {:.4f} {:.4f}\n", step, e.accuracy, e.macro_f1);
+    accuracies.push_back(e.accuracy);
+  }
+  const double enough = std::ranges::max(accuracies) - kAccuracyForBalance;
+  int step = 0;
+  while (accuracies[step] < enough) ++step;
+  return Undo(boosts, 1.0 * step / kSteps);
+}
+
+void Fit(const Examples& training, const Examples& held_out, const TrainOptions& options,
+         Random& random, ModelData& model) {
+  const Settings::Training& settings = model.settings.training;
+  const size_t batch_size =
+      std::min(settings.batch, std::max(kSmallestBatch, training.size() / kFewestStepsInRound));
+  const size_t steps =
+      std::max(kFewestStepsInRound, std::min(training.size(), kMostRecordsInRound) / batch_size);
+  Stepper stepper(model, std::clamp<size_t>(batch_size / kFewestRecordsForThread, 1,
+                                            ThreadCount(options.threads)));
+  BalancedSampler sampler(training.labels, model.schema.classes.size(), settings.balance);
+  Schedule schedule(settings, steps);
+  const auto validate = [&] { return Validation(held_out, stepper.Logits(held_out), model.schema); };
+
+  Examples batch{.features = training.features, .codes = {}, .labels = {}};
+  Floats best = model.weights;
+  std::string note;
+  while (!schedule.done()) {
+    Round round{.number = schedule.rounds_done() + 1};
+    for (size_t step = 0; step < steps; ++step) {
+      batch.Clear();
+      for (size_t i = 0; i < batch_size; ++i) batch.Append(training, sampler.Next(random));
+      round.training_loss +=
+          stepper.Step(batch, schedule.LearningRate(step)) / static_cast<double>(steps);
+      if (options.progress) options.progress({"training", schedule.Fraction(step + 1), note});
+    }
+    const Validation validation = validate();
+    round.validation_loss = validation.Loss(sampler.boosts());
+    round.validation_accuracy = validation.Evaluate(Undo(sampler.boosts(), 1)).accuracy;
+    if (schedule.EndRound(round.validation_loss)) best = model.weights;
+    if (options.on_round) options.on_round(round);
+    note = fmt::format("validation {:.2f}%", 100 * round.validation_accuracy);
+  }
+
+  model.weights = best;
+  const Validation validation = validate();
+  const std::vector<float> shifts = ChoosePriorShifts(validation, sampler.boosts());
+  const std::span<float> bias = model.MakeNetwork().layout().Find("head.bias").Values(model.weights);
+  std::ranges::transform(bias, shifts, bias.begin(), std::plus());
+  const Evaluation evaluation = validation.Evaluate(shifts);
+  model.training.rounds = schedule.rounds_done();
+  model.training.records_seen = schedule.rounds_done() * steps * batch_size;
+  model.training.validation_accuracy = evaluation.accuracy;
+  model.training.validation_macro_f1 = evaluation.macro_f1;
+}
+
+}  // namespace
+
+ModelData TrainModel(Dataset data, const TrainOptions& options) {
+  const size_t classes = data.schema.classes.size();
+  Random random(options.seed);
+  const Split split = SplitRows(data.labels, classes, options.settings.training.validation, random);
+  ModelData model{.settings = options.settings,
+                  .schema = data.schema,
+                  .encoder = Encoder::Fit(options.settings.encoder, data, split.training),
+                  .weights = {},
+                  .training = {.seed = options.seed,
+                               .class_rows = std::vector<size_t>(classes),
+                               .validation_rows = split.validation.size()}};
+  for (const uint16_t label : data.labels) ++model.training.class_rows[label];
+  model.weights = model.MakeNetwork().InitialWeights(random);
+
+  const Examples training = EncodeRows(model.encoder, data, split.training);
+  const Examples held_out = EncodeRows(model.encoder, data, split.validation);
+  data = {};
+  // A handful of rows leaves none to hold out.
+  Fit(training, held_out.size() > 0 ? held_out : training, options, random, model);
+  return model;
+}
+
+}  // namespace neuropulse
