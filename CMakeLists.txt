@@ -8,14 +8,14 @@ set(NEUROPULSE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Without contraction, only the kernels' explicit fused products round once, whatever the compiler.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
+# g++ 12 raises -Wrestrict inside std::string itself.
+add_compile_options(-Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
                     $<$<BOOL:${NEUROPULSE_WERROR}>:-Werror>)
 if(NEUROPULSE_SANITIZE)
   add_compile_options(-fsanitize=${NEUROPULSE_SANITIZE} -fno-sanitize-recover=all)
@@ -46,8 +46,7 @@ target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU:
   ${CSV_LIBRARY})
 # The kernels keep arrays of vectors, which SVE's types do not allow. Those CPUs run the NEON code.
 set_source_files_properties(${kernel_sources} PROPERTIES
-  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)"
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 add_executable(neuropulse_cli ${cli_sources})
 target_include_directories(neuropulse_cli PRIVATE src)

@@ -10,7 +10,12 @@
 namespace neuropulse {
 
 // Without the spaces, tabs and NULs around it.
-std::string_view Trim(std::string_view text);
+inline std::string_view Trim(std::string_view text) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\0'; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 // Sets `folded` to the form in which texts are compared: Unicode's NFKC_Casefold, trimmed.
 void Fold(std::string_view text, std::string& folded);

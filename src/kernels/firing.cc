@@ -1,8 +1,8 @@
 #include "kernels/firing.h"
 
 #include <array>
-#include <bit>
 #include <numbers>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/firing.cc"
@@ -14,42 +14,55 @@ HWY_BEFORE_NAMESPACE();
 namespace neuropulse::HWY_NAMESPACE {
 namespace {
 
-// Stores the lanes that `mask` selects side by side, and returns their count. It may write a whole
-// vector. Under g++, CompressStore of Highway 1.0.3 copies its table to the stack on every call
-// unless the CPU has an instruction for the job, so the table here is our own.
+// The numbers of the lanes that `mask` selects, side by side, and their count. Highway 1.0.3 has
+// Compress for this, but under g++ it copies its table to the stack on each call, short of AVX-512.
+template <typename D>
+HWY_INLINE std::pair<const uint32_t*, size_t> SelectedLanes(D d, hn::Mask<D> mask) {
+  constexpr size_t kWidth = hn::MaxLanes(D());
+  alignas(64) static constexpr auto kOrders = [] {
+    std::array<std::array<uint32_t, kWidth>, size_t{1} << kWidth> orders{};
+    for (size_t bits = 0; bits < orders.size(); ++bits) {
+      for (uint32_t lane = 0, count = 0; lane < kWidth; ++lane) {
+        if ((bits >> lane & 1) != 0) orders[bits][count++] = lane;
+      }
+    }
+    return orders;
+  }();
+  std::array<uint8_t, 8> bits{};
+  hn::StoreMaskBits(d, mask, bits.data());
+  return {kOrders[bits[0]].data(), hn::CountTrue(d, mask)};
+}
+
+template <typename D>
+inline constexpr bool kCompressIsFast = hn::MaxLanes(D()) == 1 || HWY_TARGET <= HWY_AVX3;
+
+// Stores the selected values side by side, and returns their count. It may write a whole vector.
 template <typename D>
 HWY_INLINE size_t StoreSelected(D d, hn::Vec<D> values, hn::Mask<D> mask, uint32_t* out) {
-  constexpr size_t kWidth = hn::MaxLanes(D());
-  if constexpr (kWidth == 1 || HWY_TARGET <= HWY_AVX3) {
+  if constexpr (kCompressIsFast<D>) {
     return hn::CompressStore(values, mask, d, out);
   } else {
-    alignas(64) static constexpr auto kOrders = [] {
-      std::array<std::array<int32_t, kWidth>, size_t{1} << kWidth> orders{};
-      for (size_t bits = 0; bits < orders.size(); ++bits) {
-        for (size_t lane = 0, count = 0; lane < kWidth; ++lane) {
-          if ((bits >> lane & 1) != 0) orders[bits][count++] = static_cast<int32_t>(lane);
-        }
-      }
-      return orders;
-    }();
-    std::array<uint8_t, 8> bits{};
-    hn::StoreMaskBits(d, mask, bits.data());
-    const auto order = hn::SetTableIndices(d, kOrders[bits[0]].data());
-    hn::StoreU(hn::TableLookupLanes(values, order), d, out);
-    return std::popcount(bits[0]);
+    const auto [lanes, count] = SelectedLanes(d, mask);
+    hn::StoreU(hn::TableLookupLanes(values, hn::SetTableIndices(d, lanes)), d, out);
+    return count;
+  }
+}
+
+// The same for the values first, first + 1 and so on.
+template <typename D>
+HWY_INLINE size_t StoreSelectedIndices(D d, size_t first, hn::Mask<D> mask, uint32_t* out) {
+  const auto offset = hn::Set(d, static_cast<uint32_t>(first));
+  if constexpr (kCompressIsFast<D>) {
+    return hn::CompressStore(hn::Add(offset, hn::Iota(d, 0)), mask, d, out);
+  } else {
+    const auto [lanes, count] = SelectedLanes(d, mask);
+    hn::StoreU(hn::Add(offset, hn::Load(d, lanes)), d, out);
+    return count;
   }
 }
 
 template <typename D>
 using Indices = hn::Rebind<uint32_t, D>;
-
-// first, first + 1, ... Highway's Iota fills an array lane by lane.
-template <typename D>
-HWY_INLINE hn::Vec<D> CountFrom(D d, size_t first) {
-  alignas(64) static constexpr std::array<uint32_t, 16> kOffsets = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                                    8, 9, 10, 11, 12, 13, 14, 15};
-  return hn::Add(hn::Set(d, static_cast<uint32_t>(first)), hn::Load(d, kOffsets.data()));
-}
 
 }  // namespace
 
@@ -70,7 +83,7 @@ void RegularPulses(std::span<const uint16_t> rates, const uint16_t* phases,
     const auto fires = hn::Ne(pulses, hn::Zero(d));
     StoreSelected(d, r, fires, rate + active);
     StoreSelected(d, phase, fires, level + active);
-    active += StoreSelected(d, CountFrom(d, i), fires, channel + active);
+    active += StoreSelectedIndices(d, i, fires, channel + active);
   });
 
   const Indices<Wide> d;
@@ -104,7 +117,7 @@ size_t StepNeurons(const NeuronConstants& constants, std::span<float> drive, flo
     hn::StoreU(hn::IfThenZeroElse(fires, v), d, voltage + i);
     hn::StoreU(hn::MulAdd(hn::Set(d, c.threshold_keep), rise, jump), d, threshold_rise + i);
     const Indices<decltype(d)> indices;
-    count += StoreSelected(indices, CountFrom(indices, i), hn::RebindMask(indices, fires),
+    count += StoreSelectedIndices(indices, i, hn::RebindMask(indices, fires),
                            fired + count);
   });
   return count;

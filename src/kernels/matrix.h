@@ -12,6 +12,8 @@ template <typename T>
 using AlignedVector = std::vector<T, boost::alignment::aligned_allocator<T, 64>>;
 using Floats = AlignedVector<float>;
 
+inline constexpr size_t kFloatsInCacheLine = 16;
+
 // A row-major view of memory that someone else owns.
 template <typename T>
 struct MatrixView {
@@ -41,29 +43,36 @@ inline void Fill(Matrix matrix, float value) {
 }
 
 inline void Copy(ConstMatrix from, Matrix to) {
-  for (size_t row = 0; row < from.rows; ++row) std::ranges::copy(from[row], to[row].begin());
+  for (size_t row = 0; row < from.rows; ++row) std::copy_n(from[row].data(), from.cols, to[row].data());
+}
+
+// Rows that are a power of two apart compete for a few sets of the cache. One more line spreads them.
+constexpr size_t PaddedStride(size_t cols) {
+  return cols % (4 * kFloatsInCacheLine) == 0 ? cols + kFloatsInCacheLine : cols;
 }
 
 // Room for a matrix of up to `rows` rows.
 class MatrixBuffer {
  public:
-  MatrixBuffer(size_t rows, size_t cols) : values_(rows * cols), cols_(cols) {}
+  MatrixBuffer(size_t rows, size_t cols)
+      : cols_(cols), stride_(PaddedStride(cols)), values_(rows * stride_) {}
 
   Matrix Rows(size_t first, size_t count) {
-    return {values_.data() + first * cols_, count, cols_, cols_};
+    return {values_.data() + first * stride_, count, cols_, stride_};
   }
   ConstMatrix Rows(size_t first, size_t count) const {
-    return {values_.data() + first * cols_, count, cols_, cols_};
+    return {values_.data() + first * stride_, count, cols_, stride_};
   }
   Matrix Top(size_t rows) { return Rows(0, rows); }
   Matrix Zeros(size_t rows) {
-    std::fill_n(values_.begin(), rows * cols_, 0.0F);
+    std::fill_n(values_.begin(), rows * stride_, 0.0F);
     return Top(rows);
   }
 
  private:
-  Floats values_;
   size_t cols_;
+  size_t stride_;
+  Floats values_;
 };
 
 }  // namespace neuropulse

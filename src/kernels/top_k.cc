@@ -1,7 +1,6 @@
 #include "kernels/top_k.h"
 
 #include <limits>
-#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/top_k.cc"
@@ -18,72 +17,88 @@ namespace {
 constexpr float kTaken = -std::numeric_limits<float>::infinity();
 constexpr float kLowestExponent = -40;  // Keeps the weights clear of slow subnormal numbers.
 
-HWY_INLINE uint32_t FirstMaximum(const float* scores, size_t count) {
-  float best = kTaken;
-  ForEachVector(count, [&](auto d, size_t i) HWY_ATTR {
-    best = std::max(best, hn::GetLane(hn::MaxOfLanes(d, hn::LoadU(d, scores + i))));
-  });
-  size_t first = count - 1;
-  ForEachVector(count, [&](auto d, size_t i) HWY_ATTR {
-    const intptr_t lane = hn::FindFirstTrue(d, hn::Eq(hn::LoadU(d, scores + i), hn::Set(d, best)));
-    if (lane >= 0) first = std::min(first, i + lane);
-  });
-  return static_cast<uint32_t>(first);
+template <typename D>
+HWY_INLINE void Choose(D d, size_t query, Matrix scores, Choices chosen, Matrix weights) {
+  const hn::RebindToUnsigned<D> keys;
+  auto taken = hn::Set(keys, ~0U);
+  for (size_t rank = 0; rank < chosen.rows; ++rank) {
+    auto best = hn::Set(d, kTaken);
+    auto best_key = hn::Zero(keys);
+    auto key = hn::Zero(keys);
+    for (size_t row = 0; row < scores.rows; ++row, key = hn::Add(key, hn::Set(keys, 1))) {
+      const auto score = hn::IfThenElse(hn::RebindMask(d, hn::Eq(key, taken)), hn::Set(d, kTaken),
+                                        hn::LoadU(d, &scores[row][query]));
+      hn::StoreU(score, d, &scores[row][query]);
+      best_key = hn::IfThenElse(hn::RebindMask(keys, hn::Gt(score, best)), key, best_key);
+      best = hn::Max(best, score);
+    }
+    hn::StoreU(best, d, &weights[rank][query]);
+    hn::StoreU(best_key, keys, &chosen[rank][query]);
+    taken = best_key;
+  }
+}
+
+template <typename D>
+HWY_INLINE void Softmax(D d, size_t query, float scale, Matrix weights) {
+  auto highest = hn::Set(d, kTaken);
+  for (size_t j = 0; j < weights.rows; ++j) highest = hn::Max(highest, hn::LoadU(d, &weights[j][query]));
+  auto sum = hn::Zero(d);
+  for (size_t j = 0; j < weights.rows; ++j) {
+    const auto exponent = hn::Mul(hn::Sub(hn::LoadU(d, &weights[j][query]), highest), hn::Set(d, scale));
+    const auto power = hn::Exp(d, hn::Max(exponent, hn::Set(d, kLowestExponent)));
+    hn::StoreU(power, d, &weights[j][query]);
+    sum = hn::Add(sum, power);
+  }
+  for (size_t j = 0; j < weights.rows; ++j) {
+    hn::StoreU(hn::Div(hn::LoadU(d, &weights[j][query]), sum), d, &weights[j][query]);
+  }
 }
 
 }  // namespace
 
-void SoftmaxTopK(Matrix scores, float scale, Choices chosen, Matrix weights) {
-  if (chosen.cols == scores.cols) {
+void SoftmaxTopK(const Matrix& scores, float scale, const Choices& chosen, const Matrix& weights) {
+  if (chosen.rows == scores.rows) {
     Copy(scores, weights);
-    for (size_t row = 0; row < scores.rows; ++row) {
-      std::iota(chosen[row].begin(), chosen[row].end(), 0);
-    }
+    for (uint32_t key = 0; key < chosen.rows; ++key) std::ranges::fill(chosen[key], key);
   } else {
-    // Rows run inside ranks, so that a row's store has retired before the row is loaded again.
-    for (size_t rank = 0; rank < chosen.cols; ++rank) {
-      for (size_t row = 0; row < scores.rows; ++row) {
-        const uint32_t best = FirstMaximum(scores[row].data(), scores.cols);
-        chosen[row][rank] = best;
-        weights[row][rank] = scores[row][best];
-        scores[row][best] = kTaken;
-      }
+    ForEachVector(scores.cols, [&](auto d, size_t q) HWY_ATTR { Choose(d, q, scores, chosen, weights); });
+  }
+  ForEachVector(scores.cols, [&](auto d, size_t q) HWY_ATTR { Softmax(d, q, scale, weights); });
+}
+
+void SoftmaxTopKBackward(ConstMatrix weights, float scale, Matrix gradient) {
+  ForEachVector(weights.cols, [&](auto d, size_t q) HWY_ATTR {
+    auto mean = hn::Zero(d);
+    for (size_t j = 0; j < weights.rows; ++j) {
+      mean = hn::MulAdd(hn::LoadU(d, &weights[j][q]), hn::LoadU(d, &gradient[j][q]), mean);
     }
-  }
-  for (size_t row = 0; row < weights.rows; ++row) {
-    const float highest = std::ranges::max(weights[row]);
-    for (float& weight : weights[row]) weight -= highest;
-  }
-  ForEachVector(weights.rows * weights.cols, [&](auto d, size_t i) HWY_ATTR {
-    const auto exponent = hn::Mul(hn::LoadU(d, weights.data + i), hn::Set(d, scale));
-    hn::StoreU(hn::Exp(d, hn::Max(exponent, hn::Set(d, kLowestExponent))), d, weights.data + i);
+    for (size_t j = 0; j < weights.rows; ++j) {
+      const auto slope = hn::Mul(hn::LoadU(d, &weights[j][q]), hn::Set(d, scale));
+      hn::StoreU(hn::Mul(slope, hn::Sub(hn::LoadU(d, &gradient[j][q]), mean)), d, &gradient[j][q]);
+    }
   });
-  for (size_t row = 0; row < weights.rows; ++row) {
-    const float share = 1 / std::accumulate(weights[row].begin(), weights[row].end(), 0.0F);
-    for (float& weight : weights[row]) weight *= share;
-  }
 }
 
 void AddChosen(ConstChoices chosen, ConstMatrix weights, ConstMatrix values, Matrix out) {
-  for (size_t row = 0; row < chosen.rows; ++row) {
-    for (size_t j = 0; j < chosen.cols; ++j) {
-      AddScaled(weights[row][j], values[chosen[row][j]].data(), out[row].data(), out.cols);
+  for (size_t j = 0; j < chosen.rows; ++j) {
+    for (size_t q = 0; q < chosen.cols; ++q) {
+      AddScaled(weights[j][q], values[chosen[j][q]].data(), out[q].data(), out.cols);
     }
   }
 }
 
 void AddToChosen(ConstChoices chosen, ConstMatrix weights, ConstMatrix values, Matrix out) {
-  for (size_t row = 0; row < chosen.rows; ++row) {
-    for (size_t j = 0; j < chosen.cols; ++j) {
-      AddScaled(weights[row][j], values[row].data(), out[chosen[row][j]].data(), out.cols);
+  for (size_t j = 0; j < chosen.rows; ++j) {
+    for (size_t q = 0; q < chosen.cols; ++q) {
+      AddScaled(weights[j][q], values[q].data(), out[chosen[j][q]].data(), out.cols);
     }
   }
 }
 
 void DotChosen(ConstChoices chosen, ConstMatrix a, ConstMatrix b, Matrix dots) {
-  for (size_t row = 0; row < chosen.rows; ++row) {
-    for (size_t j = 0; j < chosen.cols; ++j) {
-      dots[row][j] = Dot(a[row].data(), b[chosen[row][j]].data(), a.cols);
+  for (size_t j = 0; j < chosen.rows; ++j) {
+    for (size_t q = 0; q < chosen.cols; ++q) {
+      dots[j][q] = Dot(a[q].data(), b[chosen[j][q]].data(), a.cols);
     }
   }
 }
@@ -95,12 +110,17 @@ HWY_AFTER_NAMESPACE();
 namespace neuropulse {
 
 HWY_EXPORT(SoftmaxTopK);
+HWY_EXPORT(SoftmaxTopKBackward);
 HWY_EXPORT(AddChosen);
 HWY_EXPORT(AddToChosen);
 HWY_EXPORT(DotChosen);
 
 void SoftmaxTopK(Matrix scores, float scale, Choices chosen, Matrix weights) {
   HWY_DYNAMIC_DISPATCH(SoftmaxTopK)(scores, scale, chosen, weights);
+}
+
+void SoftmaxTopKBackward(ConstMatrix weights, float scale, Matrix gradient) {
+  HWY_DYNAMIC_DISPATCH(SoftmaxTopKBackward)(weights, scale, gradient);
 }
 
 void AddChosen(ConstChoices chosen, ConstMatrix weights, ConstMatrix values, Matrix out) {

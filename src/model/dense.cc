@@ -10,12 +10,12 @@ Linear::Linear(const std::string& name, size_t inputs, size_t outputs, Bias bias
       bias_(bias == kBias ? layout.AddVector(name + ".bias", outputs, 0) : Tensor()) {}
 
 void Linear::Forward(const Floats& weights, ConstMatrix x, Matrix y) const {
-  MatMul(x, weight_.In(weights), bias_.Values(weights), y);
+  MatMul(x, weight_.In(weights), bias_.Vector(weights), y);
 }
 
 void Linear::Backward(const Backprop& backprop, ConstMatrix x, ConstMatrix d_y, Matrix d_x) const {
   AddTransposedMatMul(x, d_y, weight_.In(backprop.gradients));
-  if (bias_.size() > 0) AddRowSum(1, d_y, bias_.Values(backprop.gradients));
+  if (bias_.size() > 0) AddRowSum(1, d_y, bias_.Vector(backprop.gradients));
   MatMul(d_y, weight_.TransposedIn(backprop.transposed), {}, d_x);
 }
 
@@ -37,16 +37,16 @@ Norm::Norm(const std::string& name, size_t width, size_t rows_per_record, Capaci
 
 ConstMatrix Norm::Forward(const Floats& weights, ConstMatrix x) {
   if (keeps_input_) Copy(x, input_.Top(x.rows));
-  Normalize(x, gain_.Values(weights), shift_.Values(weights), output_.Top(x.rows),
+  Normalize(x, gain_.Vector(weights), shift_.Vector(weights), output_.Top(x.rows),
             moments_.Top(x.rows));
   return Output(x.rows);
 }
 
 void Norm::Backward(const Backprop& backprop, Matrix d_x) {
   const ConstMatrix d_output = OutputGradient(d_x.rows);
-  AddRowSum(1, d_output, shift_.Values(backprop.gradients));
-  NormalizeBackward(input_.Top(d_x.rows), moments_.Top(d_x.rows), gain_.Values(backprop.weights),
-                    d_output, d_x, gain_.Values(backprop.gradients));
+  AddRowSum(1, d_output, shift_.Vector(backprop.gradients));
+  NormalizeBackward(input_.Top(d_x.rows), moments_.Top(d_x.rows), gain_.Vector(backprop.weights),
+                    d_output, d_x, gain_.Vector(backprop.gradients));
 }
 
 }  // namespace neuropulse

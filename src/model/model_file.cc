@@ -90,7 +90,7 @@ Floats ReadWeights(const Safetensors& file, const Layout& layout) {
   }
   Floats weights(layout.size());
   for (const Tensor& tensor : layout.tensors()) {
-    std::ranges::copy(ReadFinite(file, tensor.name), tensor.Values(weights).begin());
+    tensor.Unpack(ReadFinite(file, tensor.name), weights);
   }
   return weights;
 }
@@ -148,7 +148,7 @@ std::string SerializeModel(const ModelData& model) {
   }
   const Network network = model.MakeNetwork();
   for (const Tensor& tensor : network.layout().tensors()) {
-    file.Add<float>(tensor.name, ShapeOf(tensor), tensor.Values(model.weights));
+    file.Add<float>(tensor.name, ShapeOf(tensor), tensor.Packed(model.weights));
   }
   std::string bytes = file.Serialize();
   bytes.replace(ChecksumOffset(bytes), kBlankChecksum.size(), Checksum(bytes));

@@ -52,8 +52,7 @@ Network::Network(const Settings& settings, const Encoder& encoder, size_t classe
       spike_counts_(1 + spiking_.size()) {}
 
 size_t Network::TileSize(const Settings& settings) {
-  if (const char* e = getenv("TILE")) return atoi(e);
-  return std::clamp<size_t>(1536 / TokenCount(settings), 1, 24);
+  return std::clamp<size_t>(1536 / TokenCount(settings), 1, 12);
 }
 
 Floats Network::InitialWeights(Random& random) const {

@@ -9,14 +9,26 @@
 namespace neuropulse {
 namespace {
 
-constexpr size_t kFloatsInCacheLine = 16;
 constexpr size_t kMaxParameters = 100'000'000;
 
 }  // namespace
 
+std::vector<float> Tensor::Packed(const Floats& all) const {
+  std::vector<float> packed(size());
+  Copy(In(all), {packed.data(), rows, cols, cols});
+  return packed;
+}
+
+void Tensor::Unpack(std::span<const float> packed, Floats& all) const {
+  NP_ASSERT(packed.size() == size());
+  Copy({packed.data(), rows, cols, cols}, In(all));
+}
+
 Tensor Layout::Add(Tensor tensor) {
   tensor.offset = size_;
-  size_ += (tensor.size() + kFloatsInCacheLine - 1) / kFloatsInCacheLine * kFloatsInCacheLine;
+  const size_t room =
+      std::max(tensor.rows * PaddedStride(tensor.cols), tensor.cols * PaddedStride(tensor.rows));
+  size_ += (room + kFloatsInCacheLine - 1) / kFloatsInCacheLine * kFloatsInCacheLine;
   if (size_ > kMaxParameters) Fail("the network is over the limit of {} weights", kMaxParameters);
   return tensors_.emplace_back(std::move(tensor));
 }
@@ -48,9 +60,11 @@ size_t Layout::ParameterCount() const {
 Floats Layout::InitialWeights(Random& random) const {
   Floats weights(size_);
   for (const Tensor& tensor : tensors_) {
-    for (float& weight : tensor.Values(weights)) {
-      weight =
-          tensor.is_matrix ? static_cast<float>(random.Normal(0, tensor.initial)) : tensor.initial;
+    const Matrix values = tensor.In(weights);
+    Fill(values, tensor.initial);
+    if (!tensor.is_matrix) continue;
+    for (size_t row = 0; row < values.rows; ++row) {
+      for (float& weight : values[row]) weight *= static_cast<float>(random.Normal(0, 1));
     }
   }
   return weights;

@@ -23,13 +23,20 @@ struct Tensor {
   float initial = 0;  // The deviation of a matrix's first weights, or a vector's first value.
 
   size_t size() const { return rows * cols; }
-  Matrix In(Floats& all) const { return {all.data() + offset, rows, cols, cols}; }
-  ConstMatrix In(const Floats& all) const { return {all.data() + offset, rows, cols, cols}; }
-  std::span<float> Values(Floats& all) const { return {all.data() + offset, size()}; }
-  std::span<const float> Values(const Floats& all) const { return {all.data() + offset, size()}; }
-  Matrix TransposedIn(Floats& all) const { return {all.data() + offset, cols, rows, rows}; }
-  ConstMatrix TransposedIn(const Floats& all) const {
-    return {all.data() + offset, cols, rows, rows};
+
+  // `all` is the whole array, const or not.
+  auto In(auto& all) const { return View(all.data(), rows, cols); }
+  auto TransposedIn(auto& all) const { return View(all.data(), cols, rows); }
+  auto Vector(auto& all) const { return std::span(all.data() + offset, cols); }
+
+  // To and from row-major values without padding.
+  std::vector<float> Packed(const Floats& all) const;
+  void Unpack(std::span<const float> packed, Floats& all) const;
+
+ private:
+  template <typename T>
+  MatrixView<T> View(T* all, size_t height, size_t width) const {
+    return {all + offset, height, width, PaddedStride(width)};
   }
 };
 
@@ -41,7 +48,7 @@ class Layout {
 
   const std::vector<Tensor>& tensors() const { return tensors_; }
   const Tensor& Find(std::string_view name) const;
-  size_t size() const { return size_; }  // Of the array, with its alignment gaps.
+  size_t size() const { return size_; }  // Of the array, with its padding, which stays zero.
   size_t ParameterCount() const;
 
   Floats InitialWeights(Random& random) const;

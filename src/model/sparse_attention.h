@@ -28,7 +28,7 @@ class SparseAttention {
   View Head(View all, size_t record, size_t head, Part part = kQueries) const {
     return all.Rows(record * tokens_, tokens_).Cols(part * width_ + head * head_width_, head_width_);
   }
-  // [heads x tokens, k]
+  // [k, heads x tokens]
   Choices Chosen(size_t record);
   Matrix Weights(size_t record);
 
@@ -40,9 +40,9 @@ class SparseAttention {
   float scale_;
   bool keeps_records_;
   std::vector<uint32_t> chosen_;
-  MatrixBuffer weights_;
-  MatrixBuffer keys_;    // [width, tokens]
-  MatrixBuffer scores_;  // [heads x tokens, tokens]
+  Floats weights_;
+  MatrixBuffer queries_;  // [width, tokens]
+  MatrixBuffer scores_;   // [keys, heads x tokens]
   MatrixBuffer d_scores_;
 };
 

@@ -41,7 +41,7 @@ void SpikingLayer::Forward(const Floats& weights, size_t record, const Events& i
   Events& spikes = spikes_[Slot(record)];
   const Matrix drive = margins_.Rows(Slot(record) * steps_, steps_);
   const Matrix state = state_.Zeros(2);
-  SumRows(input, input_.In(weights), bias_.Values(weights), drive);  // Eq. 4
+  SumRows(input, input_.In(weights), bias_.Vector(weights), drive);  // Eq. 4
   for (size_t t = 0; t < steps_; ++t) {
     if (is_recurrent_ && t > 0) AddRows(spikes.At(t - 1), recurrent_.In(weights), drive[t]);
     spikes.Close(t, StepNeurons(constants_, drive[t], state[0], state[1], spikes.Open(t)));
@@ -65,7 +65,7 @@ void SpikingLayer::Backward(const Backprop& backprop, std::span<const Events> in
   for (size_t record = 0; record < records; ++record) {
     const ConstMatrix d_current = gradient.Rows(record * steps_, steps_);
     AddToRows(inputs[record], d_current, input_.In(backprop.gradients));
-    AddRowSum(1, d_current, bias_.Values(backprop.gradients));
+    AddRowSum(1, d_current, bias_.Vector(backprop.gradients));
     if (is_recurrent_) {
       AddToRows(spikes_[record], d_current.Rows(1, steps_ - 1), recurrent_.In(backprop.gradients));
     }

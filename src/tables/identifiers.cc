@@ -55,8 +55,8 @@ bool IsUnixTime(const std::deque<float>& values) {
   float low = INFINITY;
   float high = -INFINITY;
   for (const float value : values) {
-    low = std::fmin(low, value);
-    high = std::fmax(high, value);
+    low = std::min(low, value);  // These pass over a NaN.
+    high = std::max(high, value);
   }
   return std::ranges::any_of(std::array{1.0F, 1e3F, 1e6F, 1e9F}, [&](float unit) {
     return low > 1e9F * unit && high < 2.2e9F * unit && high - low < 3.2e8F * unit;

@@ -41,6 +41,24 @@ std::optional<double> ReadPlain(std::string_view text) {
   return value;
 }
 
+// Most cells are a few digits, with two or fewer after a point, which no decimal mark can change.
+// Both sides of the division are exact, so it rounds as from_chars does.
+std::optional<double> ReadShort(std::string_view text) {
+  if (text.size() > 9 || !IsDigit(text[0])) return {};
+  uint32_t digits = 0;
+  size_t decimals = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (IsDigit(text[i])) {
+      digits = digits * 10 + (text[i] - '0');
+    } else if (text[i] == '.' && decimals == 0 && text.size() - i - 2 < 2) {
+      decimals = text.size() - i - 1;
+    } else {
+      return {};
+    }
+  }
+  return digits / std::array{1.0, 10.0, 100.0}[decimals];
+}
+
 std::optional<double> ReadHex(std::string_view digits) {
   uint32_t value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, 16);
@@ -56,7 +74,7 @@ Cell NumberOrText(std::optional<double> value) {
 
 Cell CellReader::Read(std::string_view text) {
   if (text.empty()) return {Cell::kEmpty};
-  if (text.size() == 1 && IsDigit(text[0])) return {Cell::kNumber, static_cast<double>(text[0] - '0')};
+  if (const std::optional<double> value = ReadShort(text)) return {Cell::kNumber, *value};
   if (mark_ == DecimalMark::kPoint || mark_ == DecimalMark::kPointAssumed) {
     if (const std::optional<double> value = ReadPlain(text)) return {Cell::kNumber, *value};
   }

@@ -30,7 +30,8 @@ class Optimizer {
     float gradient_squares = 0;
 
     std::span<float> In(Floats& all) const {
-      return tensor.Values(all).subspan(first_row * tensor.cols, rows * tensor.cols);
+      const Matrix part = tensor.In(all).Rows(first_row, rows);
+      return {part.data, rows * part.stride};
     }
   };
 

@@ -118,7 +118,7 @@ void Fit(const Examples& training, const Examples& held_out, const TrainOptions&
   model.weights = best;
   const Validation validation = validate();
   const std::vector<float> shifts = ChoosePriorShifts(validation, sampler.boosts());
-  const std::span<float> bias = model.MakeNetwork().layout().Find("head.bias").Values(model.weights);
+  const std::span<float> bias = model.MakeNetwork().layout().Find("head.bias").Vector(model.weights);
   std::ranges::transform(bias, shifts, bias.begin(), std::plus());
   const Evaluation evaluation = validation.Evaluate(shifts);
   model.training.rounds = schedule.rounds_done();

@@ -1,0 +1,77 @@
+"""The splits behind the accuracy figures. Each writes a training file and a test file."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from experiments.program import data_file
+
+NSL_TRAIN = "tables/nsl-kdd/KDDTrain+.txt"
+NSL_TEST = "tables/nsl-kdd/KDDTest+.txt"
+UNSW = "tables/unsw-nb15/UNSW_NB15_testing-set.csv"
+JAMMING = "tables/5g-jamming/shielding-box.csv"
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Path
+    test: Path
+    train_options: tuple[str, ...] = ()
+
+
+def read_lines(name: str) -> list[str]:
+    return data_file(name).read_text(encoding="utf-8-sig").splitlines()
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def write_split(
+    folder: Path, header: list[str], rows: list[str], is_test: list[bool], *train_options: str
+) -> Split:
+    train = itertools.compress(rows, (not test for test in is_test))
+    test = itertools.compress(rows, is_test)
+    return Split(
+        write_lines(folder / "train.csv", [*header, *train]),
+        write_lines(folder / "test.csv", [*header, *test]),
+        train_options,
+    )
+
+
+def nsl_official(_folder: Path) -> Split:
+    return Split(data_file(NSL_TRAIN), data_file(NSL_TEST))
+
+
+def nsl_pooled(folder: Path) -> Split:
+    rows = read_lines(NSL_TRAIN) + read_lines(NSL_TEST)
+    return write_split(folder, [], rows, [i % 5 == 4 for i in range(len(rows))])
+
+
+def unsw_grouped(folder: Path) -> Split:
+    header, *rows = read_lines(UNSW)
+    groups: dict[tuple[str, ...], int] = {}
+    numbers = [groups.setdefault(tuple(row.split(",")[1:-2]), len(groups)) for row in rows]
+    return write_split(folder, [header], rows, [number % 5 == 4 for number in numbers])
+
+
+def jamming(folder: Path) -> Split:
+    header, *rows = read_lines(JAMMING)
+    is_test: list[bool] = []
+    for _, run in itertools.groupby(rows, key=lambda row: row.rsplit(",", 1)[1]):
+        size = len(list(run))
+        is_test += [i >= size - size * 3 // 10 for i in range(size)]
+    ignored = "Cell_ID,RNTI,ConnectedTime_min,Time_Delta"
+    return write_split(
+        folder, [header], rows, is_test, "--label", "Jammer_On", "--ignore", ignored
+    )
+
+
+PROTOCOLS: dict[str, Callable[[Path], Split]] = {
+    "nsl-official": nsl_official,
+    "nsl-pooled": nsl_pooled,
+    "unsw-grouped": unsw_grouped,
+    "jamming": jamming,
+}
