@@ -64,9 +64,7 @@ def jamming(folder: Path) -> Split:
         size = len(list(run))
         is_test += [i >= size - size * 3 // 10 for i in range(size)]
     ignored = "Cell_ID,RNTI,ConnectedTime_min,Time_Delta"
-    return write_split(
-        folder, [header], rows, is_test, "--label", "Jammer_On", "--ignore", ignored
-    )
+    return write_split(folder, [header], rows, is_test, "--label", "Jammer_On", "--ignore", ignored)
 
 
 PROTOCOLS: dict[str, Callable[[Path], Split]] = {

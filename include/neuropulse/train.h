@@ -11,9 +11,9 @@
 namespace neuropulse {
 
 struct Round {
-  size_t number = 0;  // From 1.
-  double training_loss = 0;
-  double validation_loss = 0;
+  size_t number = 0;           // From 1.
+  double training_loss = 0;    // Cross-entropy.
+  double validation_loss = 0;  // The Brier score.
   double validation_accuracy = 0;
 };
 

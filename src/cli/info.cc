@@ -12,8 +12,8 @@ void AddInfo(CLI::App& app) {
     bool json = false;
   };
   const auto args = std::make_shared<Arguments>();
-  CLI::App& command = AddCommand(app, "info", "Show a model's columns, classes and settings",
-                                 "info -m nsl.model");
+  CLI::App& command =
+      AddCommand(app, "info", "Show a model's columns, classes and settings", "info -m nsl.model");
   AddModelOption(command, args->model);
   AddJsonFlag(command, args->json);
   command.callback([args] {

@@ -16,8 +16,9 @@ int Run(int argc, char** argv) {
   CLI::App app("NeuroPulse finds network intrusions with a spiking neural network.", "neuropulse");
   app.set_version_flag("--version", "neuropulse " NEUROPULSE_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Example:\n  neuropulse train KDDTrain+.txt -o nsl.model\n"
-             "  neuropulse detect KDDTest+.txt -m nsl.model");
+  app.footer(
+      "Example:\n  neuropulse train KDDTrain+.txt -o nsl.model\n"
+      "  neuropulse detect KDDTest+.txt -m nsl.model");
   for (const auto add : {AddTrain, AddDetect, AddEval, AddInfo, AddBench, AddSimulate}) add(app);
   try {
     app.parse(argc, argv);

@@ -55,7 +55,10 @@ void AddTrain(CLI::App& app) {
       ->type_name("MODEL");
   AddLabelOptions(command, args->input);
   const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* help) {
-    command.add_option(name, list, help)->delimiter(',')->allow_extra_args(false)->option_text("A,B");
+    command.add_option(name, list, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->option_text("A,B");
   };
   add_list("--ignore", args->options.columns.ignore, "Columns to leave out");
   add_list("--numeric", args->options.columns.numeric, "Columns to use as numbers");

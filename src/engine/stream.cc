@@ -52,7 +52,8 @@ class Stream {
     turn_.wait(lock, [&] { return batches_delivered_ == batch.number || sink_error_; });
     try {
       if (!sink_error_) {
-        sink_(std::span(batch.verdicts).first(batch.size), std::span(batch.labels).first(batch.size));
+        sink_(std::span(batch.verdicts).first(batch.size),
+              std::span(batch.labels).first(batch.size));
       }
     } catch (...) {
       sink_error_ = std::current_exception();

@@ -75,7 +75,8 @@ class ZstdFilter : public io::multichar_input_filter {
     while (output.pos == 0) {
       if (used_ == stored_.size()) {
         stored_.resize(kBufferBytes);
-        stored_.resize(std::max<std::streamsize>(io::read(source, stored_.data(), kBufferBytes), 0));
+        stored_.resize(
+            std::max<std::streamsize>(io::read(source, stored_.data(), kBufferBytes), 0));
         used_ = 0;
         if (stored_.empty() && frame_done_) return -1;
       }
@@ -127,7 +128,8 @@ bool InputFile::Append(std::string& bytes, size_t count) {
   const size_t before = bytes.size();
   bytes.resize(before + count);
   try {
-    bytes.resize(before + state_->stream.sgetn(&bytes[before], static_cast<std::streamsize>(count)));
+    bytes.resize(before +
+                 state_->stream.sgetn(&bytes[before], static_cast<std::streamsize>(count)));
   } catch (const std::ios_base::failure&) {
     Fail("{}: the compressed data is damaged or cut short", name_);
   }

@@ -8,7 +8,8 @@
 namespace neuropulse {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "arrays are stored as they are in memory");
+static_assert(std::endian::native == std::endian::little,
+              "arrays are stored as they are in memory");
 
 constexpr size_t kLengthBytes = sizeof(uint64_t);
 constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The limit of the format's own library.

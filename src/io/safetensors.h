@@ -25,8 +25,9 @@ class Safetensors {
 
   template <typename T>
   void Add(const std::string& name, std::vector<size_t> shape, std::span<const T> values) {
-    arrays_[name] = {std::string(TypeName(T())), std::move(shape),
-                     std::string(reinterpret_cast<const char*>(values.data()), values.size_bytes())};
+    arrays_[name] = {
+        std::string(TypeName(T())), std::move(shape),
+        std::string(reinterpret_cast<const char*>(values.data()), values.size_bytes())};
   }
 
   const std::vector<size_t>& Shape(const std::string& name) const { return Find(name).shape; }

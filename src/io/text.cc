@@ -68,7 +68,8 @@ std::string Printable(std::string_view text) {
 
 std::string CsvCell(std::string_view text) {
   std::string cell = Printable(text);
-  const bool plain_number = cell.find_first_not_of("0123456789.", 1) == std::string::npos;
+  const bool plain_number =
+      cell.starts_with('-') && cell.find_first_not_of("0123456789.", 1) == std::string::npos;
   if (cell.find_first_of("=+-@") == 0 && !plain_number) cell.insert(0, "'");
   if (cell.find_first_of(",;\"") == std::string::npos) return cell;
   std::string quoted = "\"";

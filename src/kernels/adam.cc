@@ -14,8 +14,8 @@ void AdamUpdate(AdamStep step, std::span<const float> gradient, float* mean, flo
   ForEachVector(gradient.size(), [&](auto d, size_t i) HWY_ATTR {
     // The averages of a synapse that stays silent would decay into slow subnormal numbers.
     const auto average = [&](float beta, const float* old, auto fresh) HWY_ATTR {
-      const auto value = hn::MulAdd(hn::Set(d, beta), hn::LoadU(d, old),
-                                    hn::Mul(hn::Set(d, 1 - beta), fresh));
+      const auto value =
+          hn::MulAdd(hn::Set(d, beta), hn::LoadU(d, old), hn::Mul(hn::Set(d, 1 - beta), fresh));
       return hn::IfThenZeroElse(hn::Lt(hn::Abs(value), hn::Set(d, 1e-30F)), value);
     };
     const auto g = hn::Mul(hn::LoadU(d, &gradient[i]), hn::Set(d, step.gradient_scale));

@@ -117,8 +117,7 @@ size_t StepNeurons(const NeuronConstants& constants, std::span<float> drive, flo
     hn::StoreU(hn::IfThenZeroElse(fires, v), d, voltage + i);
     hn::StoreU(hn::MulAdd(hn::Set(d, c.threshold_keep), rise, jump), d, threshold_rise + i);
     const Indices<decltype(d)> indices;
-    count += StoreSelectedIndices(indices, i, hn::RebindMask(indices, fires),
-                           fired + count);
+    count += StoreSelectedIndices(indices, i, hn::RebindMask(indices, fires), fired + count);
   });
   return count;
 }

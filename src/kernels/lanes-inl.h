@@ -48,9 +48,8 @@ HWY_INLINE float SumOver(size_t count, const Term& term) {
 }
 
 HWY_INLINE float Dot(const float* a, const float* b, size_t count) {
-  return SumOver(count, [&](auto d, size_t i) HWY_ATTR {
-    return hn::Mul(hn::LoadU(d, a + i), hn::LoadU(d, b + i));
-  });
+  return SumOver(count, [&](auto d, size_t i)
+                            HWY_ATTR { return hn::Mul(hn::LoadU(d, a + i), hn::LoadU(d, b + i)); });
 }
 
 // y += scale * x

@@ -58,7 +58,8 @@ HWY_NOINLINE void MultiplyPanel(D d, Product p, size_t col) {
     for (; row + 8 <= p.c.rows; row += 8) MultiplyTile<8, 1>(d, p, row, col);
   }
   // Eight rows run faster as four and four than as six and two.
-  for (; row + 6 <= p.c.rows && row + 8 != p.c.rows; row += 6) MultiplyTile<6, Vectors>(d, p, row, col);
+  for (; row + 6 <= p.c.rows && row + 8 != p.c.rows; row += 6)
+    MultiplyTile<6, Vectors>(d, p, row, col);
   for (; row + 4 <= p.c.rows; row += 4) MultiplyTile<4, Vectors>(d, p, row, col);
   for (; row + 2 <= p.c.rows; row += 2) MultiplyTile<2, Vectors>(d, p, row, col);
   if (row < p.c.rows) MultiplyTile<1, Vectors>(d, p, row, col);

@@ -43,10 +43,12 @@ inline void Fill(Matrix matrix, float value) {
 }
 
 inline void Copy(ConstMatrix from, Matrix to) {
-  for (size_t row = 0; row < from.rows; ++row) std::copy_n(from[row].data(), from.cols, to[row].data());
+  for (size_t row = 0; row < from.rows; ++row)
+    std::copy_n(from[row].data(), from.cols, to[row].data());
 }
 
-// Rows that are a power of two apart compete for a few sets of the cache. One more line spreads them.
+// Rows that are a power of two apart compete for a few sets of the cache. One more line spreads
+// them.
 constexpr size_t PaddedStride(size_t cols) {
   return cols % (4 * kFloatsInCacheLine) == 0 ? cols + kFloatsInCacheLine : cols;
 }

@@ -55,8 +55,8 @@ void Normalize(ConstMatrix x, const float* gain, const float* shift, Matrix y, M
   // One loop for each stage lets the CPU overlap the long chains of different rows.
   const float share = 1 / static_cast<float>(x.cols);
   for (size_t row = 0; row < x.rows; ++row) {
-    moments[row][0] =
-        share * SumOver(x.cols, [&](auto d, size_t i) HWY_ATTR { return hn::LoadU(d, &x[row][i]); });
+    moments[row][0] = share * SumOver(x.cols, [&](auto d, size_t i)
+                                                  HWY_ATTR { return hn::LoadU(d, &x[row][i]); });
   }
   for (size_t row = 0; row < x.rows; ++row) {
     const float squares = SumOver(x.cols, [&](auto d, size_t i) HWY_ATTR {
@@ -69,7 +69,8 @@ void Normalize(ConstMatrix x, const float* gain, const float* shift, Matrix y, M
     const float mean = moments[row][0];
     const float scale = moments[row][1];
     ForEachVector(x.cols, [&](auto d, size_t i) HWY_ATTR {
-      const auto z = hn::Mul(hn::Sub(hn::LoadU(d, &x[row][i]), hn::Set(d, mean)), hn::Set(d, scale));
+      const auto z =
+          hn::Mul(hn::Sub(hn::LoadU(d, &x[row][i]), hn::Set(d, mean)), hn::Set(d, scale));
       hn::StoreU(hn::MulAdd(z, hn::LoadU(d, gain + i), hn::LoadU(d, shift + i)), d, &y[row][i]);
     });
   }

@@ -41,10 +41,12 @@ HWY_INLINE void Choose(D d, size_t query, Matrix scores, Choices chosen, Matrix 
 template <typename D>
 HWY_INLINE void Softmax(D d, size_t query, float scale, Matrix weights) {
   auto highest = hn::Set(d, kTaken);
-  for (size_t j = 0; j < weights.rows; ++j) highest = hn::Max(highest, hn::LoadU(d, &weights[j][query]));
+  for (size_t j = 0; j < weights.rows; ++j)
+    highest = hn::Max(highest, hn::LoadU(d, &weights[j][query]));
   auto sum = hn::Zero(d);
   for (size_t j = 0; j < weights.rows; ++j) {
-    const auto exponent = hn::Mul(hn::Sub(hn::LoadU(d, &weights[j][query]), highest), hn::Set(d, scale));
+    const auto exponent =
+        hn::Mul(hn::Sub(hn::LoadU(d, &weights[j][query]), highest), hn::Set(d, scale));
     const auto power = hn::Exp(d, hn::Max(exponent, hn::Set(d, kLowestExponent)));
     hn::StoreU(power, d, &weights[j][query]);
     sum = hn::Add(sum, power);
@@ -61,7 +63,8 @@ void SoftmaxTopK(const Matrix& scores, float scale, const Choices& chosen, const
     Copy(scores, weights);
     for (uint32_t key = 0; key < chosen.rows; ++key) std::ranges::fill(chosen[key], key);
   } else {
-    ForEachVector(scores.cols, [&](auto d, size_t q) HWY_ATTR { Choose(d, q, scores, chosen, weights); });
+    ForEachVector(scores.cols,
+                  [&](auto d, size_t q) HWY_ATTR { Choose(d, q, scores, chosen, weights); });
   }
   ForEachVector(scores.cols, [&](auto d, size_t q) HWY_ATTR { Softmax(d, q, scale, weights); });
 }

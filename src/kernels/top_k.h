@@ -12,8 +12,8 @@ using ConstChoices = MatrixView<const uint32_t>;
 
 // Here a query is a column, so that a vector holds several queries and no lane looks at another.
 
-// scores: [keys, queries]; chosen and weights: [k, queries]. Lists each query's k best keys, and gives
-// them the weights softmax(scale * score). Ties go to the lower key. Overwrites `scores`.
+// scores: [keys, queries]; chosen and weights: [k, queries]. Lists each query's k best keys, and
+// gives them the weights softmax(scale * score). Ties go to the lower key. Overwrites `scores`.
 void SoftmaxTopK(Matrix scores, float scale, Choices chosen, Matrix weights);
 
 // Turns the gradient of those weights into that of the chosen scores.

@@ -14,8 +14,8 @@
 namespace neuropulse {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, name, categorical, categories)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSummary, seed, class_rows, validation_rows, rounds, records_seen,
-                                   validation_accuracy, validation_macro_f1)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSummary, seed, class_rows, validation_rows, rounds,
+                                   records_seen, validation_accuracy, validation_macro_f1)
 
 namespace {
 

@@ -20,7 +20,8 @@ Rcca::Rcca(const Settings& settings, Capacity capacity, Layout& layout)
                      ? std::nullopt
                      : std::make_optional<SparseAttention>(settings, 1, capacity)),
       projection_(layout.AddMatrix("rcca.weight", tokens_ * population_,
-                                   (attention_ ? 3 : 1) * settings.attention.width, 2, population_)),
+                                   (attention_ ? 3 : 1) * settings.attention.width, 2,
+                                   population_)),
       projected_(capacity.records * tokens_, projection_.cols),
       d_projected_(capacity.BackwardRecords() * tokens_, projection_.cols) {}
 

@@ -13,7 +13,8 @@ double SignedLog(double value) { return std::copysign(std::log(1 + std::abs(valu
 
 // 0 just past the edge of the range, the middle level at e times the edge, the last at infinity.
 int OutsideLevel(double log_distance) {
-  return std::min(kOutsideLevels - 1, static_cast<int>(kOutsideLevels * (1 - 1 / (1 + log_distance))));
+  return std::min(kOutsideLevels - 1,
+                  static_cast<int>(kOutsideLevels * (1 - 1 / (1 + log_distance))));
 }
 
 }  // namespace

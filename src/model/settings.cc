@@ -134,8 +134,8 @@ void CheckSettings(const Settings& settings, std::string_view source) {
   if (settings.ablation.snn_only) return;
   const Settings::Attention& attention = settings.attention;
   if (settings.spiking.layers.back() % attention.population != 0) {
-    Fail("{}: attention.population ({}) must divide the size of the last spiking layer ({})", source,
-         attention.population, settings.spiking.layers.back());
+    Fail("{}: attention.population ({}) must divide the size of the last spiking layer ({})",
+         source, attention.population, settings.spiking.layers.back());
   }
   if (attention.width % attention.heads != 0) {
     Fail("{}: attention.heads ({}) must divide attention.width ({})", source, attention.heads,

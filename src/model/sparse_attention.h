@@ -26,7 +26,8 @@ class SparseAttention {
   // One head's columns for one record. A matrix of outputs has only the first part.
   template <typename View>
   View Head(View all, size_t record, size_t head, Part part = kQueries) const {
-    return all.Rows(record * tokens_, tokens_).Cols(part * width_ + head * head_width_, head_width_);
+    return all.Rows(record * tokens_, tokens_)
+        .Cols(part * width_ + head * head_width_, head_width_);
   }
   // [k, heads x tokens]
   Choices Chosen(size_t record);

@@ -11,9 +11,10 @@ namespace {
 
 std::string ColumnLists(const std::vector<ColumnUse>& columns) {
   std::string text;
-  for (const auto& [role, title] :
-       {std::pair{ColumnUse::kLabel, "Label"}, {ColumnUse::kNumeric, "Numeric"},
-        {ColumnUse::kCategorical, "Categorical"}, {ColumnUse::kLeftOut, "Left out"}}) {
+  for (const auto& [role, title] : {std::pair{ColumnUse::kLabel, "Label"},
+                                    {ColumnUse::kNumeric, "Numeric"},
+                                    {ColumnUse::kCategorical, "Categorical"},
+                                    {ColumnUse::kLeftOut, "Left out"}}) {
     std::vector<std::string> items;
     for (const ColumnUse& column : columns) {
       if (column.role != role) continue;
@@ -57,16 +58,16 @@ std::string ToText(const InputSummary& summary) {
 }
 
 std::string ToText(const Round& round) {
-  return fmt::format("Round {}: training loss {:.4f}, validation loss {:.4f} and accuracy {}.\n",
-                     round.number, round.training_loss, round.validation_loss,
-                     Percent(round.validation_accuracy));
+  return fmt::format(
+      "Round {}: training loss {:.4f}, validation Brier score {:.4f} and accuracy {}.\n",
+      round.number, round.training_loss, round.validation_loss, Percent(round.validation_accuracy));
 }
 
 std::string ToText(const TrainingSummary& summary) {
   const size_t rows = std::reduce(summary.class_rows.begin(), summary.class_rows.end());
-  const std::string run = fmt::format("Trained on {} rows for {} rounds with seed {}.",
-                                      Count(rows - summary.validation_rows), summary.rounds,
-                                      summary.seed);
+  const std::string run =
+      fmt::format("Trained on {} rows for {} rounds with seed {}.",
+                  Count(rows - summary.validation_rows), summary.rounds, summary.seed);
   if (summary.validation_rows == 0) return run + " There were too few rows to hold any out.\n";
   return fmt::format("{}\nOn {} validation rows: accuracy {}, macro-F1 {:.3f}.\n", run,
                      Count(summary.validation_rows), Percent(summary.validation_accuracy),
@@ -112,15 +113,14 @@ std::string ToText(const Evaluation& evaluation) {
 
 std::string ToText(const Benchmark& benchmark) {
   const auto speed = [](double rate) { return Count(std::lround(rate)) + " records/s"; };
-  return TextTable(
-      {{"Records", Count(benchmark.records)},
-       {"Threads", Count(benchmark.threads)},
-       {"SIMD", benchmark.simd},
-       {"Inference", speed(benchmark.records_per_second)},
-       {"Reading", speed(benchmark.reading_records_per_second) + " on one thread"},
-       {"Firing rates", fmt::format("{:.3f} (the encoder, then each spiking layer)",
-                                    fmt::join(benchmark.firing_rates, " "))}},
-      2);
+  return TextTable({{"Records", Count(benchmark.records)},
+                    {"Threads", Count(benchmark.threads)},
+                    {"SIMD", benchmark.simd},
+                    {"Inference", speed(benchmark.records_per_second)},
+                    {"Reading", speed(benchmark.reading_records_per_second) + " on one thread"},
+                    {"Firing rates", fmt::format("{:.3f} (the encoder, then each spiking layer)",
+                                                 fmt::join(benchmark.firing_rates, " "))}},
+                   2);
 }
 
 }  // namespace neuropulse

@@ -15,7 +15,7 @@ std::string TextTable(std::vector<TextRow> rows, size_t left = 1);
 // "label: a, b, c", wrapped at 100 columns. Items are made printable.
 std::string WrappedList(const std::string& label, const std::vector<std::string>& items);
 
-std::string Count(size_t count);                  // 12,345
+std::string Count(size_t count);                   // 12,345
 std::string Percent(std::optional<double> share);  // 12.34%, or n/a
 
 }  // namespace neuropulse

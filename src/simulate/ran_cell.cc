@@ -73,7 +73,8 @@ void Cell::Move(Ue& ue) {
 }
 
 double Cell::DownlinkLossDb(const Ue& ue, double duty) const {
-  const double noise_db = episode_.downlink_noise_db - PathLossDb(std::abs(ue.position - noise_source_));
+  const double noise_db =
+      episode_.downlink_noise_db - PathLossDb(std::abs(ue.position - noise_source_));
   return AddDb(0, noise_db + 10 * std::log10(duty));
 }
 
@@ -120,13 +121,16 @@ void Cell::CountAccesses(int arrivals, CellReport& report) {
   constexpr double kPreamblesInSecond = 54 * 50;  // Those for contention, every 20 ms.
   const double surge = std::exp(random_.Normal(0, 0.3));
   const double real = arrivals + surge * (usual_accesses_ + episode_.completed_accesses);
-  const double abandoned = surge * episode_.abandoned_accesses;
+  // Noise makes the base station hear preambles that nobody sent.
+  const double phantoms = 0.5 + 0.5 * UplinkLossDb(episode_.noise_duty);
+  const double abandoned = surge * (phantoms + episode_.abandoned_accesses);
   const double clear = std::exp(-(real + abandoned) / kPreamblesInSecond);
   const double decoded = 0.95 / (1 + std::exp((UplinkLossDb(episode_.noise_duty) - 18) / 4));
   report.msg3_ok = Arrivals(real * clear * decoded, random_);
   report.msg3_failed = Arrivals(abandoned + real * (1 - clear * decoded), random_);
   // A connection takes some ten control messages to set up and release, and a preamble one.
-  const double messages = 10 * real + abandoned + 15 * episode_.load * static_cast<double>(ues_.size());
+  const double messages =
+      10 * real + abandoned + 15 * episode_.load * static_cast<double>(ues_.size());
   report.failed_pdcch_allocations = Arrivals(std::pow(messages / 150, 2), random_);
 }
 

@@ -33,17 +33,19 @@ Episode SignallingStorm(Random& random) {
 }
 
 Episode Crowd(Random& random) {
-  return {.completed_accesses = LogUniform(2, 18, random), .churn = 0.1, .load = random.Uniform(1, 3)};
+  return {
+      .completed_accesses = LogUniform(2, 18, random), .churn = 0.1, .load = random.Uniform(1, 3)};
 }
 
 Episode RandomAccessFlood(Random& random) {
-  return {.label = "rach_flood", .abandoned_accesses = LogUniform(4, 500, random)};
+  return {.label = "rach_flood", .abandoned_accesses = LogUniform(3, 400, random)};
 }
 
 // Meters wake at the same moment, and their preambles collide.
 Episode SensorsWake(Random& random) {
   const double accesses = LogUniform(4, 25, random);
-  return {.completed_accesses = accesses, .abandoned_accesses = accesses * random.Uniform(0.1, 0.6)};
+  return {.completed_accesses = accesses,
+          .abandoned_accesses = accesses * random.Uniform(0.1, 0.6)};
 }
 
 Episode UplinkFlood(Random& random) {

@@ -1,4 +1,5 @@
-// What happens in a cell for a while: nothing, an attack, or something harmless that looks like one.
+// What happens in a cell for a while: nothing, an attack, or something harmless that looks like
+// one.
 #pragma once
 
 #include <string_view>

@@ -57,7 +57,8 @@ bool ColumnBuilder::IsCategorical() const {
   for (const float cell : cells_) {
     if (!std::isnan(cell) && codes.size() <= kFewCodes) codes.insert(cell);
   }
-  return texts_ >= 3 && (codes.size() == 1 || (codes.size() <= kFewCodes && texts_ * 20 > numbers_));
+  return texts_ >= 3 &&
+         (codes.size() == 1 || (codes.size() <= kFewCodes && texts_ * 20 > numbers_));
 }
 
 std::string_view ColumnBuilder::TextIdentifier() const {
@@ -117,8 +118,10 @@ std::string ColumnBuilder::Finish(Feature& feature, std::deque<float>& values) {
   if (IsCategorical()) {
     reason = MakeCategories(feature);
   } else if (texts_ > 0) {
-    Fail("{} is not a number, as {} other cells are; correct it, or name the column in "
-         "--categorical or --ignore", first_text_, numbers_);
+    Fail(
+        "{} is not a number, as {} other cells are; correct it, or name the column in "
+        "--categorical or --ignore",
+        first_text_, numbers_);
   }
   values = std::move(cells_);
   return reason;

@@ -80,18 +80,31 @@ size_t UsedColumns(const Sample& sample) {
   return std::ranges::count(used, true);
 }
 
-// The fullest row above the first one with numbers, or else that row.
+// The fullest row of words above the data, or else the first row of data. A row with numbers and
+// gaps may be a note such as "Rows, 500", so the search goes on until either kind of row is full.
 size_t FirstRow(const Sample& sample) {
   const size_t used = UsedColumns(sample);
-  std::optional<size_t> best;
+  const auto fullness = [&](size_t row) { return Fullness(sample.rows[row]); };
+  std::optional<size_t> words;
+  std::optional<size_t> data;
   for (size_t i = 0; i < std::min(sample.rows.size(), kMaxRowsAboveHeader + 1); ++i) {
-    const Row& row = sample.rows[i];
-    const auto fullness = Fullness(row);
-    if (2 * fullness.first <= used || row.cells.size() < used) continue;
-    if (std::ranges::any_of(row.cells, IsNumber)) return best.value_or(i);
-    if (!best || fullness > Fullness(sample.rows[*best])) best = i;
+    const std::vector<std::string>& cells = sample.rows[i].cells;
+    if (2 * fullness(i).first <= used || cells.size() < used) continue;
+    if (std::ranges::none_of(cells, IsNumber)) {
+      if (data && fullness(i).first < used) continue;
+      if (!words || fullness(i) > fullness(*words)) words = i;
+    } else {
+      data = data.value_or(i);
+      if (fullness(i).first >= used || (words && fullness(*words).first >= used)) break;
+    }
   }
-  return best.value_or(0);
+  return words.value_or(data.value_or(0));
+}
+
+// Without a header, a damaged first row must not pass for a title.
+size_t FirstLineOfData(const Sample& sample, size_t index) {
+  while (index > 0 && std::ranges::count_if(sample.rows[index - 1].cells, IsNumber) > 2) --index;
+  return sample.rows[index].first_line;
 }
 
 // A header may have numbers for names, as pandas writes 0, 1, 2.
@@ -153,7 +166,7 @@ Header FindHeader(std::span<const std::string> lines, const std::string& file) {
   Header header{.columns = {},
                 .separator = sample.separator,
                 .decimal = FindDecimalMark(std::span(sample.rows).subspan(index), sample.separator),
-                .lines = implied ? row.first_line : row.end_line,
+                .lines = implied ? FirstLineOfData(sample, index) : row.end_line,
                 .implied = implied};
   for (std::string& name : names) header.columns.push_back({std::move(name)});
   return header;

@@ -70,7 +70,8 @@ const std::vector<TableLayout>& Layouts() {
 
 std::string ColumnKey(std::string_view name) {
   std::string key = Folded(name);
-  std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.' || c == '\n'; });
+  std::erase_if(key,
+                [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.' || c == '\n'; });
   return key;
 }
 

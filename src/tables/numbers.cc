@@ -14,7 +14,7 @@ namespace neuropulse {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr std::array<std::string_view, 10> kPlaceholders = {"-",   "--",   "?",   "na",   "n/a",
+constexpr std::array<std::string_view, 10> kPlaceholders = {"-",    "--",  "?",    "na",   "n/a",
                                                             "#n/a", "nan", "-nan", "null", "none"};
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
@@ -93,7 +93,8 @@ Cell CellReader::ReadUnusual(std::string_view text) {
     sign = prefix == "+" ? 1 : -1;
     break;
   }
-  if (text == "inf" || text == "infinity" || text == "\u221E") return {Cell::kNumber, sign * HUGE_VAL};
+  if (text == "inf" || text == "infinity" || text == "\u221E")
+    return {Cell::kNumber, sign * HUGE_VAL};
   Cell cell = text.starts_with("0x") ? NumberOrText(ReadHex(text.substr(2))) : ReadDigits(text);
   cell.value *= sign;
   return cell;
@@ -135,7 +136,8 @@ std::string_view CellReader::Key(std::string_view text) {
 
 std::optional<char> ProvenDecimalMark(std::string_view text) {
   const size_t mark = text.find_last_of(".,");
-  if (mark == kNone || CellReader(DecimalMark::kUnknown).Read(text).kind != Cell::kNumber) return {};
+  if (mark == kNone || CellReader(DecimalMark::kUnknown).Read(text).kind != Cell::kNumber)
+    return {};
   return text.find(text[mark]) == mark ? text[mark] : '.';  // Only a comma can come twice.
 }
 

@@ -17,7 +17,8 @@ std::vector<std::string> ReadFirstLines(LineReader& reader) {
   std::vector<std::string> lines;
   size_t bytes = 0;
   size_t counted = 0;
-  for (std::string_view line; counted < kSampleLines && bytes < 2 * kMaxLineBytes && reader.Next(line);) {
+  for (std::string_view line;
+       counted < kSampleLines && bytes < 2 * kMaxLineBytes && reader.Next(line);) {
     lines.emplace_back(line);
     bytes += line.size() + sizeof(std::string);
     counted += line.empty() || line[0] == '@' || line[0] == '%' ? 0 : 1;
@@ -88,8 +89,8 @@ std::vector<size_t> TableReader::FindAll(const std::vector<std::string>& names,
     }
   }
   if (!absent.empty()) {
-    Fail("{}: {} needs the missing column{} {}; {}", name(), wanted_by, absent.size() > 1 ? "s" : "",
-         ShortList(absent), ColumnList());
+    Fail("{}: {} needs the missing column{} {}; {}", name(), wanted_by,
+         absent.size() > 1 ? "s" : "", ShortList(absent), ColumnList());
   }
   return columns;
 }
@@ -134,7 +135,8 @@ bool TableReader::RepeatsHeader() const {
   if (row_.size() < keys_.size()) return false;
   for (size_t column = 0; column < keys_.size(); ++column) {
     const std::string& name = header_.columns[column].name;
-    if (row_[column] != name && !(name.ends_with(".1") && name == fmt::format("{}.1", row_[column]))) {
+    if (row_[column] != name &&
+        !(name.ends_with(".1") && name == fmt::format("{}.1", row_[column]))) {
       return false;
     }
   }

@@ -39,7 +39,7 @@ class TableReader {
   // These concern the current row.
   std::string_view Text(size_t column) const { return row_[column]; }
   std::string_view Key(size_t column);  // Empty for a missing value.
-  Cell Read(size_t column);  // Throws if it is ambiguous.
+  Cell Read(size_t column);             // Throws if it is ambiguous.
   std::string Where(size_t column) const;
 
  private:

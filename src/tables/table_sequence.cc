@@ -25,7 +25,8 @@ TableReader* TableSequence::Next() {
   if (progress_ && ++rows_ % kRowsBetweenReports == 0) {
     if (const std::optional<double> fraction = table_->Fraction()) {
       const double files_done = static_cast<double>(opened_ - 1) + *fraction;
-      progress_({"reading", std::min(files_done / static_cast<double>(input_.files.size()), 0.99), ""});
+      progress_(
+          {"reading", std::min(files_done / static_cast<double>(input_.files.size()), 0.99), ""});
     }
   }
   return &*table_;

@@ -45,8 +45,8 @@ Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, 
   for (std::vector<uint32_t>& rows : RowsByClass(labels, classes)) {
     if (rows.empty()) continue;
     random.Shuffle(rows);
-    const auto held = static_cast<std::ptrdiff_t>(std::min<size_t>(
-        std::lround(share * static_cast<double>(rows.size())), rows.size() - 1));
+    const auto held = static_cast<std::ptrdiff_t>(
+        std::min<size_t>(std::lround(share * static_cast<double>(rows.size())), rows.size() - 1));
     split.validation.insert(split.validation.end(), rows.begin(), rows.begin() + held);
     split.training.insert(split.training.end(), rows.begin() + held, rows.end());
   }

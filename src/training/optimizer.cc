@@ -47,7 +47,8 @@ void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPo
 
   ++steps_;
   const AdamStep step{
-      .gradient_scale = static_cast<float>(settings_.clip / std::max(settings_.clip, std::sqrt(squares))),
+      .gradient_scale =
+          static_cast<float>(settings_.clip / std::max(settings_.clip, std::sqrt(squares))),
       .step_size = static_cast<float>(learning_rate / (1 - std::pow(kAdamBeta1, steps_))),
       .square_correction = static_cast<float>(1 / (1 - std::pow(kAdamBeta2, steps_))),
       .shrink = static_cast<float>(1 - learning_rate * settings_.weight_decay)};

@@ -1,25 +1,11 @@
 #include "training/stepper.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "model/softmax.h"
+#include "training/loss.h"
 
 namespace neuropulse {
-namespace {
-
-// Turns one record's logits into the gradient of scale x its cross-entropy, and returns that loss.
-double CrossEntropy(std::span<float> logits, uint16_t label, float scale) {
-  constexpr float kNegligible = 1e-12F;  // Smaller gradients would shrink into subnormal numbers.
-  Softmax(logits);
-  const double loss = -std::log(logits[label]);
-  logits[label] -= 1;
-  for (float& value : logits) value = std::abs(value) < kNegligible ? 0 : value * scale;
-  return loss * scale;
-}
-
-}  // namespace
 
 Stepper::Stepper(ModelData& model, size_t threads)
     : model_(model),

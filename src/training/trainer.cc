@@ -7,6 +7,7 @@
 
 #include "engine/engine.h"
 #include "evaluation/metrics.h"
+#include "kernels/rowwise.h"
 #include "model/softmax.h"
 #include "training/schedule.h"
 #include "training/stepper.h"
@@ -29,31 +30,34 @@ class Validation {
   Validation(const Examples& examples, MatrixBuffer logits, const Schema& schema)
       : labels_(examples.labels), logits_(std::move(logits)), classes_(schema.classes) {}
 
-  // Cross-entropy, with classes weighted as the sampler weights them.
-  double Loss(std::span<const double> boosts) const {
+  // The Brier score. Cross-entropy has no bound, so one or two hopeless rows would steer it.
+  double Loss(std::span<const float> shifts) const {
     double loss = 0;
-    double weight = 0;
-    std::vector<float> row(classes_.size());
-    for (size_t i = 0; i < labels_.size(); ++i) {
-      std::ranges::copy(logits_.Rows(i, 1)[0], row.begin());
+    ForEachRow(shifts, [&](std::span<float> row, uint16_t label) {
       Softmax(row);
-      loss -= boosts[labels_[i]] * std::log(row[labels_[i]]);
-      weight += boosts[labels_[i]];
-    }
-    return loss / weight;
+      row[label] -= 1;
+      loss += SumOfSquares(row);
+    });
+    return loss / static_cast<double>(labels_.size());
   }
 
   Evaluation Evaluate(std::span<const float> shifts) const {
     Scoreboard board;
-    std::vector<float> row(classes_.size());
-    for (size_t i = 0; i < labels_.size(); ++i) {
-      std::ranges::transform(logits_.Rows(i, 1)[0], shifts, row.begin(), std::plus());
-      board.Add(Decide(row), labels_[i]);
-    }
+    ForEachRow(shifts,
+               [&](std::span<float> row, uint16_t label) { board.Add(Decide(row), label); });
     return board.Summarize(classes_, classes_.size());
   }
 
  private:
+  template <typename Visitor>
+  void ForEachRow(std::span<const float> shifts, const Visitor& visit) const {
+    std::vector<float> row(classes_.size());
+    for (size_t i = 0; i < labels_.size(); ++i) {
+      std::ranges::transform(logits_.Rows(i, 1)[0], shifts, row.begin(), std::plus());
+      visit(row, labels_[i]);
+    }
+  }
+
   std::span<const uint16_t> labels_;
   MatrixBuffer logits_;
   std::span<const std::string> classes_;
@@ -72,9 +76,7 @@ std::vector<float> ChoosePriorShifts(const Validation& validation, std::span<con
   constexpr int kSteps = 4;
   std::vector<double> accuracies;
   for (int step = 0; step <= kSteps; ++step) {
-    const Evaluation e = validation.Evaluate(Undo(boosts, 1.0 * step / kSteps));
-    if (getenv("DBG")) fmt::print(stderr, "undo {} {:.4f} {:.4f}\n", step, e.accuracy, e.macro_f1);
-    accuracies.push_back(e.accuracy);
+    accuracies.push_back(validation.Evaluate(Undo(boosts, 1.0 * step / kSteps)).accuracy);
   }
   const double enough = std::ranges::max(accuracies) - kAccuracyForBalance;
   int step = 0;
@@ -93,7 +95,9 @@ void Fit(const Examples& training, const Examples& held_out, const TrainOptions&
                                             ThreadCount(options.threads)));
   BalancedSampler sampler(training.labels, model.schema.classes.size(), settings.balance);
   Schedule schedule(settings, steps);
-  const auto validate = [&] { return Validation(held_out, stepper.Logits(held_out), model.schema); };
+  const auto validate = [&] {
+    return Validation(held_out, stepper.Logits(held_out), model.schema);
+  };
 
   Examples batch{.features = training.features, .codes = {}, .labels = {}};
   Floats best = model.weights;
@@ -108,7 +112,7 @@ void Fit(const Examples& training, const Examples& held_out, const TrainOptions&
       if (options.progress) options.progress({"training", schedule.Fraction(step + 1), note});
     }
     const Validation validation = validate();
-    round.validation_loss = validation.Loss(sampler.boosts());
+    round.validation_loss = validation.Loss(Undo(sampler.boosts(), 1));
     round.validation_accuracy = validation.Evaluate(Undo(sampler.boosts(), 1)).accuracy;
     if (schedule.EndRound(round.validation_loss)) best = model.weights;
     if (options.on_round) options.on_round(round);
@@ -118,7 +122,8 @@ void Fit(const Examples& training, const Examples& held_out, const TrainOptions&
   model.weights = best;
   const Validation validation = validate();
   const std::vector<float> shifts = ChoosePriorShifts(validation, sampler.boosts());
-  const std::span<float> bias = model.MakeNetwork().layout().Find("head.bias").Vector(model.weights);
+  const std::span<float> bias =
+      model.MakeNetwork().layout().Find("head.bias").Vector(model.weights);
   std::ranges::transform(bias, shifts, bias.begin(), std::plus());
   const Evaluation evaluation = validation.Evaluate(shifts);
   model.training.rounds = schedule.rounds_done();

@@ -1,0 +1,20 @@
+#include "base/thread_pool.h"
+
+#include "support/files.h"
+
+namespace neuropulse {
+namespace {
+
+TEST(ThreadPool, RunsEachWorkerOnceAndSurvivesAnException) {
+  ThreadPool pool(3);
+  const auto failing = [](size_t worker) {
+    if (worker == 2) throw Error("from a worker");
+  };
+  EXPECT_THAT([&] { pool.Run(failing); }, FailsWith("from a worker"));
+  std::vector<int> calls(3);
+  for (int i = 0; i < 100; ++i) pool.Run([&](size_t worker) { ++calls[worker]; });
+  EXPECT_THAT(calls, testing::Each(100));
+}
+
+}  // namespace
+}  // namespace neuropulse

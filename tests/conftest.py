@@ -1,0 +1,61 @@
+import subprocess
+
+import pytest
+
+from experiments.program import MissingDataError, command, data_file, run
+
+QUICK = "spiking.layers = [32, 32]\nattention.population = 8\nattention.width = 16\n"
+QUICK += "attention.feed_forward = 32\nencoder.steps = 8\ntraining.rounds = 3\n"
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("shared")
+
+
+@pytest.fixture(scope="session")
+def quick(folder):
+    """Options for a small network that trains in a moment."""
+    (folder / "quick.toml").write_text(QUICK)
+    return ("--config", folder / "quick.toml")
+
+
+@pytest.fixture(scope="session")
+def table(folder):
+    run("simulate", "ran", "-o", folder / "test.csv", "--rows", 3000, "--seed", 2)
+    return folder / "test.csv"
+
+
+@pytest.fixture(scope="session")
+def model(folder, quick):
+    run("simulate", "ran", "-o", folder / "train.csv", "--rows", 20000)
+    run("train", folder / "train.csv", "-o", folder / "ran.model", *quick)
+    return folder / "ran.model"
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the program, checks its exit status, and returns the result with text decoded."""
+
+    def call(*arguments, status=0, stdin=b""):
+        result = subprocess.run(command(*arguments), input=stdin, capture_output=True, check=False)
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        assert result.returncode == status, result.stderr
+        assert "Sanitizer" not in result.stderr
+        assert "runtime error" not in result.stderr
+        return result
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def public():
+    """Finds a file of the public data, or skips the test."""
+
+    def find(name):
+        try:
+            return data_file(name)
+        except MissingDataError as error:
+            pytest.skip(str(error))
+
+    return find

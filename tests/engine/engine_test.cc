@@ -1,0 +1,113 @@
+#include "engine/engine.h"
+
+#include "engine/stream.h"
+#include "kernels/targets.h"
+#include "support/files.h"
+#include "support/models.h"
+#include "training/stepper.h"
+
+namespace neuropulse {
+namespace {
+
+std::vector<Verdict> Score(const ModelData& model, ConstMatrix records) {
+  std::vector<Verdict> verdicts(records.rows);
+  Engine(model).Score(records, verdicts);
+  return verdicts;
+}
+
+class EngineTest : public testing::TestWithParam<Variant> {
+ protected:
+  static constexpr size_t kRecords = 31;
+
+  Random random_{3};
+  ModelData model_ = RandomModel(GetParam().toml);
+  MatrixBuffer records_ = RandomRecords(kRecords, random_);
+};
+
+TEST_P(EngineTest, AgreesWithTheTrainingPassOnEveryTarget) {
+  const Examples examples = EncodeRecords(model_, records_.Top(kRecords));
+  ForEachSimdTarget([&] {
+    MatrixBuffer logits = Stepper(model_, 2).Logits(examples);
+    const std::vector<Verdict> verdicts = Score(model_, records_.Top(kRecords));
+    for (size_t i = 0; i < kRecords; ++i) {
+      EXPECT_EQ(verdicts[i], Decide(logits.Top(kRecords)[i])) << SimdTarget();
+    }
+  });
+}
+
+TEST_P(EngineTest, VerdictDoesNotDependOnTheOtherRecords) {
+  ForEachSimdTarget([&] {
+    const std::vector<Verdict> together = Score(model_, records_.Top(kRecords));
+    Engine engine(model_);
+    for (size_t i = kRecords; i-- > 0;) {
+      Verdict alone;
+      engine.Score(records_.Rows(i, 1), {&alone, 1});
+      EXPECT_EQ(alone, together[i]) << SimdTarget();
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Variants, EngineTest, testing::ValuesIn(AllVariants()),
+                         testing::PrintToStringParamName());
+
+// Labels each record with its row, and throws at the end if asked.
+class MemorySource : public RecordSource {
+ public:
+  MemorySource(ConstMatrix records, bool fails) : records_(records), fails_(fails) {}
+
+  bool Next(std::span<float> record, uint16_t& label) override {
+    if (row_ == records_.rows) return fails_ ? throw Error("bad row") : false;
+    std::ranges::copy(records_[row_], record.begin());
+    label = row_++;
+    return true;
+  }
+
+ private:
+  ConstMatrix records_;
+  bool fails_;
+  uint16_t row_ = 0;
+};
+
+class StreamTest : public testing::Test {
+ protected:
+  static constexpr size_t kRecords = 2001;
+
+  void Stream(size_t threads, bool fails) {
+    verdicts_.clear();
+    MemorySource source(records_.Top(kRecords), fails);
+    ScoreStream(model_, source, threads, [&](auto verdicts, auto labels) {
+      EXPECT_EQ(labels[0], verdicts_.size());
+      verdicts_.insert(verdicts_.end(), verdicts.begin(), verdicts.end());
+    });
+  }
+
+  Random random_{4};
+  ModelData model_ = RandomModel("encoder.poisson = true");
+  MatrixBuffer records_ = RandomRecords(kRecords, random_);
+  std::vector<Verdict> verdicts_;
+};
+
+TEST_F(StreamTest, AnyNumberOfThreadsGivesTheSameVerdictsInOrder) {
+  for (const size_t threads : {1, 2, 7}) {
+    Stream(threads, /*fails=*/false);
+    EXPECT_EQ(verdicts_, Score(model_, records_.Top(kRecords)));
+  }
+}
+
+TEST_F(StreamTest, RecordsBeforeABadRowAreNotLost) {
+  EXPECT_THAT([&] { Stream(3, /*fails=*/true); }, FailsWith("bad row"));
+  EXPECT_EQ(verdicts_.size(), kRecords);
+}
+
+TEST_F(StreamTest, FailingSinkStopsAllThreads) {
+  MemorySource source(records_.Top(kRecords), false);
+  size_t calls = 0;
+  const auto sink = [&](auto /*verdicts*/, auto /*labels*/) {
+    if (++calls == 2) throw Error("disk full");
+  };
+  EXPECT_THAT([&] { ScoreStream(model_, source, 4, sink); }, FailsWith("disk full"));
+  EXPECT_EQ(calls, 2);
+}
+
+}  // namespace
+}  // namespace neuropulse

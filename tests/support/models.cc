@@ -1,0 +1,74 @@
+#include "support/models.h"
+
+#include "model/settings.h"
+
+namespace neuropulse {
+
+std::vector<Variant> AllVariants() {
+  return {{"Full", ""},
+          {"NoRcca", "ablation.no_rcca = true"},
+          {"NoSelfAttention", "ablation.no_self_attention = true"},
+          {"DenseAttention", "ablation.dense_attention = true"},
+          {"FixedThreshold", "ablation.fixed_threshold = true"},
+          {"SnnOnly", "ablation.snn_only = true"},
+          {"Poisson", "encoder.poisson = true"},
+          {"NotRecurrent", "spiking.recurrent = false"},
+          {"OneStepOneLayer", "encoder.steps = 1\nspiking.layers = [12]"},
+          {"OneTokenForEachNeuron", "attention.population = 1"},
+          {"OddSizes",
+           "spiking.layers = [7, 67, 15]\n"
+           "[attention]\npopulation = 5\nwidth = 9\nheads = 3\nfeed_forward = 21\ntop_k = 2"},
+          {"Edge",
+           "encoder.steps = 16\nspiking.layers = [128, 128]\n"
+           "[attention]\npopulation = 16\nwidth = 64\nheads = 4\nfeed_forward = 256"}};
+}
+
+ModelData RandomModel(const std::string& toml, uint64_t seed) {
+  const Settings small{.encoder = {.steps = 6},
+                       .spiking = {.layers = {16, 24}},
+                       .attention = {.population = 4, .width = 8, .heads = 2, .feed_forward = 16}};
+  const Settings settings = ParseSettings(toml, "test", small);
+  const Schema schema{.features = {{"a"}, {"b"}, {"kind", true, {"tcp", "udp"}}, {"c"}},
+                      .label = "label",
+                      .classes = {"normal", "scan", "flood"}};
+  ModelData model{.settings = settings,
+                  .schema = schema,
+                  .encoder = Encoder(settings.encoder, schema.features,
+                                     {Scale({-1, 0, 1}), Scale({-2, 2}), Scale(), Scale({0})}),
+                  .training = {.class_rows = {5, 3, 2}}};
+  Random random(seed);
+  const Network network = model.MakeNetwork();
+  model.weights = network.layout().InitialWeights(random);
+  for (const Tensor& tensor : network.layout().tensors()) {
+    if (tensor.is_matrix) continue;
+    const bool spiking = tensor.name.starts_with("spiking");
+    for (float& value : tensor.Vector(model.weights)) {
+      value += static_cast<float>(random.Normal(spiking ? 0.6 : 0, 0.3));
+    }
+  }
+  return model;
+}
+
+MatrixBuffer RandomRecords(size_t count, Random& random) {
+  MatrixBuffer buffer(count, 4);
+  for (size_t row = 0; row < count; ++row) {
+    const std::span<float> record = buffer.Top(count)[row];
+    for (float& value : record) value = static_cast<float>(random.Normal(0, 1));
+    record[2] = static_cast<float>(random.Below(3)) - 1;
+    if (random.Chance(0.2)) record[random.Below(4)] = kMissing;
+  }
+  return buffer;
+}
+
+Examples EncodeRecords(const ModelData& model, ConstMatrix records) {
+  Examples examples{.features = records.cols,
+                    .codes = std::vector<Code>(records.rows * records.cols)};
+  for (size_t row = 0; row < records.rows; ++row) {
+    model.encoder.Encode(records[row],
+                         std::span(examples.codes).subspan(row * records.cols, records.cols));
+    examples.labels.push_back(row % model.schema.classes.size());
+  }
+  return examples;
+}
+
+}  // namespace neuropulse
