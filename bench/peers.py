@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import logging
 import time
 import warnings
 from collections.abc import Callable
@@ -35,6 +36,7 @@ def records_per_second(
 
 class Peers:
     def __init__(self, model: ModelFile, spikes: Spikes, folder: Path) -> None:
+        logging.getLogger("torch.onnx").setLevel(logging.ERROR)
         torch.set_num_threads(1)
         torch.set_flush_denormal(True)
         weights = {name: torch.tensor(value) for name, value in model.weights.items()}

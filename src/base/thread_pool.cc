@@ -2,17 +2,36 @@
 
 #include <sched.h>
 
-#include <utility>
+#include <chrono>
 
 namespace neuropulse {
+namespace {
 
-ThreadPool::ThreadPool(size_t workers)
-    : errors_(workers), barrier_(static_cast<std::ptrdiff_t>(workers)) {
+// A training step has three short jobs, and waking a sleeping thread for each would cost a tenth of
+// the step. So a waiter stays awake for a moment.
+void WaitFor(const std::atomic<uint32_t>& counter, uint32_t wanted) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point sleep_at = Clock::now() + std::chrono::milliseconds(1);
+  for (uint32_t seen = counter; seen != wanted; seen = counter) {
+    if (Clock::now() < sleep_at) {
+      std::this_thread::yield();
+    } else {
+      counter.wait(seen);
+    }
+  }
+}
+
+void Advance(std::atomic<uint32_t>& counter) {
+  ++counter;
+  counter.notify_all();
+}
+
+}  // namespace
+
+ThreadPool::ThreadPool(size_t workers) : errors_(workers) {
   try {
     for (size_t worker = 1; worker < workers; ++worker) {
-      threads_.emplace_back([this, worker] {
-        for (barrier_.arrive_and_wait(); job_; barrier_.arrive_and_wait()) Work(worker);
-      });
+      threads_.emplace_back([this, worker] { Serve(worker); });
     }
   } catch (...) {
     Stop();
@@ -24,8 +43,16 @@ ThreadPool::~ThreadPool() { Stop(); }
 
 void ThreadPool::Stop() {
   job_ = nullptr;
-  // Arrives for the caller, and for any thread that the system refused to start.
-  for (size_t absent = threads_.size(); absent < size(); ++absent) barrier_.arrive_and_drop();
+  Advance(started_);
+}
+
+void ThreadPool::Serve(size_t worker) {
+  for (uint32_t number = 1;; ++number) {
+    WaitFor(started_, number);
+    if (!job_) return;
+    Work(worker);
+    Advance(finished_);
+  }
 }
 
 void ThreadPool::Work(size_t worker) {
@@ -34,12 +61,12 @@ void ThreadPool::Work(size_t worker) {
   } catch (...) {
     errors_[worker] = std::current_exception();
   }
-  barrier_.arrive_and_wait();
 }
 
 void ThreadPool::RunJob() {
-  barrier_.arrive_and_wait();
+  Advance(started_);
   Work(0);
+  WaitFor(finished_, started_ * static_cast<uint32_t>(threads_.size()));
   std::exception_ptr first;
   for (std::exception_ptr& error : errors_) {
     if (!first) first = error;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <barrier>
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <thread>
@@ -29,11 +30,13 @@ class ThreadPool {
  private:
   void RunJob();
   void Work(size_t worker);
+  void Serve(size_t worker);
   void Stop();
 
   std::function<void(size_t)> job_;  // Empty tells the threads to end.
   std::vector<std::exception_ptr> errors_;
-  std::barrier<> barrier_;
+  std::atomic<uint32_t> started_ = 0;   // Jobs.
+  std::atomic<uint32_t> finished_ = 0;  // Jobs, summed over the threads.
   std::vector<std::jthread> threads_;
 };
 

@@ -1,6 +1,9 @@
 #include "tables/header.h"
 
+#include <strings.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <tuple>
@@ -107,20 +110,40 @@ size_t FirstLineOfData(const Sample& sample, size_t index) {
   return sample.rows[index].first_line;
 }
 
+bool HasWordAboveNumber(const Sample& sample, size_t index) {
+  if (index + 1 >= sample.rows.size()) return false;
+  const std::vector<std::string>& cells = sample.rows[index].cells;
+  const std::vector<std::string>& below = sample.rows[index + 1].cells;
+  for (size_t i = 0; i < std::min(cells.size(), below.size()); ++i) {
+    if (Classify(cells[i]).kind == Cell::kText && IsNumber(below[i])) return true;
+  }
+  return false;
+}
+
 // A header may have numbers for names, as pandas writes 0, 1, 2.
 bool LooksLikeData(const Sample& sample, size_t index) {
-  const std::vector<std::string>& cells = sample.rows[index].cells;
   std::vector<double> numbers;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    const Cell cell = Classify(cells[i]);
-    if (cell.kind == Cell::kNumber) numbers.push_back(cell.value);
-    if (cell.kind != Cell::kText || index + 1 == sample.rows.size()) continue;
-    const std::vector<std::string>& below = sample.rows[index + 1].cells;
-    if (i < below.size() && IsNumber(below[i])) return false;
+  for (const std::string& cell : sample.rows[index].cells) {
+    if (IsNumber(cell)) numbers.push_back(Classify(cell).value);
   }
   const auto gap = [](double a, double b) { return b != a + 1; };
-  return !numbers.empty() &&
+  return !numbers.empty() && !HasWordAboveNumber(sample, index) &&
          (numbers.size() < 2 || std::ranges::adjacent_find(numbers, gap) != numbers.end());
+}
+
+// No numbers, and a word in a column that has no other.
+bool LooksLikeUnits(std::span<const Row> rows) {
+  if (rows.size() < 4 || std::ranges::any_of(rows[0].cells, IsNumber)) return false;
+  for (size_t i = 0; i < rows[0].cells.size(); ++i) {
+    const auto numeric = [&](const Row& row) {
+      return i < row.cells.size() && IsNumber(row.cells[i]);
+    };
+    if (Classify(rows[0].cells[i]).kind == Cell::kText &&
+        std::ranges::all_of(rows.subspan(1), numeric)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 DecimalMark FindDecimalMark(std::span<const Row> rows, char separator) {
@@ -147,6 +170,14 @@ bool IsBinary(std::span<const std::string> lines) {
 
 }  // namespace
 
+bool IsTotal(std::string_view cell) {
+  return std::ranges::any_of(std::array<std::string_view, 3>{"total", "totals", "grand total"},
+                             [&](std::string_view word) {
+                               return cell.size() == word.size() &&
+                                      strncasecmp(cell.data(), word.data(), word.size()) == 0;
+                             });
+}
+
 Header FindHeader(std::span<const std::string> lines, const std::string& file) {
   if (IsBinary(lines)) {
     Fail("{}: this is binary data, not a table in text; save it as CSV in UTF-8", file);
@@ -155,19 +186,27 @@ Header FindHeader(std::span<const std::string> lines, const std::string& file) {
   if (sample.rows.empty()) Fail("{}: the file is empty, or a quote is never closed", file);
   const size_t index = FirstRow(sample);
   const Row& row = sample.rows[index];
-  std::vector<std::string> names = row.cells;
-  const bool implied = LooksLikeData(sample, index);
-  if (implied) names = ImpliedColumns(row.cells);
-  if (names.empty()) {
+  const std::span<const Row> below = std::span(sample.rows).subspan(index + 1);
+  std::vector<std::string> names = ImpliedColumns(row.cells);
+  const bool implied = !names.empty();
+  if (!implied && LooksLikeData(sample, index)) {
     Fail("{}:{}: the table begins with data; add a row of column names above it", file,
          row.first_line + 1);
   }
+  if (LooksLikeUnits(below)) {
+    Fail("{}:{}: the row has words above numbers, as a row of units has; remove it", file,
+         below[0].first_line + 1);
+  }
+  if (!implied) names = row.cells;
   while (names.back().empty()) names.pop_back();
   Header header{.columns = {},
                 .separator = sample.separator,
                 .decimal = FindDecimalMark(std::span(sample.rows).subspan(index), sample.separator),
                 .lines = implied ? FirstLineOfData(sample, index) : row.end_line,
-                .implied = implied};
+                .implied = implied,
+                .total_is_a_value = std::ranges::count_if(below, [](const Row& other) {
+                                      return IsTotal(other.cells[0]);
+                                    }) > 1};
   for (std::string& name : names) header.columns.push_back({std::move(name)});
   return header;
 }

@@ -36,7 +36,7 @@ bool IsRowNumber(const std::deque<float>& values) {
   size_t steps = 0;
   for (size_t i = 0; i < values.size(); ++i) {
     if (values[i] != std::floor(values[i])) return false;
-    steps += i > 0 && values[i] == values[i - 1] + 1 ? 1 : 0;
+    steps += i > 0 && values[i] - values[i - 1] == 1 ? 1 : 0;
   }
   if (steps * 20 >= values.size() * 19) return true;
   const auto [low, high] = std::ranges::minmax(values);
@@ -48,6 +48,16 @@ bool IsRowNumber(const std::deque<float>& values) {
     seen[index] = true;
   }
   return true;
+}
+
+// Never falling and mostly rising, as a clock or a counter does.
+bool RisesWithTheRow(const std::deque<float>& values) {
+  size_t rises = 0;
+  for (size_t i = 1; i < values.size(); ++i) {
+    if (!(values[i] >= values[i - 1])) return false;
+    rises += values[i] > values[i - 1] ? 1 : 0;
+  }
+  return rises * 10 > values.size() * 9;
 }
 
 // Within ten years of each other, between 2001 and 2039, in seconds or a thousandth part of them.
@@ -102,7 +112,8 @@ std::string_view IdentifierByText(std::string_view folded_cell) {
 std::string_view IdentifierByNumbers(const std::deque<float>& values) {
   if (values.size() < kFewestRowsForAPattern) return "";
   if (IsRowNumber(values)) return "a row number";
-  return IsUnixTime(values) ? kTime : "";
+  if (IsUnixTime(values)) return kTime;
+  return RisesWithTheRow(values) ? "rises with the row, as a clock does" : "";
 }
 
 }  // namespace neuropulse

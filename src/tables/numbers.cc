@@ -127,6 +127,7 @@ std::string NumberKey(float value) { return fmt::format("{}", value + 0.0F); }  
 
 std::string_view CellReader::Key(std::string_view text) {
   Fold(text, folded_);
+  if (folded_.size() > 1 && folded_.back() == '.' && !IsDigit(folded_[0])) folded_.pop_back();
   if (folded_.find_first_of("0123456789") > 1) return folded_;
   if (const Cell cell = Read(text); cell.kind == Cell::kNumber) {
     folded_ = NumberKey(static_cast<float>(cell.value));

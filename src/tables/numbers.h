@@ -34,8 +34,8 @@ class CellReader {
 
   Cell Read(std::string_view text);
 
-  // The form in which categories and labels are compared: folded, and 6.0 is 6. It is valid until
-  // the next call.
+  // The form in which categories and labels are compared: folded, with no final full stop, and 6.0
+  // is 6. It is valid until the next call.
   std::string_view Key(std::string_view text);
 
  private:

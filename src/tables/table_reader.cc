@@ -144,6 +144,9 @@ bool TableReader::RepeatsHeader() const {
 }
 
 void TableReader::CheckRow() const {
+  if (!header_.total_is_a_value && IsTotal(row_[0])) {
+    Fail("{}:{}: this is a row of totals, not a record; remove it", name(), row_line_);
+  }
   size_t cells = row_.size();
   while (cells > keys_.size() && row_[cells - 1].empty()) --cells;
   if (cells != keys_.size()) {

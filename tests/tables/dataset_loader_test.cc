@@ -75,7 +75,9 @@ TEST_F(LoaderTest, IdentifiersAreKnownByContent) {
   EXPECT_THAT(Use("x", [](int i) { return fmt::format("C{}q", i); }),
               testing::HasSubstr("seldom repeats"));
   EXPECT_EQ(Use("x", [](int) { return "-"; }), "empty");
-  EXPECT_EQ(Use("x", [](int i) { return std::to_string(i * i); }), "numeric");
+  EXPECT_THAT(Use("x", [](int i) { return std::to_string(i * 0.3); }), testing::HasSubstr("clock"));
+  EXPECT_EQ(Use("x", [](int i) { return std::to_string(i * 37 % 100 * 3); }), "numeric");
+  EXPECT_EQ(Use("x", [](int i) { return i == 5 ? "0" : "4294967295"; }), "numeric");
 }
 
 TEST_F(LoaderTest, WordsAmongCodesAreCategoriesButAStrayWordIsAnError) {

@@ -76,6 +76,7 @@ TEST(Numbers, AnyDoubleRoundTripsWithEitherMark) {
 TEST(Numbers, KeysIgnoreCaseAndTheSpellingOfANumber) {
   CellReader reader(DecimalMark::kPoint);
   EXPECT_EQ(reader.Key("ＴCP\u00A0"), "tcp");
+  EXPECT_EQ(reader.Key("udp."), "udp");
   EXPECT_EQ(reader.Key("6.0"), "6");
   EXPECT_EQ(reader.Key("-0"), "0");
   EXPECT_EQ(reader.Key("5G"), "5g");

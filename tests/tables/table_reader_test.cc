@@ -86,6 +86,8 @@ TEST(TableReader, FaultsAreNamedWithTheirLine) {
        "table.csv:4: the row has 2 cells, but the table has 3 columns"},
       {long_table + "1,2,3\n", "table.csv:2002: the row has 3 cells"},
       {"a,b\n1,2\n3,\"4\n5,6\n", "table.csv:3: a quote is not closed"},
+      {"a,b\ns,\n1,x\n2,x\n3,x\n", "table.csv:2: the row has words above numbers"},
+      {"a,b\nx,1\ny,2\nTotal,3\n", "table.csv:4: this is a row of totals"},
       {"1,5,x\n3,4,y\n", "table.csv:1: the table begins with data"},
       {std::string("PK\3\4\0\0\0\0", 8), "binary data"},
       {std::string(5000, ',') + "x\n", "over the limit of 4096"},
