@@ -14,7 +14,7 @@ Reals = NDArray[np.float64]
 
 
 def signed_log(x: Reals) -> Reals:
-    return np.copysign(np.log(1 + np.abs(x)), x)
+    return np.asarray(np.copysign(np.log(1 + np.abs(x)), x))
 
 
 class ModelFile:

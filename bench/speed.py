@@ -3,12 +3,12 @@
 import argparse
 import csv
 import os
-import statistics
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -58,8 +58,7 @@ def our_timers(model: Path, folder: Path, threads: int) -> dict[str, Callable[[]
         )
         return float(run_json("info", "-m", short)["training"]["records_seen"] / seconds)
 
-    suffix = f", {threads} threads" if threads > 1 else ""
-    return {f"Engine{suffix}": engine, f"`detect`{suffix}": detect, f"`train`{suffix}": training}
+    return {"engine": engine, "detect": detect, "train": training}
 
 
 def check_agreement(peers: Peers, model: ModelFile, path: Path, batch: int) -> None:
@@ -82,25 +81,31 @@ def measure(path: Path, folder: Path, repeats: int) -> dict[str, list[float]]:
     best = max(by_batch, key=lambda batch: by_batch[batch])
     check_agreement(peers, model, path, best)
 
-    one_core = {
-        "ONNX Runtime": lambda: peers.onnx_speed(best, SECONDS),
-        "PyTorch training": lambda: peers.training_speed(2 * SECONDS),
-        **our_timers(path, folder, 1),
-    }
+    one, two = our_timers(path, folder, 1), our_timers(path, folder, 2)
+    # Each ratio's two sides run close together, so that a slow spell of the machine hits both.
+    timers = [
+        ("PyTorch training", 1, lambda: peers.training_speed(2 * SECONDS)),
+        ("`train`", 1, one["train"]),
+        ("`train`, 2 threads", 2, two["train"]),
+        ("Engine, 2 threads", 2, two["engine"]),
+        ("Engine", 1, one["engine"]),
+        ("ONNX Runtime", 1, lambda: peers.onnx_speed(best, SECONDS)),
+        ("`detect`", 1, one["detect"]),
+        ("`detect`, 2 threads", 2, two["detect"]),
+    ]
     cores = sorted(os.sched_getaffinity(0))
     speeds = defaultdict(list)
-    for _ in range(repeats):  # In turns, so that a slow spell of the machine hits all alike.
-        for count, timers in ((1, one_core), (2, our_timers(path, folder, 2))):
+    for _ in range(repeats):
+        for name, count, timer in timers:
             os.sched_setaffinity(0, cores[:count])
-            for name, timer in timers.items():
-                speeds[name].append(timer())
+            speeds[name].append(timer())
     return speeds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help="an NSL-KDD model (default: train one)")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = arguments.model or Path(folder) / "nsl.model"
@@ -108,11 +113,13 @@ def main() -> None:
             run("train", data_file(NSL_TRAIN), "-o", path)
         speeds = measure(path, Path(folder), arguments.repeats)
 
-    median = {name: statistics.median(values) for name, values in speeds.items()}
-    print("\n| Ours | Records/s | Against | Records/s | Ratio |\n|---|---|---|---|---|")
+    print("\n| Ours | Records/s | Against | Records/s | Ratio | Range |" + "\n" + "|---" * 6 + "|")
     for ours, other in RATIOS:
-        a, b = median[ours], median[other]
-        print(f"| {ours} | {a:,.0f} | {other} | {b:,.0f} | {a / b:.2f} |")
+        ratios = [a / b for a, b in zip(speeds[ours], speeds[other], strict=True)]
+        print(
+            f"| {ours} | {median(speeds[ours]):,.0f} | {other} | {median(speeds[other]):,.0f}",
+            f"| {median(ratios):.2f} | {min(ratios):.2f}-{max(ratios):.2f} |",
+        )
 
 
 if __name__ == "__main__":

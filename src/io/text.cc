@@ -53,7 +53,7 @@ std::string Printable(std::string_view text) {
   for (size_t next = 0; next < text.size();) {
     const size_t start = next;
     UChar32 character = 0;
-    U8_NEXT(bytes, next, text.size(), character);
+    U8_NEXT(bytes, next, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
     if (character < 0) {
       for (size_t i = start; i < next; ++i) printable += fmt::format("\\x{:02x}", bytes[i]);
     } else if (u_charType(character) == U_CONTROL_CHAR ||

@@ -1,6 +1,7 @@
 // The two plain layers that the attention blocks and the head are made of.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "model/parameters.h"
@@ -9,7 +10,7 @@ namespace neuropulse {
 
 class Linear {
  public:
-  enum Bias { kNoBias, kBias };
+  enum Bias : uint8_t { kNoBias, kBias };
 
   Linear(const std::string& name, size_t inputs, size_t outputs, Bias bias, Layout& layout);
 

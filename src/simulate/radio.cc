@@ -32,7 +32,8 @@ int Cqi(double sinr_db) { return std::clamp(static_cast<int>((sinr_db + 8.5) / 1
 int Arrivals(double mean, Random& random) {
   if (mean > 30) return static_cast<int>(std::max(0.0, random.Normal(mean + 0.5, std::sqrt(mean))));
   int count = 0;
-  for (double time = random.Exponential(1); time < mean; time += random.Exponential(1)) ++count;
+  double time = random.Exponential(1);
+  for (; time < mean; ++count) time += random.Exponential(1);
   return count;
 }
 

@@ -1,9 +1,7 @@
 #include "tables/header.h"
 
-#include <strings.h>
-
 #include <algorithm>
-#include <array>
+#include <cctype>
 #include <map>
 #include <set>
 #include <tuple>
@@ -171,11 +169,10 @@ bool IsBinary(std::span<const std::string> lines) {
 }  // namespace
 
 bool IsTotal(std::string_view cell) {
-  return std::ranges::any_of(std::array<std::string_view, 3>{"total", "totals", "grand total"},
-                             [&](std::string_view word) {
-                               return cell.size() == word.size() &&
-                                      strncasecmp(cell.data(), word.data(), word.size()) == 0;
-                             });
+  const auto is = [&](std::string_view word) {
+    return std::ranges::equal(cell, word, {}, [](unsigned char c) { return std::tolower(c); });
+  };
+  return is("total") || is("totals") || is("grand total");
 }
 
 Header FindHeader(std::span<const std::string> lines, const std::string& file) {

@@ -122,8 +122,8 @@ bool TableReader::NextRow() {
   row_line_ = lines_read_;
   // Files that were joined with cat keep their byte order marks.
   if (line.starts_with("\uFEFF")) line.remove_prefix(3);
-  for (size_t bytes = line.size(); !row_.Feed(line);) {
-    if (!NextLine(line) || (bytes += line.size() + 1) > kMaxLineBytes) {
+  for (size_t bytes = line.size(); !row_.Feed(line); bytes += line.size() + 1) {
+    if (bytes > kMaxLineBytes || !NextLine(line)) {
       Fail("{}:{}: a quote is not closed before the end of the file, or within 1 MiB", name(),
            row_line_);
     }
