@@ -19,6 +19,8 @@ add_compile_options(-Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -Wno-m
                     $<$<BOOL:${NEUROPULSE_WERROR}>:-Werror>)
 if(NEUROPULSE_SANITIZE)
   add_compile_options(-fsanitize=${NEUROPULSE_SANITIZE} -fno-sanitize-recover=all)
+  # Under a sanitizer, g++ 12 raises this inside <regex>.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${NEUROPULSE_SANITIZE})
 endif()

@@ -18,6 +18,8 @@ struct Input {
   // For the calls that read labels. Empty means the defaults of docs/tables.md.
   std::string label = {};
   std::string benign = {};
+  // Told of input that can be read, but is probably not what was meant. It may quote the input.
+  std::function<void(const std::string&)> warn = {};
 };
 
 // Overrides, by name, what training takes a column for.

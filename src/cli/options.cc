@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include <fmt/format.h>
+
 #include <charconv>
 
 #include "neuropulse/output.h"
@@ -12,6 +14,9 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
 }
 
 void AddInputOptions(CLI::App& command, Input& input) {
+  input.warn = [](const std::string& message) {
+    fmt::print(stderr, "neuropulse: warning: {}\n", Printable(message));
+  };
   command.add_option("FILE", input.files, "CSV, TSV or ARFF, also compressed; - is standard input")
       ->required()
       ->type_name("");

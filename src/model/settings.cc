@@ -83,6 +83,7 @@ template <typename T>
 template <typename T>
 bool Read(const toml::node& node, T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
+    if (std::is_integral_v<T> && node.is_floating_point()) return false;
     const std::optional<T> read = node.value<T>();
     value = read.value_or(value);
     return read && node.is_boolean() == std::is_same_v<T, bool>;

@@ -18,8 +18,10 @@ std::string ColumnLists(const std::vector<ColumnUse>& columns) {
     std::vector<std::string> items;
     for (const ColumnUse& column : columns) {
       if (column.role != role) continue;
-      items.push_back(column.reason.empty() ? column.name
-                                            : fmt::format("{} ({})", column.name, column.reason));
+      const std::string name = column.name.empty()
+                                   ? fmt::format("column {}", &column - columns.data() + 1)
+                                   : column.name;
+      items.push_back(column.reason.empty() ? name : fmt::format("{} ({})", name, column.reason));
     }
     if (!items.empty()) text += WrappedList(title, items);
   }

@@ -32,7 +32,7 @@ float ColumnBuilder::Intern(std::string_view key) {
 }
 
 void ColumnBuilder::Add(TableReader& table, size_t column) {
-  if (type_ == kCategorical) {
+  if (type_ == kCategorical || type_ == kNominal) {
     cells_.push_back(Intern(table.Key(column)));
     return;
   }
@@ -49,7 +49,7 @@ void ColumnBuilder::Add(TableReader& table, size_t column) {
 }
 
 bool ColumnBuilder::IsCategorical() const {
-  if (type_ != kInferred || texts_ == 0) return type_ == kCategorical;
+  if (type_ != kInferred || texts_ == 0) return type_ == kCategorical || type_ == kNominal;
   if (texts_ > numbers_) return true;
   // Words mix with a few codes, or with 0 for "none". A stray word among numbers is a mistake.
   constexpr size_t kFewCodes = 16;
@@ -91,7 +91,7 @@ std::string ColumnBuilder::MakeCategories(Feature& feature) {
   for (const auto& [key, word] : words) repeated += word.count > 1 ? word.count : 0;
   const size_t filled =
       std::ranges::count_if(cells_, [](float cell) { return WordId(cell) != kEmptyId; });
-  if (type_ == kInferred && words.size() > 16 && 4 * repeated < filled) {
+  if (type_ != kCategorical && words.size() > 16 && 4 * repeated < filled) {
     return fmt::format("text that seldom repeats, such as {}", Quoted(words[0].first));
   }
 
@@ -113,13 +113,14 @@ std::string ColumnBuilder::Finish(Feature& feature, std::deque<float>& values) {
     if (numbers_ + texts_ == 0) return "empty";
     if (texts_ == 0) reason = IdentifierByNumbers(cells_);
     if (texts_ * 10 > numbers_) reason = TextIdentifier();
-    if (!reason.empty()) return reason;
   }
+  if (type_ == kNominal) reason = TextIdentifier();
+  if (!reason.empty()) return reason;
   if (IsCategorical()) {
     reason = MakeCategories(feature);
   } else if (texts_ > 0) {
     Fail(
-        "{} is not a number, as {} other cells are; correct it, or name the column in "
+        "{} is not a number, unlike {} other cells; correct it, or name the column in "
         "--categorical or --ignore",
         first_text_, numbers_);
   }

@@ -15,9 +15,12 @@ namespace neuropulse {
 // Gathers one column in a single pass, at four bytes a cell, and then decides what it holds.
 class ColumnBuilder {
  public:
-  enum Type : uint8_t { kInferred, kNumeric, kCategorical };
+  // A nominal column is categorical by its file's word, and may still be an identifier.
+  enum Type : uint8_t { kInferred, kNumeric, kCategorical, kNominal };
 
   explicit ColumnBuilder(Type type) : type_(type) {}
+
+  bool forced() const { return type_ == kNumeric || type_ == kCategorical; }
 
   void Add(TableReader& table, size_t column);
 

@@ -8,6 +8,7 @@
 #include "tables/column_builder.h"
 #include "tables/identifiers.h"
 #include "tables/labels.h"
+#include "tables/leaks.h"
 #include "tables/table_sequence.h"
 
 namespace neuropulse {
@@ -40,7 +41,8 @@ std::vector<Candidate> PlanColumns(const TableReader& table, size_t label,
     if (among(ignored)) use.reason = "ignored";
     if (!use.reason.empty()) continue;
     ColumnBuilder::Type type = ColumnBuilder::kInferred;
-    if (column.nominal || among(categorical)) type = ColumnBuilder::kCategorical;
+    if (column.nominal) type = ColumnBuilder::kNominal;
+    if (among(categorical)) type = ColumnBuilder::kCategorical;
     if (among(numeric)) type = ColumnBuilder::kNumeric;
     candidates.push_back({position, ColumnBuilder(type)});
   }
@@ -85,14 +87,14 @@ Dataset LoadTables(const Input& input, const ColumnOptions& options, InputSummar
   std::vector<size_t> columns;
   bool first = true;
   TableSequence tables(input, progress, [&](const TableReader& table) {
-    const size_t label = FindLabelColumn(table, input.label, data.schema.label);
     if (std::exchange(first, false)) {
+      const size_t label = FindLabelColumn(table, input.label);
       data.schema.label = table.header().columns[label].name;
       candidates = PlanColumns(table, label, options, summary);
       for (const Candidate& c : candidates) names.push_back(summary.columns[c.position].name);
     }
     columns = table.FindAll(names, "training on several files");
-    labels.Start(label);
+    labels.Start(table, table.FindAll({data.schema.label}, "training on several files")[0]);
   });
   while (TableReader* table = tables.Next()) {
     for (size_t i = 0; i < columns.size(); ++i) candidates[i].builder.Add(*table, columns[i]);
@@ -108,6 +110,16 @@ Dataset LoadTables(const Input& input, const ColumnOptions& options, InputSummar
     Feature feature{.name = use.name, .categories = {}};
     std::deque<float> values;
     use.reason = candidate.builder.Finish(feature, values);
+    if (use.reason.empty() && !candidate.builder.forced()) {
+      const Leak leak = FindLeak(feature, values, data);
+      if (leak == Leak::kCertain) use.reason = kGivesAnswerAway;
+      if (leak == Leak::kSuspected) {
+        tables.Warn(
+            fmt::format("column {} alone tells every attack from every benign row; if it is a "
+                        "copy of the label, leave it out with --ignore",
+                        Quoted(use.name)));
+      }
+    }
     if (!use.reason.empty()) continue;
     use.role = feature.categorical ? ColumnUse::kCategorical : ColumnUse::kNumeric;
     data.schema.features.push_back(std::move(feature));

@@ -68,7 +68,9 @@ bool IsNumber(const std::string& text) { return Classify(text).kind == Cell::kNu
 // Filled cells, then distinct ones: a header beats a title, a row of groups and a row of units.
 std::pair<size_t, size_t> Fullness(const Row& row) {
   std::multiset<std::string_view> cells(row.cells.begin(), row.cells.end());
-  cells.erase("");
+  const bool one_gap_at_an_end =
+      cells.count("") == 1 && (row.cells.front().empty() || row.cells.back().empty());
+  if (!one_gap_at_an_end || cells.size() < 4) cells.erase("");  // An index column has no name.
   return {cells.size(), std::set(cells.begin(), cells.end()).size()};
 }
 
@@ -146,14 +148,32 @@ bool LooksLikeUnits(std::span<const Row> rows) {
 
 DecimalMark FindDecimalMark(std::span<const Row> rows, char separator) {
   std::set<char> proven;
+  bool has_doubtful_point = false;
   for (const Row& row : rows) {
     for (const std::string& cell : row.cells) {
       if (const std::optional<char> mark = ProvenDecimalMark(cell)) proven.insert(*mark);
+      has_doubtful_point |= cell.find('.') != std::string::npos &&
+                            CellReader(DecimalMark::kUnknown).Read(cell).kind == Cell::kAmbiguous;
     }
   }
+  // A list such as "22,80" must not turn another column's 8.048 into thousands.
+  if (proven == std::set{','} && has_doubtful_point && separator != ';')
+    return DecimalMark::kUnknown;
   if (proven.size() == 1) return proven.contains('.') ? DecimalMark::kPoint : DecimalMark::kComma;
   // Spreadsheets choose semicolons where the comma is the decimal mark.
   return separator == ';' ? DecimalMark::kUnknown : DecimalMark::kPointAssumed;
+}
+
+// R's write.table gives its column of row names no cell in the header.
+void NameRowNames(Sample& sample) {
+  if (sample.rows.size() < 2 || sample.width < 3) return;
+  std::vector<std::string>& first = sample.rows[0].cells;
+  const std::vector<std::string>& second = sample.rows[1].cells;
+  const auto ends_filled = [](const Row& row) { return !row.cells.back().empty(); };
+  if (first.size() + 1 == sample.width && second.size() == sample.width && second[0] == "1" &&
+      std::ranges::none_of(first, IsNumber) && std::ranges::all_of(sample.rows, ends_filled)) {
+    first.insert(first.begin(), "");
+  }
 }
 
 bool IsBinary(std::span<const std::string> lines) {
@@ -177,11 +197,20 @@ bool IsTotal(std::string_view cell) {
 
 Header FindHeader(std::span<const std::string> lines, const std::string& file) {
   if (IsBinary(lines)) {
-    Fail("{}: this is binary data, not a table in text; save it as CSV in UTF-8", file);
+    Fail(
+        "{}: this is binary data, not a table; unpack a zip or tar archive, or save a workbook as "
+        "CSV",
+        file);
   }
-  const Sample sample = SplitBest(lines);
+  Sample sample = SplitBest(lines);
+  NameRowNames(sample);
   if (sample.rows.empty()) Fail("{}: the file is empty, or a quote is never closed", file);
   const size_t index = FirstRow(sample);
+  // pandas numbers the columns of a data set that it read without a header.
+  if (index + 1 < sample.rows.size() && std::ranges::all_of(sample.rows[index].cells, IsNumber) &&
+      !ImpliedColumns(sample.rows[index + 1].cells).empty()) {
+    sample.rows.erase(sample.rows.begin() + static_cast<std::ptrdiff_t>(index));
+  }
   const Row& row = sample.rows[index];
   const std::span<const Row> below = std::span(sample.rows).subspan(index + 1);
   std::vector<std::string> names = ImpliedColumns(row.cells);

@@ -14,7 +14,6 @@
 namespace neuropulse {
 namespace {
 
-constexpr std::string_view kAnswer = "gives the answer away";
 constexpr std::string_view kId = "an identifier";
 constexpr std::string_view kAddress = "an address";
 constexpr std::string_view kTime = "a timestamp";
@@ -61,13 +60,14 @@ bool RisesWithTheRow(const std::deque<float>& values) {
 }
 
 // Within ten years of each other, between 2001 and 2039, in seconds or a thousandth part of them.
-bool IsUnixTime(const std::deque<float>& values) {
+bool IsTime(const std::deque<float>& values) {
   float low = INFINITY;
   float high = -INFINITY;
   for (const float value : values) {
     low = std::min(low, value);  // These pass over a NaN.
     high = std::max(high, value);
   }
+  if (low > 1.99e13F && high < 2.04e13F) return true;  // YYYYMMDDhhmmss
   return std::ranges::any_of(std::array{1.0F, 1e3F, 1e6F, 1e9F}, [&](float unit) {
     return low > 1e9F * unit && high < 2.2e9F * unit && high - low < 3.2e8F * unit;
   });
@@ -80,7 +80,7 @@ std::string_view IdentifierByName(std::string_view name, const TableLayout& layo
       "(detailed|binary|multi|attack|class)?(label|class)(1|id|code|name|num|encoded)?|"
       "(is)?attack(cat|category|type|name)?");
   static const std::regex id(
-      "id|idx|index|no|#|row|(row|record|flow|pkseq|session|ue)(id|no|num|number)|uu?id|guid|"
+      "id|idx|index|no|row|(row|record|flow|pkseq|session|ue)(id|no|num|number)|uu?id|guid|"
       "unnamed:[0-9]+|rnti|pci|imsi");
   static const std::regex address(
       "(s|d|src|dst|dest|source|destination|ipv[46]src|ipv[46]dst)?(ip|mac|addr|address|ipaddr|"
@@ -88,16 +88,17 @@ std::string_view IdentifierByName(std::string_view name, const TableLayout& layo
   static const std::regex time(
       "ts|time|date|datetime|epoch|.*timestamp.*|(s|l|start|end|last|frame|event)time");
   static const std::regex id_suffix(".*[ _.-]id");
+  static const std::regex time_suffix(".*[ _.-](date|datetime|ts)");
 
   const std::string key = ColumnKey(name);
   if (key.empty()) return "has no name";
   if (std::ranges::count(layout.labels, key) + std::ranges::count(layout.leaks, key) > 0 ||
       Matches(key, answer)) {
-    return kAnswer;
+    return kGivesAnswerAway;
   }
   if (Matches(key, id) || Matches(Folded(name), id_suffix)) return kId;
   if (Matches(key, address)) return kAddress;
-  return Matches(key, time) ? kTime : "";
+  return Matches(key, time) || Matches(Folded(name), time_suffix) ? kTime : "";
 }
 
 std::string_view IdentifierByText(std::string_view folded_cell) {
@@ -112,7 +113,7 @@ std::string_view IdentifierByText(std::string_view folded_cell) {
 std::string_view IdentifierByNumbers(const std::deque<float>& values) {
   if (values.size() < kFewestRowsForAPattern) return "";
   if (IsRowNumber(values)) return "a row number";
-  if (IsUnixTime(values)) return kTime;
+  if (IsTime(values)) return kTime;
   return RisesWithTheRow(values) ? "rises with the row, as a clock does" : "";
 }
 

@@ -9,6 +9,8 @@
 
 namespace neuropulse {
 
+inline constexpr std::string_view kGivesAnswerAway = "gives the answer away";
+
 // Each returns why the column is left out, or nothing.
 std::string_view IdentifierByName(std::string_view name, const TableLayout& layout);
 std::string_view IdentifierByText(std::string_view folded_cell);

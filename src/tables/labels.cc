@@ -10,6 +10,7 @@ namespace neuropulse {
 namespace {
 
 constexpr std::array<std::string_view, 3> kBenignNames = {"normal", "benign", "0"};
+constexpr std::array<std::string_view, 7> kNoLabel = {"", "?", "na", "n/a", "#n/a", "nan", "null"};
 constexpr size_t kMaxLabelBytes = 256;
 
 void ReplaceAll(std::string& text, std::string_view from, std::string_view to) {
@@ -58,8 +59,10 @@ Labels::Labels(std::span<const std::string> known, const std::string& benign)
   }
 }
 
-void Labels::Start(size_t column) {
+void Labels::Start(const TableReader& table, size_t column) {
   column_ = column;
+  blank_is_normal_ = table.layout().name == "UNSW-NB15" && table.Find("attack_cat") == column;
+  attack_flag_ = blank_is_normal_ ? table.Find("label") : std::nullopt;
   cells_.clear();
 }
 
@@ -69,8 +72,10 @@ Labels::Seen Labels::Identify(TableReader& table) {
     Fail("{}: a label is limited to {} bytes", table.Where(column_), kMaxLabelBytes);
   }
   std::string name = Tidy(cell);
-  if (name.empty()) name = table.layout().blank_label;
-  if (name.empty() || name == "?") Fail("{}: the row has no label", table.Where(column_));
+  if (name.empty() && blank_is_normal_) name = "Normal";
+  if (std::ranges::count(kNoLabel, Folded(name)) > 0 && !ids_.contains(LabelKey(name))) {
+    Fail("{}: the row has no label", table.Where(column_));
+  }
   if (table.layout().name == "UNSW-NB15" && LabelKey(name) == "backdoors") name.pop_back();
   if (table.layout().name == "NSL-KDD" && table.header().implied) name = NslFamily(LabelKey(name));
 
@@ -84,6 +89,9 @@ Labels::Seen Labels::Identify(TableReader& table) {
 }
 
 uint16_t Labels::Read(TableReader& table) {
+  if (attack_flag_ && table.Text(column_).empty() && table.Key(*attack_flag_) != "0") {
+    Fail("{}: the row has no label, and is not marked as normal", table.Where(column_));
+  }
   auto seen = cells_.find(table.Text(column_));
   if (seen == cells_.end()) seen = cells_.emplace(table.Text(column_), Identify(table)).first;
   ++*seen->second.count;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,7 +24,7 @@ class Labels {
   Labels(std::span<const std::string> known, const std::string& benign);
 
   // Call before the first row of each file.
-  void Start(size_t column);
+  void Start(const TableReader& table, size_t column);
   uint16_t Read(TableReader& table);
 
   // Each class in its known spelling, or else its most common one. Benign's is empty until seen.
@@ -42,6 +43,9 @@ class Labels {
   Seen Identify(TableReader& table);
 
   size_t column_ = 0;
+  // UNSW-NB15's raw files leave the category of a normal row empty, beside a flag of 0.
+  bool blank_is_normal_ = false;
+  std::optional<size_t> attack_flag_;
   TextMap<Seen> cells_;  // Of the current file.
   TextMap<uint16_t> ids_;
   std::deque<Class> classes_;  // Never moves the counts that `cells_` points to.

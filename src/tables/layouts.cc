@@ -50,8 +50,7 @@ const std::vector<TableLayout>& Layouts() {
       {.name = "UNSW-NB15",
        .signature = {"ctstatettl", "issmipsports"},
        .labels = {"attackcat", "label"},
-       .leaks = {},
-       .blank_label = "Normal"},
+       .leaks = {}},
       // The names and subjects are those of the testbed's own victims.
       {.name = "ToN-IoT",
        .signature = {"connstate", "dnsqclass", "weirdaddl"},
@@ -70,8 +69,8 @@ const std::vector<TableLayout>& Layouts() {
 
 std::string ColumnKey(std::string_view name) {
   std::string key = Folded(name);
-  std::erase_if(key,
-                [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.' || c == '\n'; });
+  std::erase_if(
+      key, [](char c) { return std::string_view(" _-./#\n").find(c) != std::string_view::npos; });
   return key;
 }
 

@@ -8,7 +8,7 @@
 
 namespace neuropulse {
 
-// The form in which column names are compared: folded, without spaces, '_', '-' and '.'.
+// The form in which column names are compared: folded, without spaces and any of _-./#
 std::string ColumnKey(std::string_view name);
 
 // Columns are named by their keys.
@@ -17,7 +17,6 @@ struct TableLayout {
   std::vector<std::string_view> signature;  // Columns that identify the data set.
   std::vector<std::string_view> labels;     // The first that is present is the default label.
   std::vector<std::string_view> leaks;      // Other columns that give the answer away.
-  std::string_view blank_label = {};        // What an empty label means.
 };
 
 const TableLayout& FindLayout(std::span<const std::string> keys);

@@ -18,6 +18,7 @@ constexpr std::array<std::string_view, 10> kPlaceholders = {"-",    "--",  "?", 
                                                             "#n/a", "nan", "-nan", "null", "none"};
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+bool IsBoolean(std::string_view folded) { return folded == "true" || folded == "false"; }
 bool AllDigits(std::string_view text) { return std::ranges::all_of(text, IsDigit); }
 
 // Digits in threes, as in 12,345,678, with any one mark between them.
@@ -86,6 +87,7 @@ Cell CellReader::ReadUnusual(std::string_view text) {
   text = folded_;
   if (text.empty()) return {Cell::kEmpty};
   if (std::ranges::find(kPlaceholders, text) != kPlaceholders.end()) return {Cell::kPlaceholder};
+  if (IsBoolean(text)) return {Cell::kNumber, text == "true" ? 1.0 : 0.0};
   double sign = 1;
   for (const std::string_view prefix : {"+", "-", "\u2212"}) {
     if (!text.starts_with(prefix)) continue;
@@ -128,7 +130,7 @@ std::string NumberKey(float value) { return fmt::format("{}", value + 0.0F); }  
 std::string_view CellReader::Key(std::string_view text) {
   Fold(text, folded_);
   if (folded_.size() > 1 && folded_.back() == '.' && !IsDigit(folded_[0])) folded_.pop_back();
-  if (folded_.find_first_of("0123456789") > 1) return folded_;
+  if (folded_.find_first_of("0123456789") > 1 && !IsBoolean(folded_)) return folded_;
   if (const Cell cell = Read(text); cell.kind == Cell::kNumber) {
     folded_ = NumberKey(static_cast<float>(cell.value));
   }

@@ -98,6 +98,9 @@ std::vector<size_t> TableReader::FindAll(const std::vector<std::string>& names,
 std::string TableReader::ColumnList() const {
   std::vector<std::string> names;
   for (const Column& column : header_.columns) names.push_back(column.name);
+  if (names.size() == 1) {
+    return fmt::format("line {} has no comma, semicolon, tab or | between names", header_.lines);
+  }
   return header_.implied
              ? fmt::format("the file has the {} columns of {}", names.size(), layout_->name)
              : fmt::format("the header on line {} has {}", header_.lines, ShortList(names));
@@ -122,13 +125,28 @@ bool TableReader::NextRow() {
   row_line_ = lines_read_;
   // Files that were joined with cat keep their byte order marks.
   if (line.starts_with("\uFEFF")) line.remove_prefix(3);
-  for (size_t bytes = line.size(); !row_.Feed(line); bytes += line.size() + 1) {
+  if (!row_.Feed(line)) FinishQuotedCell(line);
+  return true;
+}
+
+void TableReader::FinishQuotedCell(std::string_view line) {
+  const auto could_be_a_row = [&] {
+    return static_cast<size_t>(std::ranges::count(line, header_.separator)) + 1 >= keys_.size();
+  };
+  const bool first_is_whole = could_be_a_row();
+  size_t bytes = 0;
+  do {
+    bytes += line.size() + 1;
     if (bytes > kMaxLineBytes || !NextLine(line)) {
       Fail("{}:{}: a quote is not closed before the end of the file, or within 1 MiB", name(),
            row_line_);
     }
-  }
-  return true;
+    // A stray quote would swallow every row up to the next one.
+    if (first_is_whole && could_be_a_row()) {
+      Fail("{}:{}: a quote is not closed, and line {} looks like a row of its own", name(),
+           row_line_, lines_read_);
+    }
+  } while (!row_.Feed(line));
 }
 
 bool TableReader::RepeatsHeader() const {

@@ -45,6 +45,7 @@ class TableReader {
  private:
   bool NextLine(std::string_view& line);
   bool NextRow();
+  void FinishQuotedCell(std::string_view line);
   bool RepeatsHeader() const;
   void CheckRow() const;
 

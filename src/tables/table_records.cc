@@ -8,16 +8,36 @@ TableRecords::TableRecords(const Input& input, const Schema& schema, Labelling l
                            const ProgressCallback& progress)
     : schema_(schema),
       labelled_(labelling == kLabelled),
+      unknown_cells_(schema.features.size()),
       labels_(schema.classes, input.benign),
-      tables_(input, progress, [this, label = input.label](const TableReader& table) {
-        std::vector<std::string> names;
-        for (const Feature& feature : schema_.features) names.push_back(feature.name);
-        columns_ = table.FindAll(names, "the model");
-        if (labelled_) labels_.Start(FindLabelColumn(table, label, schema_.label));
-      }) {
+      tables_(input, progress,
+              [this, label = input.label](const TableReader& table) { Start(table, label); }) {
   for (const Feature& feature : schema.features) {
     TextMap<float>& index = categories_.emplace_back();
     for (size_t i = 0; i < feature.categories.size(); ++i) index.emplace(feature.categories[i], i);
+  }
+}
+
+void TableRecords::Start(const TableReader& table, const std::string& label) {
+  std::vector<std::string> names;
+  for (const Feature& feature : schema_.features) names.push_back(feature.name);
+  columns_ = table.FindAll(names, "the model");
+  if (!labelled_) return;
+  const size_t column = FindLabelColumn(table, label, schema_.label);
+  if (label.empty() && !table.Find(schema_.label)) {
+    tables_.Warn(fmt::format("{}: there is no column {}, so the labels come from {}", table.name(),
+                             Quoted(schema_.label), Quoted(table.header().columns[column].name)));
+  }
+  labels_.Start(table, column);
+}
+
+void TableRecords::WarnOfUnknownCategories() const {
+  constexpr size_t kFewestRows = 20;
+  for (size_t i = 0; i < unknown_cells_.size(); ++i) {
+    if (rows_ < kFewestRows || 10 * unknown_cells_[i] < 9 * rows_) continue;
+    tables_.Warn(fmt::format("{}: the model knows hardly any value of column {}; it knows {}",
+                             name(), Quoted(schema_.features[i].name),
+                             ShortList(schema_.features[i].categories)));
   }
 }
 
@@ -27,7 +47,9 @@ float TableRecords::Value(TableReader& table, size_t feature) {
     const std::string_view key = table.Key(column);
     if (key.empty()) return kMissing;
     const auto found = categories_[feature].find(key);
-    return found == categories_[feature].end() ? kOtherCategory : found->second;
+    if (found != categories_[feature].end()) return found->second;
+    ++unknown_cells_[feature];
+    return kOtherCategory;
   }
   const Cell cell = table.Read(column);
   if (cell.kind == Cell::kText) {
@@ -38,7 +60,11 @@ float TableRecords::Value(TableReader& table, size_t feature) {
 
 bool TableRecords::Next(std::span<float> record, uint16_t& label) {
   TableReader* table = tables_.Next();
-  if (table == nullptr) return false;
+  if (table == nullptr) {
+    WarnOfUnknownCategories();
+    return false;
+  }
+  ++rows_;
   for (size_t feature = 0; feature < record.size(); ++feature) {
     record[feature] = Value(*table, feature);
   }

@@ -28,11 +28,15 @@ class TableRecords : public RecordSource {
   std::string name() const { return tables_.name(); }
 
  private:
+  void Start(const TableReader& table, const std::string& label);
   float Value(TableReader& table, size_t feature);
+  void WarnOfUnknownCategories() const;
 
   const Schema& schema_;
   bool labelled_;
   std::vector<TextMap<float>> categories_;
+  std::vector<size_t> unknown_cells_;  // For each feature.
+  size_t rows_ = 0;
   std::vector<size_t> columns_;
   Labels labels_;
   TableSequence tables_;

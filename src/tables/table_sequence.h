@@ -20,6 +20,10 @@ class TableSequence {
   // The table, at its next row. Null at the end.
   TableReader* Next();
 
+  void Warn(const std::string& message) const {
+    if (input_.warn) input_.warn(message);
+  }
+
   // Names all the files, for a message.
   std::string name() const;
 

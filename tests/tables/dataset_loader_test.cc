@@ -31,7 +31,8 @@ class LoaderTest : public testing::Test {
   }
 
   Scratch scratch_;
-  Input input_;
+  std::vector<std::string> warnings_;
+  Input input_{.warn = [this](const std::string& text) { warnings_.push_back(text); }};
   ColumnOptions options_;
   InputSummary summary_;
 };
@@ -86,6 +87,38 @@ TEST_F(LoaderTest, WordsAmongCodesAreCategoriesButAStrayWordIsAnError) {
               FailsWith("table.csv:62: column 'x': 'about 5' is not a number"));
 }
 
+TEST_F(LoaderTest, CopiesOfTheLabelAreLeftOutAndOtherPerfectColumnsAreNamed) {
+  const auto by_class = [](const char* benign, const char* attack) {
+    return [=](int i) { return i % 2 == 0 ? benign : attack; };
+  };
+  EXPECT_EQ(Use("Sub_Cat", by_class("Normal", "Mirai")), "gives the answer away");
+  EXPECT_EQ(Use("attack_map", by_class("0", "3")), "gives the answer away");
+  EXPECT_EQ(Use("attack_map", Few), "numeric");
+  EXPECT_THAT(warnings_, ElementsAre());
+  EXPECT_EQ(Use("proto", by_class("tcp", "icmp")), "categorical");
+  EXPECT_THAT(warnings_, ElementsAre(testing::HasSubstr("column 'proto' alone")));
+}
+
+TEST_F(LoaderTest, NominalAddressesInArffAreLeftOut) {
+  Load(
+      "@relation r\n@attribute a {10.0.0.1}\n@attribute b {1,2}\n@attribute class {0,1}\n"
+      "@data\n10.0.0.1,1,0\n10.0.0.1,2,1\n");
+  EXPECT_EQ(summary_.columns[0].reason, "an address");
+  EXPECT_EQ(summary_.columns[1].role, ColumnUse::kCategorical);
+}
+
+TEST_F(LoaderTest, ScoringWarnsOfStrangeCategoriesAndAnotherLabelColumn) {
+  const Schema schema = Load("kind,class\ntcp,normal\nudp,scan\n").schema;
+  std::string text = "kind,label\n";
+  for (int i = 0; i < 30; ++i) text += "6,normal\n";
+  input_.files = {scratch_.Write(text)};
+  TableRecords records(input_, schema, TableRecords::kLabelled);
+  std::vector<float> record(1);
+  for (uint16_t label = 0; records.Next(record, label);) EXPECT_EQ(record[0], kOtherCategory);
+  EXPECT_THAT(warnings_, ElementsAre(testing::HasSubstr("the labels come from 'label'"),
+                                     testing::HasSubstr("hardly any value of column 'kind'")));
+}
+
 TEST_F(LoaderTest, OptionsOverrideTheInference) {
   options_ = {.categorical = {"X"}};
   EXPECT_EQ(Use("x", Few), "categorical");
@@ -112,6 +145,8 @@ TEST_F(LoaderTest, LabelFaultsAreNamed) {
   EXPECT_THAT([&] { Load("x,label\n1,ok\n2,bad\n"); },
               FailsWith("--benign; the classes are 'ok', 'bad'"));
   EXPECT_THAT([&] { Load("x,label\n1,benign\n"); }, FailsWith("needs two classes"));
+  EXPECT_THAT([&] { Load("x,label\n1,0\n2,NA\n"); }, FailsWith("the row has no label"));
+  EXPECT_THAT(Load("x,label\n1,True\n2,False\n").schema.classes, ElementsAre("False", "True"));
   input_.benign = "OK";
   EXPECT_THAT(Load("x,label\n1,bad\n2,ok\n").schema.classes, ElementsAre("ok", "bad"));
 }
@@ -121,6 +156,8 @@ TEST_F(LoaderTest, SeveralFilesAreMatchedByName) {
                   scratch_.Write("LABEL;B;A\nscan;4;3\n", "2")};
   EXPECT_THAT(LoadTables(input_, options_, summary_).columns,
               ElementsAre(ElementsAre(1, 3), ElementsAre(2, 4)));
+  input_.files[1] = scratch_.Write("a,b,class\n1,2,1\n", "2");
+  EXPECT_THAT([&] { LoadTables(input_, options_, summary_); }, FailsWith("missing column 'label'"));
 }
 
 std::string Zeros(size_t count) {
@@ -145,6 +182,10 @@ TEST_F(LoaderTest, RawUnswWithoutAHeaderGetsItsLabelsTidied) {
   EXPECT_EQ(summary_.layout, "UNSW-NB15");
   EXPECT_THAT(data.schema.classes, ElementsAre("Normal", "Backdoor"));
   EXPECT_EQ(summary_.columns.back().reason, "gives the answer away");
+  EXPECT_THAT([&] { Load(row + ",0\n" + row + ",1\n"); }, FailsWith("not marked as normal"));
+  std::string numbered = "0";
+  for (int i = 1; i < 49; ++i) numbered += fmt::format(",{}", i);
+  EXPECT_EQ(Load(numbered + "\n" + row + ",0\n" + row + "DoS,1\n").schema.label, "attack_cat");
 }
 
 TEST_F(LoaderTest, CicFlowMeterKeepsItsTwinColumnsAndOneSpellingOfADash) {

@@ -17,6 +17,8 @@ std::optional<double> Number(std::string_view text, DecimalMark mark = DecimalMa
 
 TEST(Numbers, ClearShapesReadTheSameUnderAnyDecimalMark) {
   const std::vector<std::pair<std::string, double>> cases = {{"12", 12},
+                                                             {"TRUE", 1},
+                                                             {"False", 0},
                                                              {"+1", 1},
                                                              {"-0.5", -0.5},
                                                              {"0,125", 0.125},

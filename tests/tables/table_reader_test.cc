@@ -54,6 +54,8 @@ TEST(TableReader, DecimalCommasAreNotTakenForSeparators) {
 
 TEST(TableReader, NamesMayBeNumbersOrMissingAsPandasWritesThem) {
   EXPECT_EQ(ReadAll(",0,1,label\n0,5,6,x\n")[0], (Table::value_type{"", "0", "1", "label"}));
+  EXPECT_EQ(ReadAll(",a,b,label\nr1,x,y,z\n")[0], (Table::value_type{"", "a", "b", "label"}));
+  EXPECT_EQ(ReadAll("a\tb\n1\t5\tx\n2\t6\ty\n")[0], (Table::value_type{"", "a", "b"}));
   EXPECT_EQ(ReadAll("only\n1\n2\n"), (Table{{"only"}, {"1"}, {"2"}}));
 }
 
@@ -61,8 +63,8 @@ TEST(TableReader, AnyCellsRoundTrip) {
   CheckProperty([] {
     const std::string separator = *rc::gen::element<std::string>(",", ";", "\t", "|");
     const std::string end = *rc::gen::element<std::string>("\n", "\r\n", "\r");
-    const auto inside =
-        rc::gen::container<std::string>(rc::gen::elementOf(std::string("a1 ,;\t|\"'\n")));
+    const auto inside = rc::gen::container<std::string>(
+        rc::gen::elementOf(std::string(*rc::gen::element("a1 ,;\t|\"'", "a1 \"'\n"))));
     Table table = {{"n", "text", "more"}};
     std::string text = fmt::format("n{0}text{0}more{1}", separator, end);
     for (int row = *rc::gen::inRange(1, 9); row > 0; --row) {
@@ -88,6 +90,7 @@ TEST(TableReader, FaultsAreNamedWithTheirLine) {
       {"a,b\n1,2\n3,\"4\n5,6\n", "table.csv:3: a quote is not closed"},
       {"a,b\ns,\n1,x\n2,x\n3,x\n", "table.csv:2: the row has words above numbers"},
       {"a,b\nx,1\ny,2\nTotal,3\n", "table.csv:4: this is a row of totals"},
+      {"a\tb\n1\t\"Mozilla\" 5\n2\tx\n3\tsay \"hi\"\n", ":2: a quote is not closed, and line 3"},
       {"1,5,x\n3,4,y\n", "table.csv:1: the table begins with data"},
       {std::string("PK\3\4\0\0\0\0", 8), "binary data"},
       {std::string(5000, ',') + "x\n", "over the limit of 4096"},
@@ -117,6 +120,7 @@ TEST(TableReader, AmbiguousNumberIsSettledByTheFileOrTheUser) {
   EXPECT_EQ(first("a;b\n1,234;0,5\n"), 1.234);
   EXPECT_EQ(first("a;b\n1,234;0.5\n"), 1234);
   EXPECT_EQ(first("a,b\n1.234,5\n"), 1.234);
+  EXPECT_THAT([&] { first("a,b\n1.234,\"22,80\"\n"); }, FailsWith("--decimal"));
   EXPECT_EQ(first("a;b\n1.234;5\n", Decimal::kComma), 1234);
   EXPECT_THAT([&] { first("a;b\n1.234;5\n"); },
               FailsWith(":2: column 'a': '1.234' may be a fraction"));
