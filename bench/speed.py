@@ -15,11 +15,12 @@ import numpy as np
 from bench.model_file import ModelFile
 from bench.peers import Peers
 from experiments.program import data_file, run, run_json
-from experiments.protocols import NSL_TEST, NSL_TRAIN, read_lines
+from experiments.protocols import NSL_TEST, NSL_TRAIN, read_lines, write_lines
 
 BATCH_SIZES = (1, 8, 16, 32, 64, 128, 256, 1024)
 PEER_RECORDS = 2048
-SECONDS = 3
+TRAINING_ROWS = 30_000
+SECONDS = 1.5
 RATIOS = [
     ("Engine", "ONNX Runtime"),
     ("`detect`", "ONNX Runtime"),
@@ -40,6 +41,7 @@ def our_timers(model: Path, folder: Path, threads: int) -> dict[str, Callable[[]
     """`detect` and `train` are whole processes, from start to exit."""
     train, test = data_file(NSL_TRAIN), data_file(NSL_TEST)
     rows = len(read_lines(NSL_TRAIN))
+    part = write_lines(folder / "part.txt", read_lines(NSL_TRAIN)[:TRAINING_ROWS])
     config, short = folder / "short.toml", folder / "short.model"
     config.write_text("training.rounds = 3\n")
 
@@ -48,13 +50,12 @@ def our_timers(model: Path, folder: Path, threads: int) -> dict[str, Callable[[]
         return float(result["records_per_second"])
 
     def detect() -> float:
-        return rows / seconds_to_run(
-            "detect", train, "-m", model, "--format", "csv", "--threads", threads
-        )
+        options = ("--format", "csv", "-o", folder / "verdicts.csv", "--threads", threads)
+        return rows / seconds_to_run("detect", train, "-m", model, *options)
 
     def training() -> float:
         seconds = seconds_to_run(
-            "train", train, "-o", short, "--config", config, "--threads", threads
+            "train", part, "-o", short, "--config", config, "--threads", threads
         )
         return float(run_json("info", "-m", short)["training"]["records_seen"] / seconds)
 
@@ -76,7 +77,7 @@ def measure(path: Path, folder: Path, repeats: int) -> dict[str, list[float]]:
     model = ModelFile(path)
     records = [line.split(",") for line in read_lines(NSL_TEST)[:PEER_RECORDS]]
     peers = Peers(model, model.spikes(records), folder)
-    by_batch = {batch: peers.onnx_speed(batch, 1) for batch in BATCH_SIZES}
+    by_batch = {batch: max(peers.onnx_speed(batch, 0.5) for _ in range(4)) for batch in BATCH_SIZES}
     print("ONNX Runtime by batch size:", {batch: round(by_batch[batch]) for batch in by_batch})
     best = max(by_batch, key=lambda batch: by_batch[batch])
     check_agreement(peers, model, path, best)
@@ -99,13 +100,14 @@ def measure(path: Path, folder: Path, repeats: int) -> dict[str, list[float]]:
         for name, count, timer in timers:
             os.sched_setaffinity(0, cores[:count])
             speeds[name].append(timer())
+    speeds["ONNX Runtime"].append(by_batch[best])  # The sweep counts for its best run too.
     return speeds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help="an NSL-KDD model (default: train one)")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=11)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = arguments.model or Path(folder) / "nsl.model"
@@ -113,12 +115,15 @@ def main() -> None:
             run("train", data_file(NSL_TRAIN), "-o", path)
         speeds = measure(path, Path(folder), arguments.repeats)
 
-    print("\n| Ours | Records/s | Against | Records/s | Ratio | Range |" + "\n" + "|---" * 6 + "|")
+    # Other work on the machine only ever slows a run, so each side's best run is its truest.
+    print("\n| Ours | Best records/s | Against | Best records/s | Ratio | Median ratio |")
+    print("|---" * 6 + "|")
     for ours, other in RATIOS:
-        ratios = [a / b for a, b in zip(speeds[ours], speeds[other], strict=True)]
+        a, b = speeds[ours], speeds[other]
+        typical = median(x / y for x, y in zip(a, b, strict=False))
         print(
-            f"| {ours} | {median(speeds[ours]):,.0f} | {other} | {median(speeds[other]):,.0f}",
-            f"| {median(ratios):.2f} | {min(ratios):.2f}-{max(ratios):.2f} |",
+            f"| {ours} | {max(a):,.0f} | {other} | {max(b):,.0f}",
+            f"| {max(a) / max(b):.2f} | {typical:.2f} |",
         )
 
 

@@ -1,9 +1,11 @@
 #include "engine/stream.h"
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "base/thread_pool.h"
@@ -14,26 +16,28 @@ namespace {
 
 constexpr size_t kBatchRecords = 240;
 
-struct Batch {
-  explicit Batch(size_t features) : records(kBatchRecords, features) {}
+// A fast thread may run this many batches ahead of a slow one before it has to wait.
+constexpr size_t kBatchesForThread = 4;
 
-  MatrixBuffer records;
-  std::vector<uint16_t> labels = std::vector<uint16_t>(kBatchRecords);
-  std::vector<Verdict> verdicts = std::vector<Verdict>(kBatchRecords);
+struct Batch {
+  std::array<uint16_t, kBatchRecords> labels{};
+  std::array<Verdict, kBatchRecords> verdicts;
   size_t size = 0;
-  size_t number = 0;
+  bool scored = false;
 };
 
+// Batches go round a ring: read in order, scored in any order, delivered in order.
 class Stream {
  public:
-  Stream(RecordSource& source, const VerdictSink& sink) : source_(source), sink_(sink) {}
+  Stream(RecordSource& source, const VerdictSink& sink, size_t threads)
+      : source_(source), sink_(sink), ring_(threads * kBatchesForThread) {}
 
-  // Returns false when there is nothing more to score.
-  bool Read(Batch& batch) {
+  // Fills the top of `records`. Returns null when there is nothing more to score.
+  Batch* Read(Matrix records) {
     const std::scoped_lock lock(read_mutex_);
+    if (ended_ || !WaitForRoom()) return nullptr;
+    Batch& batch = ring_[batches_read_++ % ring_.size()];
     batch.size = 0;
-    batch.number = batches_read_++;
-    const Matrix records = batch.records.Top(kBatchRecords);
     try {
       while (!ended_ && batch.size < kBatchRecords) {
         ended_ = !source_.Next(records[batch.size], batch.labels[batch.size]);
@@ -43,24 +47,24 @@ class Stream {
       read_error_ = std::current_exception();
       ended_ = true;
     }
-    return batch.size > 0;
+    return batch.size > 0 ? &batch : nullptr;
   }
 
-  // Returns false once the sink has thrown.
-  bool Deliver(const Batch& batch) {
-    std::unique_lock lock(sink_mutex_);
-    turn_.wait(lock, [&] { return batches_delivered_ == batch.number || sink_error_; });
+  // Passes on every batch whose turn has come.
+  void Deliver(Batch& scored) {
+    const std::scoped_lock lock(sink_mutex_);
+    scored.scored = true;
     try {
-      if (!sink_error_) {
-        sink_(std::span(batch.verdicts).first(batch.size),
-              std::span(batch.labels).first(batch.size));
+      while (!sink_error_) {
+        Batch& next = ring_[batches_delivered_ % ring_.size()];
+        if (!std::exchange(next.scored, false)) break;
+        sink_(std::span(next.verdicts).first(next.size), std::span(next.labels).first(next.size));
+        ++batches_delivered_;
       }
     } catch (...) {
       sink_error_ = std::current_exception();
     }
-    ++batches_delivered_;
-    turn_.notify_all();
-    return !sink_error_;
+    room_.notify_all();
   }
 
   void Finish() const {
@@ -69,6 +73,14 @@ class Stream {
   }
 
  private:
+  // Returns false once the sink has thrown.
+  bool WaitForRoom() {
+    std::unique_lock lock(sink_mutex_);
+    room_.wait(lock,
+               [&] { return batches_read_ - batches_delivered_ < ring_.size() || sink_error_; });
+    return !sink_error_;
+  }
+
   RecordSource& source_;
   std::mutex read_mutex_;
   size_t batches_read_ = 0;
@@ -77,22 +89,25 @@ class Stream {
 
   const VerdictSink& sink_;
   std::mutex sink_mutex_;
-  std::condition_variable turn_;
+  std::condition_variable room_;
   size_t batches_delivered_ = 0;
   std::exception_ptr sink_error_;
+
+  std::vector<Batch> ring_;
 };
 
 }  // namespace
 
 void ScoreStream(const ModelData& model, RecordSource& source, size_t threads,
                  const VerdictSink& sink) {
-  Stream stream(source, sink);
-  ThreadPool(std::min(threads, kMaxScoringThreads)).Run([&](size_t /*worker*/) {
+  ThreadPool pool(std::min(threads, kMaxScoringThreads));
+  Stream stream(source, sink, pool.size());
+  pool.Run([&](size_t /*worker*/) {
     Engine engine(model);
-    Batch batch(model.encoder.features());
-    while (stream.Read(batch)) {
-      engine.Score(batch.records.Top(batch.size), batch.verdicts);
-      if (!stream.Deliver(batch)) break;
+    MatrixBuffer records(kBatchRecords, model.encoder.features());
+    while (Batch* batch = stream.Read(records.Top(kBatchRecords))) {
+      engine.Score(records.Top(batch->size), batch->verdicts);
+      stream.Deliver(*batch);
     }
   });
   stream.Finish();
