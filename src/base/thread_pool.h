@@ -27,6 +27,15 @@ class ThreadPool {
     RunJob();
   }
 
+  // Calls task(i) for each i under `count`, on whichever worker is free.
+  template <typename Task>
+  void ForEach(size_t count, const Task& task) {
+    std::atomic<size_t> next = 0;
+    Run([&](size_t /*worker*/) {
+      for (size_t i = next++; i < count; i = next++) task(i);
+    });
+  }
+
  private:
   void RunJob();
   void Work(size_t worker);

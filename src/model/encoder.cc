@@ -57,15 +57,15 @@ Encoder::Encoder(const Settings::Encoder& settings, std::span<const Feature> fea
 }
 
 Encoder Encoder::Fit(const Settings::Encoder& settings, const Dataset& data,
-                     std::span<const uint32_t> rows) {
+                     std::span<const uint32_t> rows, ThreadPool& pool) {
   std::vector<Scale> scales(data.columns.size());
-  for (size_t feature = 0; feature < scales.size(); ++feature) {
-    if (data.schema.features[feature].categorical) continue;
+  pool.ForEach(scales.size(), [&](size_t feature) {
+    if (data.schema.features[feature].categorical) return;
     std::vector<float> values(rows.size());
     std::ranges::transform(rows, values.begin(),
                            [&](uint32_t row) { return data.columns[feature][row]; });
     scales[feature] = Scale::Fit(std::move(values));
-  }
+  });
   return {settings, data.schema.features, std::move(scales)};
 }
 

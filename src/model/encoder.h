@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/records.h"
+#include "base/thread_pool.h"
 #include "kernels/events.h"
 #include "kernels/matrix.h"
 #include "model/scale.h"
@@ -29,7 +30,7 @@ class Encoder {
           std::vector<Scale> scales);
 
   static Encoder Fit(const Settings::Encoder& settings, const Dataset& data,
-                     std::span<const uint32_t> rows);
+                     std::span<const uint32_t> rows, ThreadPool& pool);
 
   size_t features() const { return scales_.size(); }
   size_t neurons() const { return phases_.size(); }

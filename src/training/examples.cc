@@ -27,15 +27,21 @@ void Examples::Append(const Examples& from, size_t row) {
   labels.push_back(from.labels[row]);
 }
 
-Examples EncodeRows(const Encoder& encoder, const Dataset& data, std::span<const uint32_t> rows) {
-  Examples examples{.features = encoder.features(), .codes = {}, .labels = {}};
-  examples.codes.reserve(rows.size() * examples.features);
-  for (const uint32_t row : rows) {
-    for (size_t feature = 0; feature < examples.features; ++feature) {
-      examples.codes.push_back(encoder.Encode(feature, data.columns[feature][row]));
+Examples EncodeRows(const Encoder& encoder, const Dataset& data, std::span<const uint32_t> rows,
+                    ThreadPool& pool) {
+  constexpr size_t kBlockRows = 256;
+  Examples examples{.features = encoder.features(),
+                    .codes = std::vector<Code>(rows.size() * encoder.features()),
+                    .labels = std::vector<uint16_t>(rows.size())};
+  pool.ForEach((rows.size() + kBlockRows - 1) / kBlockRows, [&](size_t block) {
+    for (size_t i = block * kBlockRows; i < std::min((block + 1) * kBlockRows, rows.size()); ++i) {
+      for (size_t feature = 0; feature < examples.features; ++feature) {
+        examples.codes[i * examples.features + feature] =
+            encoder.Encode(feature, data.columns[feature][rows[i]]);
+      }
+      examples.labels[i] = data.labels[rows[i]];
     }
-    examples.labels.push_back(data.labels[row]);
-  }
+  });
   return examples;
 }
 

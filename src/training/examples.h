@@ -25,7 +25,8 @@ struct Examples {
   void Append(const Examples& from, size_t row);
 };
 
-Examples EncodeRows(const Encoder& encoder, const Dataset& data, std::span<const uint32_t> rows);
+Examples EncodeRows(const Encoder& encoder, const Dataset& data, std::span<const uint32_t> rows,
+                    ThreadPool& pool);
 
 struct Split {
   std::vector<uint32_t> training;

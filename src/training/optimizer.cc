@@ -24,16 +24,10 @@ Optimizer::Optimizer(const Layout& layout, const Settings::Training& settings, F
   }
 }
 
-template <typename Job>
-void Optimizer::ForEachPiece(ThreadPool& pool, const Job& job) {
-  pool.Run([&](size_t worker) {
-    for (size_t i = worker; i < pieces_.size(); i += pool.size()) job(pieces_[i]);
-  });
-}
-
 void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPool& pool) {
   Floats& total = gradients.front();
-  ForEachPiece(pool, [&](Piece& piece) {
+  pool.ForEach(pieces_.size(), [&](size_t i) {
+    Piece& piece = pieces_[i];
     const std::span<float> sum = piece.In(total);
     for (Floats& other : gradients.subspan(1)) {
       AddRowSum(1, {piece.In(other).data(), 1, sum.size(), 0}, sum);
@@ -52,7 +46,8 @@ void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPo
       .step_size = static_cast<float>(learning_rate / (1 - std::pow(kAdamBeta1, steps_))),
       .square_correction = static_cast<float>(1 / (1 - std::pow(kAdamBeta2, steps_))),
       .shrink = static_cast<float>(1 - learning_rate * settings_.weight_decay)};
-  ForEachPiece(pool, [&](const Piece& piece) {
+  pool.ForEach(pieces_.size(), [&](size_t i) {
+    const Piece& piece = pieces_[i];
     AdamStep own = step;
     if (!piece.tensor.is_matrix) own.shrink = 1;
     AdamUpdate(own, piece.In(total), piece.In(mean_), piece.In(square_), piece.In(weights_));

@@ -35,9 +35,6 @@ class Optimizer {
     }
   };
 
-  template <typename Job>
-  void ForEachPiece(ThreadPool& pool, const Job& job);
-
   Settings::Training settings_;
   Floats& weights_;
   Floats transposed_;

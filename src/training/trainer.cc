@@ -20,6 +20,7 @@ constexpr size_t kFewestStepsInRound = 32;
 constexpr size_t kMostRecordsInRound = 131'072;
 constexpr size_t kSmallestBatch = 16;
 constexpr size_t kFewestRecordsForThread = 8;
+constexpr size_t kMostEncodingThreads = 16;  // Each holds a copy of one column.
 
 // What favouring rare classes may cost in validation accuracy.
 constexpr double kAccuracyForBalance = 0.001;
@@ -136,11 +137,12 @@ void Fit(const Examples& training, const Examples& held_out, const TrainOptions&
 
 ModelData TrainModel(Dataset data, const TrainOptions& options) {
   const size_t classes = data.schema.classes.size();
+  ThreadPool pool(std::min(ThreadCount(options.threads), kMostEncodingThreads));
   Random random(options.seed);
   const Split split = SplitRows(data.labels, classes, options.settings.training.validation, random);
   ModelData model{.settings = options.settings,
                   .schema = data.schema,
-                  .encoder = Encoder::Fit(options.settings.encoder, data, split.training),
+                  .encoder = Encoder::Fit(options.settings.encoder, data, split.training, pool),
                   .weights = {},
                   .training = {.seed = options.seed,
                                .class_rows = std::vector<size_t>(classes),
@@ -148,8 +150,8 @@ ModelData TrainModel(Dataset data, const TrainOptions& options) {
   for (const uint16_t label : data.labels) ++model.training.class_rows[label];
   model.weights = model.MakeNetwork().InitialWeights(random);
 
-  const Examples training = EncodeRows(model.encoder, data, split.training);
-  const Examples held_out = EncodeRows(model.encoder, data, split.validation);
+  const Examples training = EncodeRows(model.encoder, data, split.training, pool);
+  const Examples held_out = EncodeRows(model.encoder, data, split.validation, pool);
   data = {};
   // A handful of rows leaves none to hold out.
   Fit(training, held_out.size() > 0 ? held_out : training, options, random, model);

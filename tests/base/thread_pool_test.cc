@@ -14,6 +14,9 @@ TEST(ThreadPool, RunsEachWorkerOnceAndSurvivesAnException) {
   std::vector<int> calls(3);
   for (int i = 0; i < 100; ++i) pool.Run([&](size_t worker) { ++calls[worker]; });
   EXPECT_THAT(calls, testing::Each(100));
+  calls.assign(1000, 0);
+  pool.ForEach(calls.size(), [&](size_t i) { ++calls[i]; });
+  EXPECT_THAT(calls, testing::Each(1));
 }
 
 }  // namespace
