@@ -84,7 +84,7 @@ def measure(path: Path, folder: Path, repeats: int) -> dict[str, list[float]]:
 
     one, two = our_timers(path, folder, 1), our_timers(path, folder, 2)
     # Each ratio's two sides run close together, so that a slow spell of the machine hits both.
-    timers = [
+    timers: list[tuple[str, int, Callable[[], float]]] = [
         ("PyTorch training", 1, lambda: peers.training_speed(2 * SECONDS)),
         ("`train`", 1, one["train"]),
         ("`train`, 2 threads", 2, two["train"]),
