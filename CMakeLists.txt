@@ -43,6 +43,7 @@ list(REMOVE_ITEM library_sources ${cli_sources})
 
 add_library(neuropulse STATIC ${library_sources})
 target_include_directories(neuropulse PUBLIC include PRIVATE src)
+target_compile_features(neuropulse PUBLIC cxx_std_20)
 target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU::uc
   nlohmann_json::nlohmann_json Threads::Threads tomlplusplus::tomlplusplus zstd::libzstd_shared
   ${CSV_LIBRARY})
