@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 FULL_RATE = 1 << 16
+LAYERS = ("spiking.", "rcca.", "attention.", "ffn.", "head.")
 Reals = NDArray[np.float64]
 
 
@@ -26,7 +27,7 @@ class ModelFile:
         self.columns = json.loads(metadata["columns"])
         self.classes = json.loads(metadata["classes"])
         self.knots = {name: tensors[name] for name in tensors if name.startswith("encoder.")}
-        self.weights = {name: tensors[name] for name in tensors if name not in self.knots}
+        self.weights = {name: tensors[name] for name in tensors if name.startswith(LAYERS)}
 
     def number_intensities(self, feature: int, cells: Sequence[str]) -> Reals:
         x = np.array([cell or "nan" for cell in cells], np.float32).astype(np.float64)

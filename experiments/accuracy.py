@@ -3,6 +3,8 @@
 import argparse
 import statistics
 import tempfile
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 from experiments.program import MissingDataError, run, run_json
@@ -12,9 +14,11 @@ from experiments.protocols import PROTOCOLS
 FIGURES = [
     ("accuracy", "Accuracy %", 100, 2),
     ("macro_f1", "Macro-F1", 1, 3),
-    ("detection_rate", "Detection %", 100, 1),
-    ("false_alarm_rate", "False alarms %", 100, 2),
-    ("auc", "AUC", 1, 3),
+    ("by_class.detection_rate", "Detection %", 100, 1),
+    ("by_class.false_alarm_rate", "False alarms %", 100, 2),
+    ("by_alert.detection_rate", "Attacks with an alert %", 100, 1),
+    ("by_alert.false_alarm_rate", "False alerts %", 100, 2),
+    ("by_alert.auc", "AUC", 1, 3),
 ]
 
 
@@ -32,7 +36,7 @@ def measure(name: str, seeds: list[int], options: list[str]) -> list[str]:
             run("train", split.train, "-o", model, "--seed", seed, *split.train_options, *options)
             results.append(run_json("eval", split.test, "-m", model))
     return [
-        mean_and_spread([factor * result[key] for result in results], decimals)
+        mean_and_spread([factor * reduce(getitem, key.split("."), r) for r in results], decimals)
         for key, _, factor, decimals in FIGURES
     ]
 

@@ -1,6 +1,7 @@
 """The splits behind the accuracy figures. Each writes a training file and a test file."""
 
 import itertools
+import lzma
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from experiments.program import data_file
 NSL_TRAIN = "tables/nsl-kdd/KDDTrain+.txt"
 NSL_TEST = "tables/nsl-kdd/KDDTest+.txt"
 UNSW = "tables/unsw-nb15/UNSW_NB15_testing-set.csv"
+TON_IOT = "tables/ton-iot/train_test_network.csv.xz"
 JAMMING = "tables/5g-jamming/shielding-box.csv"
 
 
@@ -21,7 +23,9 @@ class Split:
 
 
 def read_lines(name: str) -> list[str]:
-    return data_file(name).read_text(encoding="utf-8-sig").splitlines()
+    path = data_file(name)
+    data = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+    return data.decode("utf-8-sig").splitlines()
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> Path:

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from experiments.program import MissingDataError, command, data_file, run
+from tests.cli import network
 
 QUICK = "spiking.layers = [32, 32]\nattention.population = 8\nattention.width = 16\n"
 QUICK += "attention.feed_forward = 32\nencoder.steps = 8\ntraining.rounds = 3\n"
@@ -31,6 +32,14 @@ def model(folder, quick):
     run("simulate", "ran", "-o", folder / "train.csv", "--rows", 20000)
     run("train", folder / "train.csv", "-o", folder / "ran.model", *quick)
     return folder / "ran.model"
+
+
+@pytest.fixture(scope="session")
+def first(folder, quick):
+    """A model of the made-up network, before any lesson."""
+    rows = network.write(folder / "first.csv", web=4000, dns=2000, scan=600, flood=600)
+    run("train", rows, "-o", folder / "first.model", *quick)
+    return folder / "first.model"
 
 
 @pytest.fixture(scope="session")

@@ -11,16 +11,9 @@
 
 #include "neuropulse/input.h"
 #include "neuropulse/model.h"
+#include "neuropulse/verdict.h"
 
 namespace neuropulse {
-
-struct Verdict {
-  uint16_t class_id = 0;  // The most probable class, as an index into ModelInfo::classes.
-  bool alert = false;
-  float score = 0;  // From 0 to 1, rising with suspicion.
-
-  bool operator==(const Verdict&) const = default;
-};
 
 struct RunOptions {
   size_t threads = 0;  // 0 is all cores.
@@ -33,23 +26,34 @@ void Detect(const Model& model, const Input& input,
             const std::function<void(std::span<const Verdict>)>& sink,
             const RunOptions& options = {});
 
+// As Detect, but gives `sink` only the alerts, each with its reasons. Finding those takes some
+// fifty times as long as the verdict.
+void Explain(const Model& model, const Input& input, const std::function<void(const Alert&)>& sink,
+             const RunOptions& options = {});
+
 struct ClassMetrics {
   std::string name;
   size_t rows = 0;
   double precision = 0;
   double recall = 0;
   double f1 = 0;
+  double alert_rate = 0;
 };
 
-// A figure is absent when the rows that it needs are.
+// Attack against benign. A figure is absent when the rows that it needs are.
+struct BinaryMetrics {
+  double accuracy = 0;
+  std::optional<double> detection_rate;
+  std::optional<double> false_alarm_rate;
+};
+
 struct Evaluation {
   size_t rows = 0;
   double accuracy = 0;
-  double macro_f1 = 0;  // Over the classes that have rows or were predicted.
-  double binary_accuracy = 0;
-  std::optional<double> detection_rate;
-  std::optional<double> false_alarm_rate;
-  std::optional<double> auc;
+  double macro_f1 = 0;     // Over the classes that have rows or were predicted.
+  BinaryMetrics by_class;  // A record is flagged if its most probable class is an attack.
+  BinaryMetrics by_alert;
+  std::optional<double> auc;          // Of the score.
   std::vector<ClassMetrics> classes;  // The model's, then those that only the input has.
   size_t known_classes = 0;
   std::vector<std::vector<size_t>> confusion;  // [true class][predicted class]

@@ -22,6 +22,23 @@ struct TrainingSummary {
   double validation_macro_f1 = 0;
 };
 
+// One call of Learn.
+struct Lesson {
+  size_t number = 0;               // From 1.
+  std::vector<std::string> files;  // The first few, without their folders.
+  std::string method;
+  std::vector<ClassCount> classes;  // Those that it had rows of.
+  std::vector<std::string> new_classes;
+  size_t new_categories = 0;
+  bool forced = false;  // It was kept although the guard objected.
+};
+
+struct Calibration {
+  float threshold = 0;     // A higher score is an alert.
+  size_t benign_rows = 0;  // Behind the threshold.
+  bool from_site = false;  // Calibrate gave those rows.
+};
+
 struct ModelInfo {
   int format_version = 0;
   Settings settings;
@@ -30,6 +47,10 @@ struct ModelInfo {
   size_t input_neurons = 0;
   size_t parameters = 0;
   TrainingSummary training;
+  Calibration calibration;
+  std::vector<size_t> taught_rows;      // For each class, over all lessons.
+  std::vector<size_t> remembered_rows;  // For each class, with those that are held out.
+  std::vector<Lesson> lessons;          // The latest, oldest first.
 };
 
 struct ModelData;

@@ -21,6 +21,8 @@ class OutputFile {
   void Write(std::string_view bytes);
   void Commit();
 
+  bool is_standard_output() const { return file_ == stdout; }
+
  private:
   void Open();
   void Check(bool succeeded) const;

@@ -7,6 +7,10 @@
 
 namespace neuropulse {
 
+// The range of a false-alarm budget, as a share of benign records.
+inline constexpr double kLowestBudget = 1e-6;
+inline constexpr double kHighestBudget = 0.5;
+
 // The defaults are the `edge` preset. docs/settings.md explains each field.
 struct Settings {
   struct Encoder {
@@ -53,11 +57,28 @@ struct Settings {
     double weight_decay = 0.01;
     double clip = 1;
     double balance = 0.5;
+    double dropout = 0.1;
     double validation = 0.1;
     double rate_target = 0.1;
     double rate_penalty = 5;
     bool operator==(const Training&) const = default;
   } training;
+
+  struct Learning {
+    size_t memory_bytes = 1'000'000;
+    size_t steps = 150;
+    size_t batch = 96;
+    double learning_rate = 4e-3;
+    double gamma = 0.95;
+    double protection = 0.8;
+    bool operator==(const Learning&) const = default;
+  } learning;
+
+  struct Alerts {
+    double false_alarms = 0.01;
+    size_t prototypes = 128;
+    bool operator==(const Alerts&) const = default;
+  } alerts;
 
   bool operator==(const Settings&) const = default;
 };

@@ -25,10 +25,11 @@ class Replay : public RecordSource {
  public:
   Replay(ConstMatrix records, double seconds) : records_(records), seconds_(seconds) {}
 
-  bool Next(std::span<float> record, uint16_t& /*label*/) override {
+  bool Next(std::span<float> record, uint16_t& label) override {
     const size_t row = given_ % records_.rows;
     if (row == 0 && given_ > 0 && SecondsSince(start_) >= seconds_) return false;
     std::ranges::copy(records_[row], record.begin());
+    label = kBenign;
     ++given_;
     return true;
   }
@@ -65,7 +66,7 @@ Benchmark Bench(const Model& model, const Input& input, double seconds, const Ru
   result.simd = SimdTarget();
   result.threads = std::min(ThreadCount(options.threads), kMaxScoringThreads);
   Replay replay(buffer.Top(result.records), seconds);
-  ScoreStream(model.data(), replay, result.threads, [](auto /*verdicts*/, auto /*labels*/) {});
+  ScoreStream(model.data(), replay, result.threads, [](const Scored& /*scored*/) {});
   result.records_per_second = replay.RecordsPerSecond();
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/thread_pool.h"
+#include "engine/explainer.h"
 #include "engine/stream.h"
 #include "evaluation/metrics.h"
 #include "neuropulse/report.h"
@@ -14,19 +15,39 @@ void Detect(const Model& model, const Input& input,
             const std::function<void(std::span<const Verdict>)>& sink, const RunOptions& options) {
   TableRecords records(input, model.data().schema, TableRecords::kUnlabelled, options.progress);
   ScoreStream(model.data(), records, ThreadCount(options.threads),
-              [&](auto verdicts, auto /*labels*/) { sink(verdicts); });
+              [&](const Scored& scored) { sink(scored.verdicts); });
+}
+
+void Explain(const Model& model, const Input& input, const std::function<void(const Alert&)>& sink,
+             const RunOptions& options) {
+  TableRecords records(input, model.data().schema, TableRecords::kUnlabelled, options.progress);
+  size_t row = 0;
+  const auto pass_on = [&](const Scored& scored) {
+    for (size_t i = 0; i < scored.verdicts.size(); ++i) {
+      ++row;
+      if (scored.verdicts[i].alert) sink({row, scored.verdicts[i], scored.reasons[i]});
+    }
+  };
+  ScoreStream(model.data(), records, ThreadCount(options.threads), pass_on, Alerts::kExplained);
 }
 
 void WriteDetections(const Model& model, const Input& input, DetectFormat format, OutputFile& file,
                      const RunOptions& options) {
-  if (format == DetectFormat::kCsv) {
-    VerdictCsv csv(model.data().schema.classes);
-    Detect(model, input, [&](auto verdicts) { file.Write(csv.Lines(verdicts)); }, options);
-    file.Write(csv.Lines({}));  // The header, if there were no rows.
+  const ModelData& data = model.data();
+  const size_t threads = ThreadCount(options.threads);
+  TableRecords records(input, data.schema, TableRecords::kUnlabelled, options.progress);
+  if (format == DetectFormat::kText) {
+    VerdictSummary summary(data.schema.classes);
+    ScoreStream(data, records, threads, [&](const Scored& scored) { summary.Add(scored); });
+    Explainer explainer(data);
+    file.Write(summary.Text([&](auto record) { return explainer.Explain(record, records); }));
   } else {
-    VerdictSummary summary(model.data().schema.classes);
-    Detect(model, input, [&](auto verdicts) { summary.Add(verdicts); }, options);
-    file.Write(summary.Text());
+    const Alerts alerts = format == DetectFormat::kCsv ? Alerts::kPlain : Alerts::kExplained;
+    VerdictCsv csv(data.schema.classes, alerts);
+    ScoreStream(
+        data, records, threads, [&](const Scored& scored) { file.Write(csv.Lines(scored)); },
+        alerts);
+    file.Write(csv.Lines({}));  // The header, if there were no rows.
   }
   file.Commit();
 }
@@ -35,8 +56,9 @@ Evaluation Evaluate(const Model& model, const Input& input, const RunOptions& op
   const Schema& schema = model.data().schema;
   TableRecords records(input, schema, TableRecords::kLabelled, options.progress);
   Scoreboard board;
-  ScoreStream(model.data(), records, ThreadCount(options.threads), [&](auto verdicts, auto labels) {
-    for (size_t i = 0; i < verdicts.size(); ++i) board.Add(verdicts[i], labels[i]);
+  ScoreStream(model.data(), records, ThreadCount(options.threads), [&](const Scored& scored) {
+    for (size_t i = 0; i < scored.labels.size(); ++i)
+      board.Add(scored.verdicts[i], scored.labels[i]);
   });
   Evaluation evaluation = board.Summarize(records.Classes(), schema.classes.size());
   if (evaluation.rows == 0) Fail("{}: there are no rows of data", records.name());

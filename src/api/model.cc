@@ -1,5 +1,6 @@
 #include "neuropulse/model.h"
 
+#include <cmath>
 #include <utility>
 
 #include "model/model_file.h"
@@ -24,7 +25,17 @@ ModelInfo Model::Info() const {
                  .classes = data_->schema.classes,
                  .input_neurons = data_->encoder.neurons(),
                  .parameters = data_->MakeNetwork().layout().ParameterCount(),
-                 .training = data_->training};
+                 .training = data_->training,
+                 .calibration = {.threshold = data_->alert_rule.threshold,
+                                 .from_site = data_->calibrated_on_site},
+                 .taught_rows = data_->taught_rows,
+                 .remembered_rows = std::vector<size_t>(data_->schema.classes.size()),
+                 .lessons = data_->lessons};
+  const Memory& memory = data_->memory;
+  for (const Examples* part : {&memory.replay, &memory.held_out}) {
+    for (const uint16_t label : part->labels) ++info.remembered_rows[label];
+  }
+  info.calibration.benign_rows = std::llround(memory.held_out.OfClass(kBenign).TotalCount());
   for (const Feature& feature : data_->schema.features) {
     info.columns.push_back(
         {feature.name, feature.categorical ? ColumnUse::kCategorical : ColumnUse::kNumeric, ""});

@@ -13,6 +13,7 @@
 namespace neuropulse {
 
 inline constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
+// A category that the schema lacks. A source may tell such categories apart by lower values.
 inline constexpr float kOtherCategory = -1;
 
 inline constexpr size_t kMaxFeatures = 4096;
@@ -48,8 +49,12 @@ class RecordSource {
  public:
   virtual ~RecordSource() = default;
 
-  // Fills `record` and `label`, or returns false at the end. An unlabelled source leaves `label`.
+  // Fills `record` and `label`, or returns false at the end. Without a label, it is benign.
   virtual bool Next(std::span<float> record, uint16_t& label) = 0;
+
+  // The text behind a negative value of a categorical feature, or nothing if it was not kept. Any
+  // thread may call this, also during Next().
+  virtual std::string UnseenCategory(size_t /*feature*/, float /*value*/) const { return ""; }
 };
 
 }  // namespace neuropulse

@@ -13,8 +13,9 @@ namespace {
 struct DetectArguments {
   Input input;
   std::string model;
-  std::string format = "text";
+  std::string format;
   std::string output = "-";
+  bool reasons = false;
   size_t threads = 0;
 };
 
@@ -22,9 +23,10 @@ void RunDetect(const DetectArguments& args) {
   std::vector<std::string> inputs = args.input.files;
   inputs.push_back(args.model);
   OutputFile output(args.output, inputs);
-  const DetectFormat format = args.format == "csv" ? DetectFormat::kCsv : DetectFormat::kText;
+  DetectFormat format = args.reasons ? DetectFormat::kCsvWithReasons : DetectFormat::kCsv;
+  if (args.format == "text" || (args.format.empty() && !args.reasons)) format = DetectFormat::kText;
   // Lines that stream to the terminal, directly or through a pipe, would be mixed with the bar.
-  const bool streams = format == DetectFormat::kCsv && args.output == "-" &&
+  const bool streams = format != DetectFormat::kText && args.output == "-" &&
                        (isatty(STDOUT_FILENO) != 0 || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0);
   ProgressBar bar;
   WriteDetections(Model::Load(args.model), args.input, format, output,
@@ -44,6 +46,8 @@ void AddDetect(CLI::App& app) {
       ->option_text("text|csv");
   command.add_option("-o,--output", args->output, "File to write (default: standard output)")
       ->type_name("FILE");
+  command.add_flag("--reasons", args->reasons,
+                   "Write CSV, with the reasons for every alert (slower)");
   AddThreadsOption(command, args->threads);
   command.callback([args] { RunDetect(*args); });
 }

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "neuropulse/output.h"
+#include "neuropulse/settings.h"
 
 namespace neuropulse::cli {
 
@@ -59,12 +59,39 @@ void AddSeedOption(CLI::App& command, uint64_t& seed) {
       ->option_text("N");
 }
 
+void AddNewModelOption(CLI::App& command, std::string& path) {
+  command.add_option("-o,--output", path, "Model file to write")->required()->type_name("MODEL");
+}
+
+void AddBudgetOption(CLI::App& command, std::optional<double>& budget, const std::string& usual) {
+  const auto read = [&budget](const std::string& text) {
+    double share = 0;
+    const std::string_view rest =
+        std::from_chars(text.data(), text.data() + text.size(), share).ptr;
+    budget = rest == "%" ? share / 100 : share;
+    if ((rest.empty() || rest == "%") && *budget >= kLowestBudget && *budget <= kHighestBudget)
+      return;
+    throw CLI::ValidationError("--false-alarms",
+                               fmt::format("give a share such as 0.02 or 2%, from {:g}% to {:g}%",
+                                           100 * kLowestBudget, 100 * kHighestBudget));
+  };
+  command
+      .add_option_function<std::string>(
+          "--false-alarms", read, "Share of benign records that may alert (default: " + usual + ")")
+      ->option_text("RATE");
+}
+
 void AddJsonFlag(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print JSON"); }
 
 void Print(std::string_view text) {
   OutputFile output("-");
   output.Write(text);
   output.Commit();
+}
+
+void PrintBeside(const OutputFile& output, std::string_view text) {
+  if (!output.is_standard_output()) return Print(text);
+  fmt::print(stderr, "{}", text);
 }
 
 }  // namespace neuropulse::cli

@@ -3,10 +3,12 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "neuropulse/input.h"
+#include "neuropulse/output.h"
 
 namespace neuropulse::cli {
 
@@ -18,9 +20,14 @@ void AddLabelOptions(CLI::App& command, Input& input);
 void AddModelOption(CLI::App& command, std::string& path);
 void AddThreadsOption(CLI::App& command, size_t& threads);
 void AddSeedOption(CLI::App& command, uint64_t& seed);
+void AddNewModelOption(CLI::App& command, std::string& path);
+void AddBudgetOption(CLI::App& command, std::optional<double>& budget, const std::string& usual);
 void AddJsonFlag(CLI::App& command, bool& json);
 
 // Writes results to standard output. Throws Error if that fails.
 void Print(std::string_view text);
+
+// Prints the report of a command that writes a model to `output`, which may be standard output too.
+void PrintBeside(const OutputFile& output, std::string_view text);
 
 }  // namespace neuropulse::cli

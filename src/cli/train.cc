@@ -18,6 +18,7 @@ struct TrainArguments {
   std::string output;
   std::string preset = "edge";
   std::string config;
+  std::optional<double> budget;
   bool verbose = false;
 };
 
@@ -29,6 +30,8 @@ void RunTrain(const TrainArguments& args) {
     options.settings = LoadSettings(args.config, options.settings);
     inputs.push_back(args.config);
   }
+  double& budget = options.settings.alerts.false_alarms;
+  budget = args.budget.value_or(budget);
   OutputFile output(args.output, inputs);
   ProgressBar bar;
   const auto say = [&](const std::string& text) {
@@ -40,7 +43,8 @@ void RunTrain(const TrainArguments& args) {
   if (args.verbose) options.on_round = [&](const Round& round) { say(ToText(round)); };
   const Model model = Train(args.input, options);
   model.Save(output);
-  say(ToText(model.Info().training));
+  const ModelInfo info = model.Info();
+  say(ToText(info.training) + ToText(info.calibration, budget));
 }
 
 }  // namespace
@@ -50,9 +54,7 @@ void AddTrain(CLI::App& app) {
   CLI::App& command = AddCommand(app, "train", "Train a model on labelled tables",
                                  "train flows.csv --label attack --ignore site -o flows.model");
   AddInputOptions(command, args->input);
-  command.add_option("-o,--output", args->output, "Model file to write")
-      ->required()
-      ->type_name("MODEL");
+  AddNewModelOption(command, args->output);
   AddLabelOptions(command, args->input);
   const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* help) {
     command.add_option(name, list, help)
@@ -68,6 +70,7 @@ void AddTrain(CLI::App& app) {
       ->option_text("edge|paper");
   command.add_option("--config", args->config, "Settings that replace the preset's")
       ->type_name("FILE.toml");
+  AddBudgetOption(command, args->budget, "1%");
   AddSeedOption(command, args->options.seed);
   AddThreadsOption(command, args->options.threads);
   command.add_flag("-v,--verbose", args->verbose, "Print the losses after each round");

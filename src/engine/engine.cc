@@ -1,9 +1,7 @@
 #include "engine/engine.h"
 
 #include <algorithm>
-#include <numeric>
-
-#include "model/softmax.h"
+#include <cmath>
 
 namespace neuropulse {
 
@@ -11,6 +9,7 @@ Engine::Engine(const ModelData& model)
     : model_(model),
       tile_(Network::TileSize(model.settings)),
       network_(model.MakeNetwork({.records = tile_})),
+      profile_scratch_(model.profile),
       codes_(tile_ * model.encoder.features()) {}
 
 void Engine::Score(ConstMatrix records, std::span<Verdict> verdicts) {
@@ -18,8 +17,18 @@ void Engine::Score(ConstMatrix records, std::span<Verdict> verdicts) {
     const size_t count = std::min(tile_, records.rows - first);
     const MatrixView<Code> codes{codes_.data(), count, records.cols, records.cols};
     for (size_t i = 0; i < count; ++i) model_.encoder.Encode(records[first + i], codes[i]);
+    Score(codes, verdicts.subspan(first));
+  }
+}
+
+void Engine::Score(Codes records, std::span<Verdict> verdicts) {
+  for (size_t first = 0; first < records.rows; first += tile_) {
+    const Codes codes = records.Rows(first, std::min(tile_, records.rows - first));
     const Matrix logits = network_.Forward(model_.weights, codes);
-    for (size_t i = 0; i < count; ++i) verdicts[first + i] = Decide(logits[i]);
+    for (size_t i = 0; i < codes.rows; ++i) {
+      verdicts[first + i] = model_.alert_rule.Judge(
+          Weigh(logits[i], model_.profile.Distance(codes[i], profile_scratch_)));
+    }
   }
   scored_ += records.rows;
 }
@@ -36,12 +45,16 @@ std::vector<double> Engine::FiringRates() const {
   return rates;
 }
 
-Verdict Decide(std::span<float> logits) {
-  const auto best = static_cast<uint16_t>(std::ranges::max_element(logits) - logits.begin());
-  Softmax(logits);
-  // The sum of the others keeps the small values that 1 - P(benign) would round to zero.
-  const float suspicion = std::accumulate(logits.begin() + 1, logits.end(), 0.0F);
-  return {.class_id = best, .alert = best != kBenign, .score = std::min(suspicion, 1.0F)};
+Evidence Weigh(std::span<const float> logits, float distance) {
+  static_assert(kBenign == 0);
+  const std::span<const float> attacks = logits.subspan(1);
+  const auto top = std::ranges::max_element(attacks);
+  float sum = 0;
+  for (const float logit : attacks) sum += std::exp(std::max(logit - *top, -60.0F));
+  return {
+      .class_id = static_cast<uint16_t>(*top > logits[kBenign] ? 1 + (top - attacks.begin()) : 0),
+      .suspicion = *top + std::log(sum) - logits[kBenign],
+      .distance = distance};
 }
 
 }  // namespace neuropulse

@@ -18,6 +18,8 @@ class Engine {
   // records: [any number, features]
   void Score(ConstMatrix records, std::span<Verdict> verdicts);
 
+  void Score(Codes records, std::span<Verdict> verdicts);
+
   // Spikes for each neuron and step so far: of the encoder, then of each spiking layer.
   std::vector<double> FiringRates() const;
 
@@ -25,11 +27,11 @@ class Engine {
   const ModelData& model_;
   size_t tile_;
   Network network_;
+  BenignProfile::Scratch profile_scratch_;
   std::vector<Code> codes_;
   size_t scored_ = 0;
 };
 
-// Overwrites `logits`.
-Verdict Decide(std::span<float> logits);
+Evidence Weigh(std::span<const float> logits, float distance);
 
 }  // namespace neuropulse

@@ -5,11 +5,13 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "base/thread_pool.h"
 #include "engine/engine.h"
+#include "engine/explainer.h"
 
 namespace neuropulse {
 namespace {
@@ -20,8 +22,10 @@ constexpr size_t kBatchRecords = 240;
 constexpr size_t kBatchesForThread = 4;
 
 struct Batch {
+  MatrixBuffer records;
   std::array<uint16_t, kBatchRecords> labels{};
-  std::array<Verdict, kBatchRecords> verdicts;
+  std::array<Verdict, kBatchRecords> verdicts{};
+  std::array<std::vector<Reason>, kBatchRecords> reasons{};
   size_t size = 0;
   bool scored = false;
 };
@@ -29,18 +33,20 @@ struct Batch {
 // Batches go round a ring: read in order, scored in any order, delivered in order.
 class Stream {
  public:
-  Stream(RecordSource& source, const VerdictSink& sink, size_t threads)
-      : source_(source), sink_(sink), ring_(threads * kBatchesForThread) {}
+  Stream(RecordSource& source, const VerdictSink& sink, size_t threads, size_t features)
+      : source_(source),
+        sink_(sink),
+        ring_(threads * kBatchesForThread, {{kBatchRecords, features}}) {}
 
-  // Fills the top of `records`. Returns null when there is nothing more to score.
-  Batch* Read(Matrix records) {
+  // Returns null when there is nothing more to score.
+  Batch* Read() {
     const std::scoped_lock lock(read_mutex_);
     if (ended_ || !WaitForRoom()) return nullptr;
     Batch& batch = ring_[batches_read_++ % ring_.size()];
     batch.size = 0;
     try {
       while (!ended_ && batch.size < kBatchRecords) {
-        ended_ = !source_.Next(records[batch.size], batch.labels[batch.size]);
+        ended_ = !source_.Next(batch.records.Rows(batch.size, 1)[0], batch.labels[batch.size]);
         batch.size += ended_ ? 0 : 1;
       }
     } catch (...) {
@@ -58,7 +64,9 @@ class Stream {
       while (!sink_error_) {
         Batch& next = ring_[batches_delivered_ % ring_.size()];
         if (!std::exchange(next.scored, false)) break;
-        sink_(std::span(next.verdicts).first(next.size), std::span(next.labels).first(next.size));
+        sink_({next.records.Top(next.size), std::span(next.labels).first(next.size),
+               std::span(next.verdicts).first(next.size),
+               std::span(next.reasons).first(next.size)});
         ++batches_delivered_;
       }
     } catch (...) {
@@ -99,14 +107,20 @@ class Stream {
 }  // namespace
 
 void ScoreStream(const ModelData& model, RecordSource& source, size_t threads,
-                 const VerdictSink& sink) {
+                 const VerdictSink& sink, Alerts alerts) {
   ThreadPool pool(std::min(threads, kMaxScoringThreads));
-  Stream stream(source, sink, pool.size());
+  Stream stream(source, sink, pool.size(), model.encoder.features());
   pool.Run([&](size_t /*worker*/) {
     Engine engine(model);
-    MatrixBuffer records(kBatchRecords, model.encoder.features());
-    while (Batch* batch = stream.Read(records.Top(kBatchRecords))) {
-      engine.Score(records.Top(batch->size), batch->verdicts);
+    std::optional<Explainer> explainer;
+    if (alerts == Alerts::kExplained) explainer.emplace(model);
+    while (Batch* batch = stream.Read()) {
+      const ConstMatrix records = batch->records.Top(batch->size);
+      engine.Score(records, batch->verdicts);
+      for (size_t i = 0; explainer && i < batch->size; ++i) {
+        batch->reasons[i].clear();
+        if (batch->verdicts[i].alert) batch->reasons[i] = explainer->Explain(records[i], source);
+      }
       stream.Deliver(*batch);
     }
   });

@@ -10,7 +10,17 @@
 
 namespace neuropulse {
 
-using VerdictSink = std::function<void(std::span<const Verdict>, std::span<const uint16_t> labels)>;
+// Some records in a row, with what is known of each.
+struct Scored {
+  ConstMatrix records;
+  std::span<const uint16_t> labels;
+  std::span<const Verdict> verdicts;
+  std::span<const std::vector<Reason>> reasons;  // Each is empty unless it is an explained alert.
+};
+
+using VerdictSink = std::function<void(const Scored&)>;
+
+enum class Alerts : uint8_t { kPlain, kExplained };
 
 // One thread reads at a time, and cannot feed more than this.
 inline constexpr size_t kMaxScoringThreads = 16;
@@ -19,6 +29,6 @@ inline constexpr size_t kMaxScoringThreads = 16;
 // by side, and call `sink` in the order of the input. If the source throws, the records before the
 // failure reach the sink first.
 void ScoreStream(const ModelData& model, RecordSource& source, size_t threads,
-                 const VerdictSink& sink);
+                 const VerdictSink& sink, Alerts alerts = Alerts::kPlain);
 
 }  // namespace neuropulse

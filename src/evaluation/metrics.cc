@@ -24,12 +24,20 @@ std::optional<double> Auc(std::vector<float>& benign, const std::vector<float>& 
   return Share(half_wins, 2 * benign.size() * attacks.size());
 }
 
+// `flagged` counts rows by true class.
+BinaryMetrics Binary(std::span<const size_t> flagged, size_t benign, size_t attacks) {
+  const size_t detections = std::reduce(flagged.begin() + 1, flagged.end());
+  return {.accuracy = Share(detections + benign - flagged[kBenign], benign + attacks).value_or(0),
+          .detection_rate = Share(detections, attacks),
+          .false_alarm_rate = Share(flagged[kBenign], benign)};
+}
+
 }  // namespace
 
 void Scoreboard::Add(const Verdict& verdict, uint16_t label) {
   ++counts_[{label, verdict.class_id}];
   (label == kBenign ? benign_scores_ : attack_scores_).push_back(verdict.score);
-  (label == kBenign ? false_alarms_ : detections_) += verdict.alert ? 1 : 0;
+  alerts_[label] += verdict.alert ? 1 : 0;
 }
 
 Evaluation Scoreboard::Summarize(std::span<const std::string> names, size_t known) {
@@ -41,6 +49,8 @@ Evaluation Scoreboard::Summarize(std::span<const std::string> names, size_t know
 
   size_t correct = 0;
   size_t classes_in_play = 0;
+  std::vector<size_t> called_attack;
+  std::vector<size_t> alerted;
   for (size_t id = 0; id < names.size(); ++id) {
     const std::vector<size_t>& row = result.confusion[id];
     const size_t rows = std::reduce(row.begin(), row.end());
@@ -50,17 +60,18 @@ Evaluation Scoreboard::Summarize(std::span<const std::string> names, size_t know
                               .rows = rows,
                               .precision = Share(row[id], predicted).value_or(0),
                               .recall = Share(row[id], rows).value_or(0),
-                              .f1 = Share(2 * row[id], rows + predicted).value_or(0)});
+                              .f1 = Share(2 * row[id], rows + predicted).value_or(0),
+                              .alert_rate = Share(alerts_[id], rows).value_or(0)});
+    called_attack.push_back(rows - row[kBenign]);
+    alerted.push_back(alerts_[id]);
     correct += row[id];
     classes_in_play += rows + predicted > 0 ? 1 : 0;
     result.macro_f1 += result.classes.back().f1;
   }
   result.macro_f1 /= static_cast<double>(std::max<size_t>(classes_in_play, 1));
   result.accuracy = Share(correct, result.rows).value_or(0);
-  result.binary_accuracy =
-      Share(detections_ + benign_scores_.size() - false_alarms_, result.rows).value_or(0);
-  result.detection_rate = Share(detections_, attack_scores_.size());
-  result.false_alarm_rate = Share(false_alarms_, benign_scores_.size());
+  result.by_class = Binary(called_attack, benign_scores_.size(), attack_scores_.size());
+  result.by_alert = Binary(alerted, benign_scores_.size(), attack_scores_.size());
   result.auc = Auc(benign_scores_, attack_scores_);
   return result;
 }

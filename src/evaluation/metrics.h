@@ -23,8 +23,7 @@ class Scoreboard {
   std::map<std::pair<uint16_t, uint16_t>, size_t> counts_;  // By true and predicted class.
   std::vector<float> benign_scores_;
   std::vector<float> attack_scores_;
-  size_t false_alarms_ = 0;
-  size_t detections_ = 0;
+  std::map<uint16_t, size_t> alerts_;  // By true class.
 };
 
 }  // namespace neuropulse

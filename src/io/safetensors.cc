@@ -61,7 +61,8 @@ std::string Safetensors::Serialize() const {
   nlohmann::json entries = {{kMetadata, metadata_}};
   std::string data;
   // Wider types go first, which keeps every array aligned.
-  for (const std::string_view type : {TypeName(float()), TypeName(uint16_t())}) {
+  for (const std::string_view type :
+       {TypeName(float()), TypeName(uint16_t()), TypeName(uint8_t())}) {
     for (const auto& [name, array] : arrays_) {
       if (array.type != type) continue;
       entries[name] = {{"dtype", array.type},

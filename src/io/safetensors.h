@@ -49,6 +49,7 @@ class Safetensors {
 
   static std::string_view TypeName(float /*type*/) { return "F32"; }
   static std::string_view TypeName(uint16_t /*type*/) { return "U16"; }
+  static std::string_view TypeName(uint8_t /*type*/) { return "U8"; }
   const Array& Find(const std::string& name) const;
   const std::string& Bytes(const std::string& name, std::string_view type, size_t item_size) const;
 

@@ -21,6 +21,8 @@ inline std::string_view Trim(std::string_view text) {
 void Fold(std::string_view text, std::string& folded);
 std::string Folded(std::string_view text);
 
+bool IsUtf8(std::string_view text);
+
 // In quotes and shortened, for a message.
 std::string Quoted(std::string_view text);
 

@@ -14,8 +14,17 @@ struct AdamStep {
   float shrink;             // 1 - learning rate * weight decay
 };
 
-// Updates the two moving averages and the weights. All four arrays have one length.
-void AdamUpdate(const AdamStep& step, std::span<const float> gradient, std::span<float> mean,
-                std::span<float> square, std::span<float> weights);
+// All have the gradient's length. The last three are null, or hold the weights near old values.
+struct AdamArrays {
+  float* mean;
+  float* square;
+  float* weights;
+  float* path;  // Gains each weight's share of the fall in the loss, -gradient x change.
+  const float* anchor = nullptr;
+  const float* stiffness = nullptr;   // Adds stiffness x (weight - anchor) to the gradient.
+  const float* plasticity = nullptr;  // Scales the step.
+};
+
+void AdamUpdate(const AdamStep& step, std::span<const float> gradient, const AdamArrays& arrays);
 
 }  // namespace neuropulse

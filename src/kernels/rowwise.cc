@@ -51,6 +51,15 @@ void Broadcast(float scale, const float* x, Matrix y) {
 
 float SumOfSquares(std::span<const float> x) { return Dot(x.data(), x.data(), x.size()); }
 
+float Minimum(std::span<const float> x) {
+  auto lowest = hn::Set(Wide(), x[0]);
+  size_t i = 0;
+  for (; i + kLanes <= x.size(); i += kLanes) lowest = hn::Min(lowest, hn::LoadU(Wide(), &x[i]));
+  float result = hn::GetLane(hn::MinOfLanes(Wide(), lowest));
+  for (; i < x.size(); ++i) result = std::min(result, x[i]);
+  return result;
+}
+
 void Normalize(ConstMatrix x, const float* gain, const float* shift, Matrix y, Matrix moments) {
   // One loop for each stage lets the CPU overlap the long chains of different rows.
   const float share = 1 / static_cast<float>(x.cols);
@@ -143,6 +152,7 @@ namespace neuropulse {
 HWY_EXPORT(AddRowSum);
 HWY_EXPORT(Broadcast);
 HWY_EXPORT(SumOfSquares);
+HWY_EXPORT(Minimum);
 HWY_EXPORT(Normalize);
 HWY_EXPORT(NormalizeBackward);
 HWY_EXPORT(MeanGelu);
@@ -157,6 +167,8 @@ void Broadcast(float scale, std::span<const float> x, Matrix y) {
 }
 
 float SumOfSquares(std::span<const float> x) { return HWY_DYNAMIC_DISPATCH(SumOfSquares)(x); }
+
+float Minimum(std::span<const float> x) { return HWY_DYNAMIC_DISPATCH(Minimum)(x); }
 
 void Normalize(ConstMatrix x, std::span<const float> gain, std::span<const float> shift, Matrix y,
                Matrix moments) {

@@ -14,6 +14,7 @@ void AddRowSum(float scale, ConstMatrix x, std::span<float> sum);
 void Broadcast(float scale, std::span<const float> x, Matrix y);
 
 float SumOfSquares(std::span<const float> x);
+float Minimum(std::span<const float> x);
 
 // y = gain (x - mean) / deviation + shift for each row. Each row of `moments` gets the mean and
 // 1 / deviation.

@@ -1,9 +1,28 @@
 #include "model/dense.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "kernels/matmul.h"
 #include "kernels/rowwise.h"
 
 namespace neuropulse {
+namespace {
+
+MatrixBuffer Magnitudes(ConstMatrix values) {
+  MatrixBuffer magnitudes(values.rows, values.cols);
+  for (size_t row = 0; row < values.rows; ++row) {
+    std::ranges::transform(values[row], magnitudes.Rows(row, 1).data,
+                           [](float value) { return std::abs(value); });
+  }
+  return magnitudes;
+}
+
+}  // namespace
+
+void AddCoactivity(ConstMatrix pre, ConstMatrix post, Matrix sums) {
+  AddTransposedMatMul(Magnitudes(pre).Top(pre.rows), Magnitudes(post).Top(post.rows), sums);
+}
 
 Linear::Linear(const std::string& name, size_t inputs, size_t outputs, Bias bias, Layout& layout)
     : weight_(layout.AddMatrix(name + ".weight", inputs, outputs, 0.6F, inputs)),
@@ -23,6 +42,10 @@ void Linear::AddForward(const Floats& weights, ConstMatrix x, Matrix y) const {
   AddMatMul(x, weight_.In(weights), y);
   if (bias_.size() == 0) return;
   for (size_t row = 0; row < y.rows; ++row) AddRowSum(1, bias_.In(weights), y[row]);
+}
+
+void Linear::AddCoactivity(ConstMatrix x, ConstMatrix y, Floats& sums) const {
+  neuropulse::AddCoactivity(x, y, weight_.In(sums));
 }
 
 Norm::Norm(const std::string& name, size_t width, size_t rows_per_record, Capacity capacity,

@@ -8,6 +8,9 @@
 
 namespace neuropulse {
 
+// sums[i, j] += |pre[row, i] post[row, j]| over the rows: the term of Eq. 14.
+void AddCoactivity(ConstMatrix pre, ConstMatrix post, Matrix sums);
+
 class Linear {
  public:
   enum Bias : uint8_t { kNoBias, kBias };
@@ -21,6 +24,8 @@ class Linear {
 
   // y += the layer's output, for a residual block.
   void AddForward(const Floats& weights, ConstMatrix x, Matrix y) const;
+
+  void AddCoactivity(ConstMatrix x, ConstMatrix y, Floats& sums) const;
 
  private:
   Tensor weight_;

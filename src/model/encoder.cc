@@ -84,7 +84,7 @@ std::vector<size_t> Encoder::ReserveNeurons() const {
 Code Encoder::Encode(size_t feature, float value) const {
   if (!populations_[feature].categorical) return scales_[feature].Encode(value);
   if (std::isnan(value)) return kMissingCode;
-  return value == kOtherCategory ? kOtherCode : kFirstCategory + static_cast<Code>(value);
+  return value <= kOtherCategory ? kOtherCode : kFirstCategory + static_cast<Code>(value);
 }
 
 void Encoder::Encode(std::span<const float> record, std::span<Code> codes) const {

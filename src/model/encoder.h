@@ -21,6 +21,11 @@ using Codes = MatrixView<const Code>;  // [records, features]
 inline constexpr Code kOtherCode = 1;
 inline constexpr Code kFirstCategory = 2;
 
+// Every code of the feature is under this.
+inline size_t CodeCount(const Feature& feature) {
+  return feature.categorical ? kFirstCategory + feature.categories.size() : kNumberCodes;
+}
+
 // A number has `neurons` receptive fields, then one neuron for values below the fitted range and
 // one for values above it. A categorical feature has an "other" neuron, then one for each category.
 class Encoder {
@@ -35,6 +40,11 @@ class Encoder {
   size_t features() const { return scales_.size(); }
   size_t neurons() const { return phases_.size(); }
   const std::vector<Scale>& scales() const { return scales_; }
+
+  size_t FirstNeuron(size_t feature) const { return populations_[feature].first; }
+  size_t Neurons(size_t feature) const {
+    return (feature + 1 < features() ? FirstNeuron(feature + 1) : neurons()) - FirstNeuron(feature);
+  }
 
   // The neurons that only unseen categories and values outside the range make fire.
   std::vector<size_t> ReserveNeurons() const;

@@ -44,4 +44,14 @@ void FeedForward::Backward(const Backprop& backprop, ConstMatrix d_pooled, Matri
   norm_.Backward(backprop, d_tokens);
 }
 
+void FeedForward::AddCoactivity(ConstMatrix pooled, Floats& sums) {
+  const ConstMatrix hidden = hidden_.Top(pooled.rows * tokens_);
+  MatrixBuffer active(hidden.rows, hidden.cols);
+  for (size_t row = 0; row < hidden.rows; ++row) {
+    MeanGelu(hidden.Rows(row, 1), active.Rows(row, 1)[0]);
+  }
+  first_.AddCoactivity(norm_.Output(hidden.rows), active.Top(hidden.rows), sums);
+  second_.AddCoactivity(mean_.Top(pooled.rows), pooled, sums);
+}
+
 }  // namespace neuropulse

@@ -16,6 +16,8 @@ class FeedForward {
   // Overwrites d_tokens.
   void Backward(const Backprop& backprop, ConstMatrix d_pooled, Matrix d_tokens);
 
+  void AddCoactivity(ConstMatrix pooled, Floats& sums);
+
  private:
   size_t tokens_;
   Norm norm_;

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <boost/crc.hpp>
 #include <charconv>
-#include <cmath>
 
 #include "base/fail.h"
 #include "io/input_file.h"
 #include "io/json.h"
 #include "io/safetensors.h"
 #include "model/settings.h"
+#include "model/state_file.h"
+#include "model/tensor_file.h"
 
 namespace neuropulse {
 
@@ -42,19 +43,7 @@ std::string Checksum(std::string_view bytes) {
   return fmt::format("{:08x}", crc.checksum());
 }
 
-std::vector<size_t> ShapeOf(const Tensor& tensor) {
-  return tensor.is_matrix ? std::vector{tensor.rows, tensor.cols} : std::vector{tensor.cols};
-}
-
 std::string KnotsName(size_t feature) { return fmt::format("encoder.{}.knots", feature); }
-
-std::vector<float> ReadFinite(const Safetensors& file, const std::string& name) {
-  std::vector<float> values = file.Values<float>(name);
-  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-    Fail("tensor '{}' holds a value that is not finite", name);
-  }
-  return values;
-}
 
 Schema ReadSchema(const Safetensors& file) {
   Schema schema{.features = ParseJson(file.Text("columns")),
@@ -83,11 +72,7 @@ std::vector<Scale> ReadScales(const Safetensors& file, const Schema& schema) {
 }
 
 Floats ReadWeights(const Safetensors& file, const Layout& layout) {
-  for (const Tensor& tensor : layout.tensors()) {
-    if (file.Shape(tensor.name) != ShapeOf(tensor)) {
-      Fail("the shape of tensor '{}' does not match the settings", tensor.name);
-    }
-  }
+  for (const Tensor& tensor : layout.tensors()) CheckShape(file, tensor.name, ShapeOf(tensor));
   Floats weights(layout.size());
   for (const Tensor& tensor : layout.tensors()) {
     tensor.Unpack(ReadFinite(file, tensor.name), weights);
@@ -109,7 +94,7 @@ void CheckEnvelope(const Safetensors& file, std::string_view bytes) {
   if (file.Text("checksum") != Checksum(bytes)) {
     Fail("its checksum does not match, so it was altered or damaged");
   }
-  if (version < 1) Fail("'{}' is not a format version", text);
+  if (version != kFormatVersion) Fail("its format version '{}' is not known; train it again", text);
 }
 
 ModelData Parse(std::string_view bytes) {
@@ -126,6 +111,7 @@ ModelData Parse(std::string_view bytes) {
     Fail("its row counts do not match its classes");
   }
   model.weights = ReadWeights(file, model.MakeNetwork().layout());
+  ReadState(file, model);
   return model;
 }
 
@@ -150,6 +136,7 @@ std::string SerializeModel(const ModelData& model) {
   for (const Tensor& tensor : network.layout().tensors()) {
     file.Add<float>(tensor.name, ShapeOf(tensor), tensor.Packed(model.weights));
   }
+  WriteState(model, file);
   std::string bytes = file.Serialize();
   bytes.replace(ChecksumOffset(bytes), kBlankChecksum.size(), Checksum(bytes));
   return bytes;

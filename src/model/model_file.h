@@ -8,7 +8,7 @@
 
 namespace neuropulse {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 std::string SerializeModel(const ModelData& model);
 

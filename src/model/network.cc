@@ -58,7 +58,7 @@ size_t Network::TileSize(const Settings& settings) {
 Floats Network::InitialWeights(Random& random) const {
   Floats weights = layout_.InitialWeights(random);
   // Training may never make these fire. At zero they do no harm, and stay free for later learning.
-  const Matrix first = spiking_.front().input_weights().In(weights);
+  const Matrix first = input_weights().In(weights);
   for (const size_t neuron : encoder_.ReserveNeurons()) Fill(first.Rows(neuron, 1), 0);
   return weights;
 }
@@ -92,6 +92,23 @@ void Network::Backward(const Backprop& backprop, ConstMatrix d_logits, float pen
     t.rcca.Backward(backprop, rates_.Top(records), d_tokens, d_rates_.Top(records));
   }
   SpikingBackward(backprop, d_rates_.Top(records), penalty_scale);
+}
+
+void Network::AddCoactivity(size_t records, Floats& sums) {
+  std::span<const Events> inputs = std::span(input_spikes_).first(records);
+  for (SpikingLayer& layer : spiking_) {
+    layer.AddCoactivity(inputs, sums);
+    inputs = layer.AllSpikes(records);
+  }
+  if (transformer_) {
+    Transformer& t = *transformer_;
+    t.rcca.AddCoactivity(rates_.Top(records), sums);
+    if (t.self_attention) {
+      t.self_attention->AddCoactivity(t.tokens.Top(records * t.tokens_per_record), sums);
+    }
+    t.feed_forward.AddCoactivity(t.pooled.Top(records), sums);
+  }
+  head_.AddCoactivity(head_norm_.Output(records), logits_.Top(records), sums);
 }
 
 void Network::RunSpiking(const Floats& weights, Codes codes, uint64_t noise) {

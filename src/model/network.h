@@ -23,6 +23,7 @@ class Network {
   static size_t TileSize(const Settings& settings);
 
   const Layout& layout() const { return layout_; }
+  const Tensor& input_weights() const { return spiking_.front().input_weights(); }
   Floats InitialWeights(Random& random) const;
 
   // Returns the logits, [records, classes]. They are valid until the next call.
@@ -31,6 +32,10 @@ class Network {
   // Adds the gradient of a loss whose derivative for the last call's logits is `d_logits`, plus
   // that of `penalty_scale` x each record's penalty on high firing rates.
   void Backward(const Backprop& backprop, ConstMatrix d_logits, float penalty_scale);
+
+  // Adds |pre x post| of Eq. 14 for each weight of each matrix, over the last call's `records`.
+  // It reads the activations that Backward overwrites, so it comes first.
+  void AddCoactivity(size_t records, Floats& sums);
 
   // Spikes so far: from the encoder, then from each spiking layer.
   const std::vector<uint64_t>& spike_counts() const { return spike_counts_; }

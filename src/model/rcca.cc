@@ -1,6 +1,7 @@
 #include "model/rcca.h"
 
 #include "kernels/matmul.h"
+#include "model/dense.h"
 #include "model/settings.h"
 
 namespace neuropulse {
@@ -48,6 +49,15 @@ void Rcca::Backward(const Backprop& backprop, ConstMatrix rates, ConstMatrix d_t
                         projection_.In(backprop.gradients).Rows(first, population_));
     MatMul(d_token, projection_.TransposedIn(backprop.transposed).Cols(first, population_), {},
            d_rates.Cols(first, population_));
+  }
+}
+
+void Rcca::AddCoactivity(ConstMatrix rates, Floats& sums) {
+  for (size_t token = 0; token < tokens_; ++token) {
+    const size_t first = token * population_;
+    neuropulse::AddCoactivity(rates.Cols(first, population_),
+                              projected_.Top(rates.rows * tokens_).Every(tokens_, token),
+                              projection_.In(sums).Rows(first, population_));
   }
 }
 

@@ -18,6 +18,8 @@ class Rcca {
   // Overwrites d_rates.
   void Backward(const Backprop& backprop, ConstMatrix rates, ConstMatrix d_tokens, Matrix d_rates);
 
+  void AddCoactivity(ConstMatrix rates, Floats& sums);
+
  private:
   size_t population_;
   size_t tokens_;

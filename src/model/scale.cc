@@ -56,4 +56,28 @@ Code Scale::Encode(float value) const {
   return static_cast<Code>(kFirstInside + 0.5 + position * (kInsideLevels - 1));
 }
 
+float Scale::Decode(Code code) const {
+  const auto knot = std::ranges::find(knots_, code, [&](float value) { return Encode(value); });
+  if (knot != knots_.end()) return *knot;
+  // The lowest number whose code is at least `wanted`, by halving on the logarithmic scale.
+  const auto edge = [&](int wanted) {
+    const auto number = [](double log) { return std::copysign(std::expm1(std::abs(log)), log); };
+    double high = SignedLog(1e38);
+    double low = -high;
+    for (int step = 0; step < 64; ++step) {
+      const double middle = (low + high) / 2;
+      (Encode(static_cast<float>(number(middle))) < wanted ? low : high) = middle;
+    }
+    return number(high);
+  };
+  const double low = edge(code);
+  const double high = edge(code + 1);
+  for (int power = 38; power > -38; --power) {
+    const double unit = std::pow(10.0, power);
+    const double round = (high <= 0 ? std::floor(high / unit) : std::ceil(low / unit)) * unit;
+    if (Encode(static_cast<float>(round)) == code) return static_cast<float>(round) + 0.0F;
+  }
+  return static_cast<float>(low);
+}
+
 }  // namespace neuropulse

@@ -27,6 +27,8 @@ class Scale {
   static Scale Fit(std::vector<float> values);
 
   Code Encode(float value) const;
+  // The roundest number that has this code, which is not kMissingCode.
+  float Decode(Code code) const;
   const std::vector<float>& knots() const { return knots_; }
 
  private:

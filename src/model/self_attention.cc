@@ -31,4 +31,9 @@ void SelfAttention::Backward(const Backprop& backprop, Matrix d_tokens) {
   norm_.Backward(backprop, d_tokens);
 }
 
+void SelfAttention::AddCoactivity(ConstMatrix tokens, Floats& sums) {
+  qkv_layer_.AddCoactivity(norm_.Output(tokens.rows), qkv_.Top(tokens.rows), sums);
+  output_layer_.AddCoactivity(heads_.Top(tokens.rows), tokens, sums);
+}
+
 }  // namespace neuropulse

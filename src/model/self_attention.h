@@ -14,6 +14,9 @@ class SelfAttention {
   void Forward(const Floats& weights, Matrix tokens);
   void Backward(const Backprop& backprop, Matrix d_tokens);
 
+  // `tokens` are as Forward left them.
+  void AddCoactivity(ConstMatrix tokens, Floats& sums);
+
  private:
   size_t tokens_;
   size_t width_;

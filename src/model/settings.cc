@@ -54,9 +54,18 @@ void ForEachKey(S& s, const Visitor& visit) {
   visit(Key{"training", "weight_decay", 0, 1}, s.training.weight_decay);
   visit(Key{"training", "clip", 0.001, 1000}, s.training.clip);
   visit(Key{"training", "balance", 0, 1}, s.training.balance);
+  visit(Key{"training", "dropout", 0, 0.5}, s.training.dropout);
   visit(Key{"training", "validation", 0.01, 0.5}, s.training.validation);
   visit(Key{"training", "rate_target", 0, 1}, s.training.rate_target);
   visit(Key{"training", "rate_penalty", 0, 1000}, s.training.rate_penalty);
+  visit(Key{"learning", "memory_bytes", 0, 100'000'000}, s.learning.memory_bytes);
+  visit(Key{"learning", "steps", 1, 100'000}, s.learning.steps);
+  visit(Key{"learning", "batch", 2, 8192}, s.learning.batch);
+  visit(Key{"learning", "learning_rate", 1e-7, 1}, s.learning.learning_rate);
+  visit(Key{"learning", "gamma", 0, 0.999}, s.learning.gamma);
+  visit(Key{"learning", "protection", 0, 1}, s.learning.protection);
+  visit(Key{"alerts", "false_alarms", kLowestBudget, kHighestBudget}, s.alerts.false_alarms);
+  visit(Key{"alerts", "prototypes", 1, 512}, s.alerts.prototypes);
 }
 
 template <typename T>
@@ -192,6 +201,7 @@ Settings Preset(std::string_view name) {
     settings.spiking.layers = {1024, 384};
     settings.attention.population = 1;
     settings.training.learning_rate = 1e-3;
+    settings.learning.learning_rate = 1e-3;
   } else if (name != "edge") {
     Fail("there is no preset '{}'; choose edge or paper", name);
   }

@@ -73,4 +73,15 @@ void SpikingLayer::Backward(const Backprop& backprop, std::span<const Events> in
   if (d_input.rows > 0) AddMatMul(gradient, input_.TransposedIn(backprop.transposed), d_input);
 }
 
+void SpikingLayer::AddCoactivity(std::span<const Events> inputs, Floats& sums) {
+  for (size_t record = 0; record < inputs.size(); ++record) {
+    const Matrix fired = gradient_.Zeros(steps_);
+    for (size_t t = 0; t < steps_; ++t) {
+      for (const uint32_t neuron : spikes_[record].At(t)) fired[t][neuron] = 1;
+    }
+    AddToRows(inputs[record], fired, input_.In(sums));
+    if (is_recurrent_) AddToRows(spikes_[record], fired.Rows(1, steps_ - 1), recurrent_.In(sums));
+  }
+}
+
 }  // namespace neuropulse

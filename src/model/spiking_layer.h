@@ -34,6 +34,9 @@ class SpikingLayer {
   // [records x steps, inputs], unless it has no rows.
   void Backward(const Backprop& backprop, std::span<const Events> inputs, Matrix d_input);
 
+  // Counts the steps at which both ends of a synapse spiked. It overwrites SpikeGradient().
+  void AddCoactivity(std::span<const Events> inputs, Floats& sums);
+
   std::span<const Events> AllSpikes(size_t records) const { return {spikes_.data(), records}; }
 
  private:

@@ -10,7 +10,46 @@ using Json = nlohmann::ordered_json;
 Json OrNull(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 // In ASCII, so that no control character of a user's text reaches a terminal.
-std::string Dump(const Json& json) { return json.dump(2, ' ', /*ensure_ascii=*/true) + '\n'; }
+// A file's name need not be UTF-8.
+std::string Dump(const Json& json) {
+  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
+
+Json AsJson(const BinaryMetrics& metrics) {
+  return {{"binary_accuracy", metrics.accuracy},
+          {"detection_rate", OrNull(metrics.detection_rate)},
+          {"false_alarm_rate", OrNull(metrics.false_alarm_rate)}};
+}
+
+Json AsJson(const Change& change) { return {{"before", change.before}, {"after", change.after}}; }
+
+Json AsJson(const ClassCount& count) { return {{"name", count.name}, {"rows", count.rows}}; }
+
+Json AsJson(const ClassChange& change) {
+  return {{"name", change.name},
+          {"rows", change.rows},
+          {"recall", AsJson(change.recall)},
+          {"alert_rate", AsJson(change.alert_rate)}};
+}
+
+Json AsJson(const Lesson& lesson);
+
+template <typename T>
+Json AsJson(const std::vector<T>& items) {
+  Json list = Json::array();
+  for (const T& item : items) list.push_back(AsJson(item));
+  return list;
+}
+
+Json AsJson(const Lesson& lesson) {
+  return {{"number", lesson.number},
+          {"files", lesson.files},
+          {"method", lesson.method},
+          {"classes", AsJson(lesson.classes)},
+          {"new_classes", lesson.new_classes},
+          {"new_categories", lesson.new_categories},
+          {"forced", lesson.forced}};
+}
 
 }  // namespace
 
@@ -41,6 +80,14 @@ std::string ToJson(const ModelInfo& info) {
                  {"records_seen", training.records_seen},
                  {"validation_accuracy", validated ? Json(training.validation_accuracy) : Json()},
                  {"validation_macro_f1", validated ? Json(training.validation_macro_f1) : Json()}}},
+               {"alerts",
+                {{"false_alarms", info.settings.alerts.false_alarms},
+                 {"threshold", info.calibration.threshold},
+                 {"benign_rows", info.calibration.benign_rows},
+                 {"from_site", info.calibration.from_site}}},
+               {"taught_rows", info.taught_rows},
+               {"remembered_rows", info.remembered_rows},
+               {"lessons", AsJson(info.lessons)},
                {"settings", ToToml(info.settings)}});
 }
 
@@ -52,15 +99,16 @@ std::string ToJson(const Evaluation& evaluation) {
                        {"rows", c.rows},
                        {"precision", c.precision},
                        {"recall", c.recall},
-                       {"f1", c.f1}});
+                       {"f1", c.f1},
+                       {"alert_rate", c.alert_rate}});
   }
+  Json by_alert = AsJson(evaluation.by_alert);
+  by_alert["auc"] = OrNull(evaluation.auc);
   return Dump({{"rows", evaluation.rows},
                {"accuracy", evaluation.accuracy},
                {"macro_f1", evaluation.macro_f1},
-               {"binary_accuracy", evaluation.binary_accuracy},
-               {"detection_rate", OrNull(evaluation.detection_rate)},
-               {"false_alarm_rate", OrNull(evaluation.false_alarm_rate)},
-               {"auc", OrNull(evaluation.auc)},
+               {"by_class", AsJson(evaluation.by_class)},
+               {"by_alert", by_alert},
                {"classes", classes},
                {"confusion", evaluation.confusion}});
 }
@@ -72,6 +120,24 @@ std::string ToJson(const Benchmark& benchmark) {
                {"records_per_second", benchmark.records_per_second},
                {"reading_records_per_second", benchmark.reading_records_per_second},
                {"firing_rates", benchmark.firing_rates}});
+}
+
+std::string ToJson(const LessonReport& report) {
+  return Dump({{"lesson", AsJson(report.lesson)},
+               {"taught", AsJson(report.taught)},
+               {"remembered", AsJson(report.remembered)},
+               {"objections", report.objections},
+               {"warnings", report.warnings}});
+}
+
+std::string ToJson(const CalibrationReport& report) {
+  return Dump({{"benign_rows", report.benign_rows},
+               {"attack_rows", report.attack_rows},
+               {"false_alarms", report.budget},
+               {"threshold", AsJson(report.threshold)},
+               {"false_alarm_rate", AsJson(report.false_alarm_rate)},
+               {"remembered", AsJson(report.remembered)},
+               {"warnings", report.warnings}});
 }
 
 }  // namespace neuropulse

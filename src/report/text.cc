@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "neuropulse/report.h"
+#include "report/lesson_text.h"
 #include "report/text_table.h"
 
 namespace neuropulse {
@@ -77,33 +78,38 @@ std::string ToText(const TrainingSummary& summary) {
 }
 
 std::string ToText(const ModelInfo& info) {
-  std::vector<ClassCount> classes;
-  classes.reserve(info.classes.size());
-  for (const std::string& name : info.classes) {
-    classes.push_back({name, info.training.class_rows[classes.size()]});
+  std::vector<TextRow> classes = {{"class", "training rows", "lesson rows", "remembered"}};
+  for (size_t id = 0; id < info.classes.size(); ++id) {
+    classes.push_back({info.classes[id] + (id == 0 ? " (benign)" : ""),
+                       Count(info.training.class_rows[id]), Count(info.taught_rows[id]),
+                       Count(info.remembered_rows[id])});
   }
-  return fmt::format("NeuroPulse model, format {}: {} input neurons, {} parameters.\n{}{}{}\n{}",
-                     info.format_version, Count(info.input_neurons), Count(info.parameters),
-                     ToText(info.training), ColumnLists(info.columns), ClassList(classes),
-                     ToToml(info.settings));
+  return fmt::format(
+      "NeuroPulse model, format {}: {} input neurons, {} parameters.\n{}{}{}\n{}{}\n{}",
+      info.format_version, Count(info.input_neurons), Count(info.parameters), ToText(info.training),
+      ToText(info.calibration, info.settings.alerts.false_alarms), ColumnLists(info.columns),
+      TextTable(classes), LessonList(info.lessons), ToToml(info.settings));
 }
 
 std::string ToText(const Evaluation& evaluation) {
-  std::string text = TextTable({
-      {"Rows", Count(evaluation.rows)},
+  const BinaryMetrics& by_class = evaluation.by_class;
+  const BinaryMetrics& by_alert = evaluation.by_alert;
+  std::string text = fmt::format("Rows: {}.\n\n", Count(evaluation.rows));
+  text += TextTable({
+      {"", "by class", "by alert"},
       {"Accuracy", Percent(evaluation.accuracy)},
       {"Macro-F1", fmt::format("{:.3f}", evaluation.macro_f1)},
-      {"Binary accuracy", Percent(evaluation.binary_accuracy)},
-      {"Detection rate", Percent(evaluation.detection_rate)},
-      {"False-alarm rate", Percent(evaluation.false_alarm_rate)},
-      {"AUC", evaluation.auc ? fmt::format("{:.4f}", *evaluation.auc) : "n/a"},
+      {"Binary accuracy", Percent(by_class.accuracy), Percent(by_alert.accuracy)},
+      {"Detection rate", Percent(by_class.detection_rate), Percent(by_alert.detection_rate)},
+      {"False-alarm rate", Percent(by_class.false_alarm_rate), Percent(by_alert.false_alarm_rate)},
+      {"AUC", "", evaluation.auc ? fmt::format("{:.4f}", *evaluation.auc) : "n/a"},
   });
-  std::vector<TextRow> rows = {{"class", "rows", "precision", "recall", "F1"}};
+  std::vector<TextRow> rows = {{"class", "rows", "precision", "recall", "F1", "alerts"}};
   std::vector<std::string> unknown;
   for (const ClassMetrics& c : evaluation.classes) {
     if (rows.size() > evaluation.known_classes) unknown.push_back(c.name);
     rows.push_back({c.name, Count(c.rows), Percent(c.precision), Percent(c.recall),
-                    fmt::format("{:.3f}", c.f1)});
+                    fmt::format("{:.3f}", c.f1), Percent(c.alert_rate)});
   }
   text += '\n' + TextTable(rows) + '\n' + ConfusionTable(evaluation);
   if (!unknown.empty()) {

@@ -2,24 +2,26 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "neuropulse/detect.h"
+#include "engine/stream.h"
 
 namespace neuropulse {
 
 class VerdictCsv {
  public:
-  explicit VerdictCsv(std::span<const std::string> classes);
+  VerdictCsv(std::span<const std::string> classes, Alerts alerts);
 
   // The lines for the next verdicts, with the header before row 1. Valid until the next call.
-  std::string_view Lines(std::span<const Verdict> verdicts);
+  std::string_view Lines(const Scored& scored);
 
  private:
   std::vector<std::string> cells_;
+  bool with_reasons_;
   std::string text_;
   size_t rows_ = 0;
 };
@@ -28,13 +30,16 @@ class VerdictSummary {
  public:
   explicit VerdictSummary(std::span<const std::string> classes);
 
-  void Add(std::span<const Verdict> verdicts);
-  std::string Text() const;
+  using Explain = std::function<std::vector<Reason>(std::span<const float> record)>;
+
+  void Add(const Scored& scored);
+  std::string Text(const Explain& explain) const;
 
  private:
   struct Example {
     float score;
     size_t row;
+    std::vector<float> record;
   };
   struct Group {
     std::string name;

@@ -9,7 +9,7 @@
 namespace neuropulse {
 namespace {
 
-constexpr std::array<std::string_view, 3> kBenignNames = {"normal", "benign", "0"};
+constexpr std::array<std::string_view, 2> kBenignWords = {"normal", "benign"};
 constexpr std::array<std::string_view, 7> kNoLabel = {"", "?", "na", "n/a", "#n/a", "nan", "null"};
 constexpr size_t kMaxLabelBytes = 256;
 
@@ -34,16 +34,23 @@ std::string LabelKey(std::string_view label) {
   return std::string(CellReader(DecimalMark::kPoint).Key(Tidy(label)));
 }
 
-size_t FindLabelColumn(const TableReader& table, const std::string& asked,
-                       const std::string& usual) {
-  if (!asked.empty()) return table.FindAll({asked}, "--label")[0];
+bool IsBenignWord(std::string_view key) { return std::ranges::count(kBenignWords, key) > 0; }
+
+std::optional<size_t> UsualLabelColumn(const TableReader& table, const std::string& usual) {
   std::vector<std::string_view> names = table.layout().labels;
   if (!usual.empty()) names.insert(names.begin(), usual);
   for (const std::string_view name : names) {
-    if (const std::optional<size_t> column = table.Find(name)) return *column;
+    if (const std::optional<size_t> column = table.Find(name)) return column;
   }
+  return std::nullopt;
+}
+
+size_t FindLabelColumn(const TableReader& table, const std::string& asked,
+                       const std::string& usual) {
+  if (!asked.empty()) return table.FindAll({asked}, "--label")[0];
+  if (const std::optional<size_t> column = UsualLabelColumn(table, usual)) return *column;
   Fail("{}: there is no label column {}, so name one with --label; {}", table.name(),
-       Quoted(names[0]), table.ColumnList());
+       Quoted(usual.empty() ? table.layout().labels[0] : usual), table.ColumnList());
 }
 
 Labels::Labels(std::span<const std::string> known, const std::string& benign)
@@ -54,16 +61,23 @@ Labels::Labels(std::span<const std::string> known, const std::string& benign)
   }
   if (!benign.empty()) {
     ids_[LabelKey(benign)] = kBenign;
-  } else if (known.empty() || std::ranges::count(kBenignNames, LabelKey(known[kBenign])) > 0) {
-    for (const std::string_view name : kBenignNames) ids_.emplace(name, kBenign);
+    return;
   }
+  for (const std::string_view name : kBenignWords) ids_.emplace(name, kBenign);
+  if (known.empty() || IsBenignWord(LabelKey(known[kBenign]))) ids_.emplace("0", kBenign);
 }
 
-void Labels::Start(const TableReader& table, size_t column) {
+void Labels::Start(const TableReader& table, size_t column, bool optional) {
   column_ = column;
   blank_is_normal_ = table.layout().name == "UNSW-NB15" && table.Find("attack_cat") == column;
   attack_flag_ = blank_is_normal_ ? table.Find("label") : std::nullopt;
+  optional_ = optional;
   cells_.clear();
+}
+
+bool Labels::IsKnown(std::string_view name) const {
+  const auto found = ids_.find(LabelKey(name));
+  return found != ids_.end() && !classes_[found->second].known_name.empty();
 }
 
 Labels::Seen Labels::Identify(TableReader& table) {
@@ -74,18 +88,36 @@ Labels::Seen Labels::Identify(TableReader& table) {
   std::string name = Tidy(cell);
   if (name.empty() && blank_is_normal_) name = "Normal";
   if (std::ranges::count(kNoLabel, Folded(name)) > 0 && !ids_.contains(LabelKey(name))) {
+    if (optional_) return {kBenign, &classes_[kBenign].spellings[name]};
     Fail("{}: the row has no label", table.Where(column_));
   }
   if (table.layout().name == "UNSW-NB15" && LabelKey(name) == "backdoors") name.pop_back();
-  if (table.layout().name == "NSL-KDD" && table.header().implied) name = NslFamily(LabelKey(name));
+  // A type that was taught as a class of its own stays one.
+  if (table.layout().name == "NSL-KDD" && table.header().implied && !IsKnown(name))
+    name = NslFamily(LabelKey(name));
 
+  return Enter(name, table.Where(column_), "; is this the label column?");
+}
+
+Labels::Seen Labels::Enter(const std::string& name, const std::string& where,
+                           std::string_view hint) {
   const auto [entry, is_new] = ids_.emplace(LabelKey(name), classes_.size());
   if (is_new) classes_.emplace_back();
   if (classes_.size() > kMaxClasses) {
-    Fail("{}: over the limit of {} classes; is this the label column?", table.Where(column_),
-         kMaxClasses);
+    Fail("{}: over the limit of {} classes{}", where, kMaxClasses, hint);
   }
   return {entry->second, &classes_[entry->second].spellings[name]};
+}
+
+uint16_t Labels::Named(const std::string& text) {
+  const std::string name = Tidy(text);
+  // `unknown` is what an alert without a class is called.
+  const bool reserved = std::ranges::count(kNoLabel, Folded(name)) > 0 || Folded(name) == "unknown";
+  if (name.size() > kMaxLabelBytes || !IsUtf8(name) ||
+      (reserved && !ids_.contains(LabelKey(name)))) {
+    Fail("--as: {} cannot be the name of a class", Quoted(text));
+  }
+  return Enter(name, "--as").id;
 }
 
 uint16_t Labels::Read(TableReader& table) {

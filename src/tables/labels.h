@@ -12,7 +12,10 @@
 
 namespace neuropulse {
 
-// The column named `asked`, else the one named `usual` if there is one, else the layout's label.
+// The column named `usual` if there is one, else the layout's label.
+std::optional<size_t> UsualLabelColumn(const TableReader& table, const std::string& usual);
+
+// The column named `asked`, else the usual one. Throws Error if it is absent.
 size_t FindLabelColumn(const TableReader& table, const std::string& asked,
                        const std::string& usual = {});
 
@@ -23,9 +26,11 @@ class Labels {
   // `known` classes keep their numbers. An empty `benign` is "normal", "benign" or "0".
   Labels(std::span<const std::string> known, const std::string& benign);
 
-  // Call before the first row of each file.
-  void Start(const TableReader& table, size_t column);
+  // Call before the first row of each file. If labels are `optional`, a row with none is benign.
+  void Start(const TableReader& table, size_t column, bool optional = false);
   uint16_t Read(TableReader& table);
+  // The class that a user names.
+  uint16_t Named(const std::string& text);
 
   // Each class in its known spelling, or else its most common one. Benign's is empty until seen.
   std::vector<std::string> Names() const;
@@ -40,9 +45,12 @@ class Labels {
     size_t* count;
   };
 
+  bool IsKnown(std::string_view name) const;
   Seen Identify(TableReader& table);
+  Seen Enter(const std::string& name, const std::string& where, std::string_view hint = "");
 
   size_t column_ = 0;
+  bool optional_ = false;
   // UNSW-NB15's raw files leave the category of a normal row empty, beside a flag of 0.
   bool blank_is_normal_ = false;
   std::optional<size_t> attack_flag_;
@@ -53,5 +61,7 @@ class Labels {
 
 // The form in which labels are compared.
 std::string LabelKey(std::string_view label);
+
+bool IsBenignWord(std::string_view key);
 
 }  // namespace neuropulse

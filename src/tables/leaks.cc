@@ -34,8 +34,7 @@ Leak FindLeak(const Feature& feature, const std::deque<float>& values, const Dat
       std::array{"attack", "label", "class", "anomal", "malicious", "benign", "target"},
       [&](const char* word) { return key.find(word) != std::string::npos; });
   const bool by_value = std::ranges::any_of(feature.categories, [&](const std::string& category) {
-    return category == "normal" || category == "benign" ||
-           category == LabelKey(data.schema.classes[kBenign]);
+    return IsBenignWord(category) || category == LabelKey(data.schema.classes[kBenign]);
   });
   return by_name || by_value ? Leak::kCertain : Leak::kSuspected;
 }

@@ -7,7 +7,8 @@ namespace neuropulse {
 TableRecords::TableRecords(const Input& input, const Schema& schema, Labelling labelling,
                            const ProgressCallback& progress)
     : schema_(schema),
-      labelled_(labelling == kLabelled),
+      labelling_(labelling),
+      unseen_(schema.features.size()),
       unknown_cells_(schema.features.size()),
       labels_(schema.classes, input.benign),
       tables_(input, progress,
@@ -22,13 +23,21 @@ void TableRecords::Start(const TableReader& table, const std::string& label) {
   std::vector<std::string> names;
   for (const Feature& feature : schema_.features) names.push_back(feature.name);
   columns_ = table.FindAll(names, "the model");
+  const bool has_labels = !label.empty() || UsualLabelColumn(table, schema_.label);
+  if (labelling_ == kLesson && !has_labels) {
+    Fail(
+        "{}: there is no label column {}; give the class of all rows with --as, or name the column "
+        "with --label",
+        table.name(), Quoted(schema_.label));
+  }
+  labelled_ = labelling_ == kBenignUnlessLabelled ? has_labels : labelling_ != kUnlabelled;
   if (!labelled_) return;
   const size_t column = FindLabelColumn(table, label, schema_.label);
   if (label.empty() && !table.Find(schema_.label)) {
     tables_.Warn(fmt::format("{}: there is no column {}, so the labels come from {}", table.name(),
                              Quoted(schema_.label), Quoted(table.header().columns[column].name)));
   }
-  labels_.Start(table, column);
+  labels_.Start(table, column, labelling_ == kBenignUnlessLabelled);
 }
 
 void TableRecords::WarnOfUnknownCategories() const {
@@ -41,15 +50,33 @@ void TableRecords::WarnOfUnknownCategories() const {
   }
 }
 
+float TableRecords::AddUnseen(size_t feature, std::string_view key) {
+  constexpr size_t kMostKept = 1024;
+  constexpr size_t kLongestKept = 1024;
+  if (unseen_[feature].size() == kMostKept || key.size() > kLongestKept) return kOtherCategory;
+  const std::scoped_lock lock(unseen_mutex_);
+  unseen_[feature].emplace_back(key);
+  const float value = kOtherCategory - static_cast<float>(unseen_[feature].size());
+  categories_[feature].emplace(key, value);
+  return value;
+}
+
+std::string TableRecords::UnseenCategory(size_t feature, float value) const {
+  const std::scoped_lock lock(unseen_mutex_);
+  return value < kOtherCategory ? unseen_[feature][static_cast<size_t>(kOtherCategory - value) - 1]
+                                : "";
+}
+
 float TableRecords::Value(TableReader& table, size_t feature) {
   const size_t column = columns_[feature];
   if (schema_.features[feature].categorical) {
     const std::string_view key = table.Key(column);
     if (key.empty()) return kMissing;
     const auto found = categories_[feature].find(key);
-    if (found != categories_[feature].end()) return found->second;
-    ++unknown_cells_[feature];
-    return kOtherCategory;
+    const float value =
+        found != categories_[feature].end() ? found->second : AddUnseen(feature, key);
+    unknown_cells_[feature] += value < 0 ? 1 : 0;
+    return value;
   }
   const Cell cell = table.Read(column);
   if (cell.kind == Cell::kText) {
@@ -61,14 +88,14 @@ float TableRecords::Value(TableReader& table, size_t feature) {
 bool TableRecords::Next(std::span<float> record, uint16_t& label) {
   TableReader* table = tables_.Next();
   if (table == nullptr) {
-    WarnOfUnknownCategories();
+    if (!expects_new_) WarnOfUnknownCategories();
     return false;
   }
   ++rows_;
   for (size_t feature = 0; feature < record.size(); ++feature) {
     record[feature] = Value(*table, feature);
   }
-  if (labelled_) label = labels_.Read(*table);
+  label = labelled_ ? labels_.Read(*table) : kBenign;
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/fail.h"
 #include "kernels/adam.h"
@@ -15,13 +16,21 @@ Optimizer::Optimizer(const Layout& layout, const Settings::Training& settings, F
       weights_(weights),
       transposed_(layout.Transposed(weights)),
       mean_(weights.size()),
-      square_(weights.size()) {
+      square_(weights.size()),
+      path_(weights.size()) {
   constexpr size_t kPieceRows = 16;  // Transposed, they fill whole cache lines.
   for (const Tensor& tensor : layout.tensors()) {
     for (size_t row = 0; row < tensor.rows; row += kPieceRows) {
       pieces_.push_back({tensor, row, std::min(kPieceRows, tensor.rows - row)});
     }
   }
+}
+
+void Optimizer::Anchor(Floats stiffness, Floats plasticity) {
+  NP_ASSERT(stiffness.size() == weights_.size() && plasticity.size() == weights_.size());
+  anchor_ = weights_;
+  stiffness_ = std::move(stiffness);
+  plasticity_ = std::move(plasticity);
 }
 
 void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPool& pool) {
@@ -37,7 +46,7 @@ void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPo
   });
   double squares = 0;
   for (const Piece& piece : pieces_) squares += piece.gradient_squares;
-  if (!std::isfinite(squares)) Fail("training diverged; lower training.learning_rate");
+  if (!std::isfinite(squares)) Fail("training diverged; lower the learning rate");
 
   ++steps_;
   const AdamStep step{
@@ -50,7 +59,10 @@ void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPo
     const Piece& piece = pieces_[i];
     AdamStep own = step;
     if (!piece.tensor.is_matrix) own.shrink = 1;
-    AdamUpdate(own, piece.In(total), piece.In(mean_), piece.In(square_), piece.In(weights_));
+    const auto in = [&](Floats& all) { return all.empty() ? nullptr : piece.In(all).data(); };
+    AdamUpdate(own, piece.In(total),
+               {in(mean_), in(square_), in(weights_), in(path_), in(anchor_), in(stiffness_),
+                in(plasticity_)});
     std::ranges::fill(piece.In(total), 0.0F);
     Transpose(piece.tensor.In(weights_).Rows(piece.first_row, piece.rows),
               piece.tensor.TransposedIn(transposed_).Cols(piece.first_row, piece.rows));

@@ -18,6 +18,13 @@ class Optimizer {
   // What backward passes need beside the weights. Each step keeps it up to date.
   const Floats& transposed() const { return transposed_; }
 
+  // From now on, holds each weight near its present value: the gradient gains stiffness x the
+  // change (Eq. 15), and the step is scaled by plasticity (Eq. 16).
+  void Anchor(Floats stiffness, Floats plasticity);
+
+  // Each weight's share of the fall in the loss so far, as Synaptic Intelligence defines it.
+  const Floats& path() const { return path_; }
+
   // Sums the workers' gradients in a fixed order, steps, and leaves them at zero.
   void Step(std::span<Floats> gradients, double learning_rate, ThreadPool& pool);
 
@@ -40,6 +47,10 @@ class Optimizer {
   Floats transposed_;
   Floats mean_;
   Floats square_;
+  Floats path_;
+  Floats anchor_;  // These three are empty until Anchor().
+  Floats stiffness_;
+  Floats plasticity_;
   std::vector<Piece> pieces_;
   double steps_ = 0;
 };

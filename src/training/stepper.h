@@ -6,7 +6,6 @@
 
 #include "base/thread_pool.h"
 #include "model/model_data.h"
-#include "training/examples.h"
 #include "training/optimizer.h"
 
 namespace neuropulse {
@@ -15,28 +14,36 @@ namespace neuropulse {
 // batch, so the result depends on the number of threads but not on their timing.
 class Stepper {
  public:
-  // `model` must outlive the stepper.
-  Stepper(ModelData& model, size_t threads);
+  // `model` and `pool` must outlive the stepper.
+  Stepper(ModelData& model, const Settings::Training& settings, ThreadPool& pool);
 
-  // One step of the optimiser on the mean cross-entropy, which it returns.
-  double Step(const Examples& batch, double learning_rate);
+  // The threads that a batch of this size keeps busy, up to `requested`, where 0 is all cores.
+  static size_t Threads(size_t batch, size_t requested);
 
-  // [examples, classes]
-  MatrixBuffer Logits(const Examples& examples);
+  // One step of the optimiser on the mean cross-entropy, which it returns. `steps_left` come
+  // before the next call of Coactivity().
+  double Step(const Examples& batch, double learning_rate, size_t steps_left = 0);
+
+  // The moving average of Eq. 14, laid out as the weights are.
+  Floats Coactivity() const;
+
+  Optimizer& optimizer() { return optimizer_; }
 
  private:
-  // Calls job(worker, first, count) for tiles that cover `records`.
-  template <typename Job>
-  void ForEachTile(size_t records, const Job& job);
+  struct Worker {
+    Network network;
+    Floats coactivity;  // Its part of the average, before the factor (1 - gamma) / batch.
+    double loss = 0;
+  };
 
   ModelData& model_;
+  ThreadPool& pool_;
   size_t tile_;
-  ThreadPool pool_;
-  std::vector<Network> networks_;
+  std::vector<Worker> workers_;
   std::vector<Floats> gradients_;
-  std::vector<double> losses_;
   Optimizer optimizer_;
   uint64_t steps_ = 0;
+  size_t batch_size_ = 1;
 };
 
 }  // namespace neuropulse

@@ -6,9 +6,14 @@
 #include <cmath>
 
 #include "engine/engine.h"
+#include "engine/observe.h"
 #include "evaluation/metrics.h"
 #include "kernels/rowwise.h"
 #include "model/softmax.h"
+#include "training/consolidation.h"
+#include "training/memory.h"
+#include "training/profile_fit.h"
+#include "training/sampling.h"
 #include "training/schedule.h"
 #include "training/stepper.h"
 
@@ -19,8 +24,6 @@ namespace {
 constexpr size_t kFewestStepsInRound = 32;
 constexpr size_t kMostRecordsInRound = 131'072;
 constexpr size_t kSmallestBatch = 16;
-constexpr size_t kFewestRecordsForThread = 8;
-constexpr size_t kMostEncodingThreads = 16;  // Each holds a copy of one column.
 
 // What favouring rare classes may cost in validation accuracy.
 constexpr double kAccuracyForBalance = 0.001;
@@ -44,8 +47,9 @@ class Validation {
 
   Evaluation Evaluate(std::span<const float> shifts) const {
     Scoreboard board;
-    ForEachRow(shifts,
-               [&](std::span<float> row, uint16_t label) { board.Add(Decide(row), label); });
+    ForEachRow(shifts, [&](std::span<float> row, uint16_t label) {
+      board.Add({.class_id = Weigh(row, 0).class_id}, label);
+    });
     return board.Summarize(classes_, classes_.size());
   }
 
@@ -85,22 +89,25 @@ std::vector<float> ChoosePriorShifts(const Validation& validation, std::span<con
   return Undo(boosts, 1.0 * step / kSteps);
 }
 
-void Fit(const Examples& training, const Examples& held_out, const TrainOptions& options,
-         Random& random, ModelData& model) {
+size_t BatchSize(const Settings::Training& settings, size_t rows) {
+  return std::min(settings.batch, std::max(kSmallestBatch, rows / kFewestStepsInRound));
+}
+
+TaskTrace Fit(const Examples& training, const Examples& held_out, const TrainOptions& options,
+              Random& random, ThreadPool& pool, ModelData& model) {
   const Settings::Training& settings = model.settings.training;
-  const size_t batch_size =
-      std::min(settings.batch, std::max(kSmallestBatch, training.size() / kFewestStepsInRound));
+  const size_t batch_size = BatchSize(settings, training.size());
   const size_t steps =
       std::max(kFewestStepsInRound, std::min(training.size(), kMostRecordsInRound) / batch_size);
-  Stepper stepper(model, std::clamp<size_t>(batch_size / kFewestRecordsForThread, 1,
-                                            ThreadCount(options.threads)));
+  Stepper stepper(model, settings, pool);
   BalancedSampler sampler(training.labels, model.schema.classes.size(), settings.balance);
   Schedule schedule(settings, steps);
   const auto validate = [&] {
-    return Validation(held_out, stepper.Logits(held_out), model.schema);
+    return Validation(held_out, Logits(model, held_out, pool), model.schema);
   };
 
-  Examples batch{.features = training.features, .codes = {}, .labels = {}};
+  Examples batch{training.features};
+  TaskTrace trace{.first_weights = model.weights};
   Floats best = model.weights;
   std::string note;
   while (!schedule.done()) {
@@ -108,14 +115,19 @@ void Fit(const Examples& training, const Examples& held_out, const TrainOptions&
     for (size_t step = 0; step < steps; ++step) {
       batch.Clear();
       for (size_t i = 0; i < batch_size; ++i) batch.Append(training, sampler.Next(random));
-      round.training_loss +=
-          stepper.Step(batch, schedule.LearningRate(step)) / static_cast<double>(steps);
+      DropValues(settings.dropout, random, batch.codes);
+      round.training_loss += stepper.Step(batch, schedule.LearningRate(step), steps - 1 - step) /
+                             static_cast<double>(steps);
       if (options.progress) options.progress({"training", schedule.Fraction(step + 1), note});
     }
     const Validation validation = validate();
     round.validation_loss = validation.Loss(Undo(sampler.boosts(), 1));
     round.validation_accuracy = validation.Evaluate(Undo(sampler.boosts(), 1)).accuracy;
-    if (schedule.EndRound(round.validation_loss)) best = model.weights;
+    if (schedule.EndRound(round.validation_loss)) {
+      best = model.weights;
+      trace.coactivity = stepper.Coactivity();
+      trace.path = stepper.optimizer().path();
+    }
     if (options.on_round) options.on_round(round);
     note = fmt::format("validation {:.2f}%", 100 * round.validation_accuracy);
   }
@@ -131,30 +143,37 @@ void Fit(const Examples& training, const Examples& held_out, const TrainOptions&
   model.training.records_seen = schedule.rounds_done() * steps * batch_size;
   model.training.validation_accuracy = evaluation.accuracy;
   model.training.validation_macro_f1 = evaluation.macro_f1;
+  return trace;
 }
 
 }  // namespace
 
 ModelData TrainModel(Dataset data, const TrainOptions& options) {
   const size_t classes = data.schema.classes.size();
-  ThreadPool pool(std::min(ThreadCount(options.threads), kMostEncodingThreads));
   Random random(options.seed);
   const Split split = SplitRows(data.labels, classes, options.settings.training.validation, random);
+  ThreadPool pool(Stepper::Threads(BatchSize(options.settings.training, split.training.size()),
+                                   options.threads));
   ModelData model{.settings = options.settings,
                   .schema = data.schema,
                   .encoder = Encoder::Fit(options.settings.encoder, data, split.training, pool),
-                  .weights = {},
                   .training = {.seed = options.seed,
                                .class_rows = std::vector<size_t>(classes),
                                .validation_rows = split.validation.size()}};
   for (const uint16_t label : data.labels) ++model.training.class_rows[label];
   model.weights = model.MakeNetwork().InitialWeights(random);
+  model.importance = Importance::Zero(model.weights.size());
 
   const Examples training = EncodeRows(model.encoder, data, split.training, pool);
   const Examples held_out = EncodeRows(model.encoder, data, split.validation, pool);
   data = {};
   // A handful of rows leaves none to hold out.
-  Fit(training, held_out.size() > 0 ? held_out : training, options, random, model);
+  const TaskTrace trace =
+      Fit(training, held_out.size() > 0 ? held_out : training, options, random, pool, model);
+  Consolidate(trace, training, random, model);
+  AddToProfile(training.OfClass(kBenign), model);
+  AddToReplay(training, random, model);
+  AddToHeldOut(held_out, random, pool, model);
   return model;
 }
 

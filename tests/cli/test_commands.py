@@ -13,7 +13,7 @@ from safetensors import safe_open
 
 from experiments.program import command
 
-COMMANDS = ["train", "detect", "eval", "info", "bench", "simulate"]
+COMMANDS = ["train", "detect", "eval", "learn", "calibrate", "info", "bench", "simulate"]
 
 
 def rows(text):
@@ -29,8 +29,10 @@ def test_eval_agrees_with_the_verdicts_of_detect(cli, table, model):
     figures = json.loads(cli("eval", table, "-m", model, "--json").stdout)
     assert figures["accuracy"] == sum(v["class"] == label for v, label in pairs) / 3000
     false_alarms = sum(v["alert"] == "1" for v, label in pairs if label == "normal")
-    assert figures["false_alarm_rate"] == false_alarms / labels.count("normal")
-    assert figures["auc"] > 0.8
+    assert figures["by_alert"]["false_alarm_rate"] == false_alarms / labels.count("normal")
+    mistaken = sum(v["class"] != "normal" for v, label in pairs if label == "normal")
+    assert figures["by_class"]["false_alarm_rate"] == mistaken / labels.count("normal")
+    assert figures["by_alert"]["auc"] > 0.8
     assert f"{100 * figures['accuracy']:.2f}%" in cli("eval", table, "-m", model).stdout
     alerts = sum(verdict["alert"] == "1" for verdict in verdicts)
     assert f"Alerts: {alerts:,}" in cli("detect", table, "-m", model).stdout
@@ -121,6 +123,13 @@ def test_help_has_an_example_with_real_options(cli, name):
         "train x -o m --seed -1",
         "detect x -m m --format xml",
         "detect x -m m --threads 0",
+        "learn x -m m",
+        "learn x -m m -o n --as a --label b",
+        "learn x -m m -o n --method magic",
+        "learn x -m m -o n --strength -1",
+        "calibrate x -m m -o n --false-alarms 2",
+        "calibrate x -m m -o n --false-alarms 0,02",
+        "train x -o m --false-alarms nan",
         "simulate",
     ],
 )
@@ -162,6 +171,8 @@ def test_hostile_names_stay_text(cli, quick, tmp_path):
     assert "2,'=cmd()" in verdicts
     others = [cli(name, path, "-m", model).stdout for name in ("detect", "eval")]
     others += [
+        cli("detect", path, "-m", model, "--format", "csv", "--reasons").stdout,
+        cli("learn", path, "--as", "a\x1b[0m", "-m", model, "-o", model, "--force").stdout,
         cli("info", "-m", model).stdout,
         cli("eval", "-", "-m", model, stdin=b"a\x1b\n", status=1).stderr,
     ]

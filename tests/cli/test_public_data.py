@@ -38,3 +38,12 @@ def test_arff_and_text_forms_of_nsl_kdd_get_the_same_verdicts(cli, public, brief
     cli("train", text, "-o", tmp_path / "m", *brief)
     options = ("-m", tmp_path / "m", "--format", "csv")
     assert cli("detect", text, *options).stdout == cli("detect", arff, *options).stdout
+
+
+def test_nsl_type_that_was_taught_as_a_class_is_scored_as_one(cli, public, brief, tmp_path):
+    rows, model = public("tables/nsl-kdd/KDDTest-21.txt"), tmp_path / "m"
+    back = tmp_path / "back.txt"
+    back.write_text("\n".join(line for line in rows.read_text().split() if ",back," in line))
+    cli("train", rows, "-o", model, *brief)
+    cli("learn", back, "--as", "back", "-m", model, "-o", model, "--force")
+    assert json.loads(cli("eval", back, "-m", model, "--json").stdout)["accuracy"] > 0.9

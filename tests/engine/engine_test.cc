@@ -1,10 +1,12 @@
 #include "engine/engine.h"
 
+#include <cmath>
+
+#include "engine/observe.h"
 #include "engine/stream.h"
 #include "kernels/targets.h"
 #include "support/files.h"
 #include "support/models.h"
-#include "training/stepper.h"
 
 namespace neuropulse {
 namespace {
@@ -27,10 +29,12 @@ class EngineTest : public testing::TestWithParam<Variant> {
 TEST_P(EngineTest, AgreesWithTheTrainingPassOnEveryTarget) {
   const Examples examples = EncodeRecords(model_, records_.Top(kRecords));
   ForEachSimdTarget([&] {
-    MatrixBuffer logits = Stepper(model_, 2).Logits(examples);
+    Network network = model_.MakeNetwork({.records = kRecords, .backward = true});
+    const std::vector<Evidence> evidence =
+        Observe(model_, examples, network.Forward(model_.weights, examples.Rows(0, kRecords)));
     const std::vector<Verdict> verdicts = Score(model_, records_.Top(kRecords));
     for (size_t i = 0; i < kRecords; ++i) {
-      EXPECT_EQ(verdicts[i], Decide(logits.Top(kRecords)[i])) << SimdTarget();
+      EXPECT_EQ(verdicts[i], model_.alert_rule.Judge(evidence[i])) << SimdTarget();
     }
   });
 }
@@ -49,6 +53,14 @@ TEST_P(EngineTest, VerdictDoesNotDependOnTheOtherRecords) {
 
 INSTANTIATE_TEST_SUITE_P(Variants, EngineTest, testing::ValuesIn(AllVariants()),
                          testing::PrintToStringParamName());
+
+TEST(Evidence, SuspicionIsTheLogOddsOfAnAttack) {
+  const Evidence evidence = Weigh(std::vector{std::log(5.0F), std::log(1.0F), std::log(4.0F)}, 7);
+  EXPECT_EQ(evidence.class_id, kBenign);
+  EXPECT_NEAR(evidence.suspicion, 0, 1e-6);
+  EXPECT_EQ(Weigh(std::vector{-500.0F, 0.0F, 500.0F}, 0).class_id, 2);
+  EXPECT_EQ(Weigh(std::vector{-500.0F, 0.0F, 500.0F}, 0).suspicion, 1000);
+}
 
 // Labels each record with its row, and throws at the end if asked.
 class MemorySource : public RecordSource {
@@ -75,9 +87,10 @@ class StreamTest : public testing::Test {
   void Stream(size_t threads, bool fails) {
     verdicts_.clear();
     MemorySource source(records_.Top(kRecords), fails);
-    ScoreStream(model_, source, threads, [&](auto verdicts, auto labels) {
-      EXPECT_EQ(labels[0], verdicts_.size());
-      verdicts_.insert(verdicts_.end(), verdicts.begin(), verdicts.end());
+    ScoreStream(model_, source, threads, [&](const Scored& scored) {
+      EXPECT_EQ(scored.labels[0], verdicts_.size());
+      EXPECT_EQ(scored.verdicts[0], Score(model_, scored.records.Rows(0, 1))[0]);
+      verdicts_.insert(verdicts_.end(), scored.verdicts.begin(), scored.verdicts.end());
     });
   }
 
@@ -102,7 +115,7 @@ TEST_F(StreamTest, RecordsBeforeABadRowAreNotLost) {
 TEST_F(StreamTest, FailingSinkStopsAllThreads) {
   MemorySource source(records_.Top(kRecords), false);
   size_t calls = 0;
-  const auto sink = [&](auto /*verdicts*/, auto /*labels*/) {
+  const auto sink = [&](const Scored& /*scored*/) {
     if (++calls == 2) throw Error("disk full");
   };
   EXPECT_THAT([&] { ScoreStream(model_, source, 4, sink); }, FailsWith("disk full"));

@@ -10,7 +10,7 @@ using testing::ElementsAre;
 TEST(Metrics, MatchACaseWorkedOutByHand) {
   Scoreboard board;
   const auto add = [&](uint16_t label, uint16_t predicted, float score) {
-    board.Add({.class_id = predicted, .alert = predicted != 0, .score = score}, label);
+    board.Add({.class_id = predicted, .alert = score > 0.3, .score = score}, label);
   };
   add(0, 0, 0.1);
   add(0, 0, 0.4);
@@ -21,9 +21,13 @@ TEST(Metrics, MatchACaseWorkedOutByHand) {
   const Evaluation e =
       board.Summarize(std::vector<std::string>{"normal", "scan", "unused", "new"}, 3);
   EXPECT_DOUBLE_EQ(e.accuracy, 3 / 6.0);
-  EXPECT_DOUBLE_EQ(e.binary_accuracy, 4 / 6.0);
-  EXPECT_EQ(e.detection_rate, 2 / 3.0);
-  EXPECT_EQ(e.false_alarm_rate, 1 / 3.0);
+  EXPECT_DOUBLE_EQ(e.by_class.accuracy, 4 / 6.0);
+  EXPECT_EQ(e.by_class.detection_rate, 2 / 3.0);
+  EXPECT_EQ(e.by_class.false_alarm_rate, 1 / 3.0);
+  EXPECT_DOUBLE_EQ(e.by_alert.accuracy, 4 / 6.0);
+  EXPECT_EQ(e.by_alert.detection_rate, 1);
+  EXPECT_EQ(e.by_alert.false_alarm_rate, 2 / 3.0);
+  EXPECT_DOUBLE_EQ(e.classes[0].alert_rate, 2 / 3.0);
   EXPECT_EQ(e.auc, (3 + 1.5 + 3) / 9);
   EXPECT_DOUBLE_EQ(e.classes[1].precision, 1 / 3.0);
   EXPECT_DOUBLE_EQ(e.classes[1].recall, 1 / 2.0);
@@ -37,8 +41,8 @@ TEST(Metrics, FiguresThatNeedAttacksAreAbsentWithoutThem) {
   board.Add({}, 0);
   const Evaluation e = board.Summarize(std::vector<std::string>{"normal", "scan"}, 2);
   EXPECT_FALSE(e.auc);
-  EXPECT_FALSE(e.detection_rate);
-  EXPECT_EQ(e.false_alarm_rate, 0);
+  EXPECT_FALSE(e.by_alert.detection_rate);
+  EXPECT_EQ(e.by_alert.false_alarm_rate, 0);
 }
 
 }  // namespace

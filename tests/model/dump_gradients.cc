@@ -1,11 +1,10 @@
-// dump_gradients MODEL TABLE OUTPUT: saves the input spikes, the logits and the gradient of the
-// training loss for a labelled table, as safetensors.
+// dump_gradients MODEL TABLE OUTPUT: saves the input spikes, the logits, the co-activity and the
+// gradient of the training loss for a labelled table, as safetensors.
 #include <iostream>
 
 #include "io/safetensors.h"
 #include "model/model_file.h"
 #include "tables/table_records.h"
-#include "training/examples.h"
 #include "training/loss.h"
 
 namespace neuropulse {
@@ -47,6 +46,9 @@ std::string Dump(const ModelData& model, const Examples& examples) {
   Copy(logits, {packed.data(), logits.rows, logits.cols, logits.cols});
   file.Add<float>("logits", {logits.rows, logits.cols}, packed);
 
+  Floats coactivity(model.weights.size());
+  network.AddCoactivity(logits.rows, coactivity);
+
   const float scale = 1 / static_cast<float>(logits.rows);
   for (size_t i = 0; i < logits.rows; ++i) CrossEntropy(logits[i], examples.labels[i], scale);
   Floats gradients(model.weights.size());
@@ -54,6 +56,7 @@ std::string Dump(const ModelData& model, const Examples& examples) {
                    scale);
   for (const Tensor& tensor : network.layout().tensors()) {
     file.Add<float>(tensor.name, {tensor.size()}, tensor.Packed(gradients));
+    file.Add<float>("coactivity." + tensor.name, {tensor.size()}, tensor.Packed(coactivity));
   }
   return file.Serialize();
 }

@@ -31,6 +31,16 @@ std::vector<std::vector<uint32_t>> SpikesOf(const Encoder& encoder, float value,
   return times;
 }
 
+TEST(Scale, DecodeGivesTheRoundestNumberOfACode) {
+  const Scale scale({-90, 0, 0.37F, 255, 1e6});
+  for (const float value : {-1000.0F, -90.0F, -3.0F, 0.0F, 0.05F, 0.37F, 60.0F, 255.0F, 5000.0F}) {
+    EXPECT_EQ(scale.Decode(scale.Encode(value)), value);
+  }
+  for (Code code = kFirstInside; code < kFirstAbove + 20; code += 7) {
+    EXPECT_EQ(scale.Encode(scale.Decode(code)), code);
+  }
+}
+
 TEST(Scale, PositionIsTheMeanOfTheLogarithmicAndTheQuantilePosition) {
   // log(1 + 9) / log(1 + 999) = 1/3, and 9 is knot 1 of 0 to 4.
   EXPECT_EQ(Scale({0, 9, 20, 30, 999}).Encode(9) - kFirstInside,

@@ -55,7 +55,7 @@ class NetworkTest : public testing::TestWithParam<Variant> {
 
   Random random_{7};
   ModelData model_ = RandomModel(GetParam().toml);
-  Examples examples_ = EncodeRecords(model_, RandomRecords(kRecords, random_).Top(kRecords));
+  Examples examples_ = RandomExamples(model_, kRecords, random_);
   Network network_ = model_.MakeNetwork({.records = kRecords, .backward = true});
   MatrixBuffer d_logits_{kRecords, 3};
   std::vector<Reference> references_;

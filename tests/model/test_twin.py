@@ -1,4 +1,4 @@
-"""Logits and gradients against PyTorch, with hard spikes. The twin reads the model file itself."""
+"""Logits, co-activity and gradients against PyTorch, with hard spikes. The twin reads the model file itself."""
 
 import csv
 import subprocess
@@ -22,6 +22,46 @@ VARIANTS = [
     "encoder.poisson = true",
     "spiking.layers = [48]\nspiking.recurrent = false\nattention.population = 1",
 ]
+
+
+def coactivity(twin, spikes):
+    """Runs the twin, and returns the sum of |pre x post| for each weight matrix."""
+    from torch.nn.functional import gelu
+
+    calls = {}
+
+    def spy(method):
+        def call(*arguments):
+            result = method(*arguments)
+            key = arguments[0] if isinstance(arguments[0], str) else method.__name__
+            calls[key + ".norm" * (method.__name__ == "norm")] = (arguments[-1], result)
+            return result
+
+        setattr(twin, method.__name__, call)
+
+    for method in (twin.spiking_layer, twin.linear, twin.norm, twin.attend, twin.transformer):
+        spy(method)
+    twin(spikes)
+    ends = {"head.weight": calls["head"]}
+    for name in [name for name in calls if name.startswith("spiking")]:
+        inputs, own = calls[name]
+        ends |= {f"{name}.input": (inputs, own), f"{name}.recurrent": (own[:-1], own[1:])}
+    if "transformer" in calls:
+        ends["ffn.first.weight"] = (calls["ffn.first"][0], gelu(calls["ffn.first"][1]))
+        ends["ffn.second.weight"] = (calls["ffn.second"][0], calls["head.norm"][0])
+    if "attention.norm" in calls:
+        normed = calls["attention.norm"][1]
+        ends["attention.qkv.weight"] = (normed, normed @ twin.weight("attention.qkv.weight"))
+        ends["attention.output.weight"] = (calls["attend"][1], calls["ffn.norm"][0])
+    sums = {
+        name: a.flatten(0, -2).abs().T @ b.flatten(0, -2).abs() for name, (a, b) in ends.items()
+    }
+    if "transformer" in calls:
+        population = twin.settings["attention"]["population"]
+        rates = calls["transformer"][0].unflatten(1, (-1, population)).transpose(0, 1)
+        projected = rates @ twin.weight("rcca.weight").unflatten(0, (-1, population))
+        sums["rcca.weight"] = rates.transpose(1, 2) @ projected.abs()
+    return sums
 
 
 @pytest.mark.parametrize("settings", VARIANTS)
@@ -54,3 +94,8 @@ def test_logits_and_gradients_match_pytorch(settings, tmp_path):
     for name in model.weights:
         expected = twin.weight(name).grad.flatten().numpy()
         assert np.linalg.norm(ours[name] - expected) < 1e-3 * np.linalg.norm(expected), name
+
+    sums = coactivity(twin.eval(), spikes)
+    for name in [name for name, weight in model.weights.items() if weight.ndim == 2]:
+        expected = sums[name].detach().flatten()
+        np.testing.assert_allclose(ours[f"coactivity.{name}"], expected, 1e-3, 1e-3, err_msg=name)

@@ -1,6 +1,8 @@
 #include "support/models.h"
 
 #include "model/settings.h"
+#include "training/memory.h"
+#include "training/profile_fit.h"
 
 namespace neuropulse {
 
@@ -26,7 +28,9 @@ std::vector<Variant> AllVariants() {
 ModelData RandomModel(const std::string& toml, uint64_t seed) {
   const Settings small{.encoder = {.steps = 6},
                        .spiking = {.layers = {16, 24}},
-                       .attention = {.population = 4, .width = 8, .heads = 2, .feed_forward = 16}};
+                       .attention = {.population = 4, .width = 8, .heads = 2, .feed_forward = 16},
+                       .learning = {.memory_bytes = 4000},
+                       .alerts = {.prototypes = 6}};
   const Settings settings = ParseSettings(toml, "test", small);
   const Schema schema{.features = {{"a"}, {"b"}, {"kind", true, {"tcp", "udp"}}, {"c"}},
                       .label = "label",
@@ -46,6 +50,11 @@ ModelData RandomModel(const std::string& toml, uint64_t seed) {
       value += static_cast<float>(random.Normal(spiking ? 0.6 : 0, 0.3));
     }
   }
+  model.importance = Importance::Zero(model.weights.size());
+  ThreadPool pool(1);
+  AddToProfile(RandomExamples(model, 30, random).OfClass(kBenign), model);
+  AddToReplay(RandomExamples(model, 9, random), random, model);
+  AddToHeldOut(RandomExamples(model, 12, random), random, pool, model);
   return model;
 }
 
@@ -67,8 +76,13 @@ Examples EncodeRecords(const ModelData& model, ConstMatrix records) {
     model.encoder.Encode(records[row],
                          std::span(examples.codes).subspan(row * records.cols, records.cols));
     examples.labels.push_back(row % model.schema.classes.size());
+    examples.counts.push_back(1);
   }
   return examples;
+}
+
+Examples RandomExamples(const ModelData& model, size_t count, Random& random) {
+  return EncodeRecords(model, RandomRecords(count, random).Top(count));
 }
 
 }  // namespace neuropulse

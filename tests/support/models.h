@@ -7,7 +7,6 @@
 
 #include "base/random.h"
 #include "model/model_data.h"
-#include "training/examples.h"
 
 namespace neuropulse {
 
@@ -29,5 +28,6 @@ ModelData RandomModel(const std::string& toml, uint64_t seed = 1);
 // With missing values, unseen categories and values outside the range.
 MatrixBuffer RandomRecords(size_t count, Random& random);
 Examples EncodeRecords(const ModelData& model, ConstMatrix records);
+Examples RandomExamples(const ModelData& model, size_t count, Random& random);
 
 }  // namespace neuropulse

@@ -114,7 +114,7 @@ TEST_F(LoaderTest, ScoringWarnsOfStrangeCategoriesAndAnotherLabelColumn) {
   input_.files = {scratch_.Write(text)};
   TableRecords records(input_, schema, TableRecords::kLabelled);
   std::vector<float> record(1);
-  for (uint16_t label = 0; records.Next(record, label);) EXPECT_EQ(record[0], kOtherCategory);
+  for (uint16_t label = 0; records.Next(record, label);) EXPECT_LE(record[0], kOtherCategory);
   EXPECT_THAT(warnings_, ElementsAre(testing::HasSubstr("the labels come from 'label'"),
                                      testing::HasSubstr("hardly any value of column 'kind'")));
 }
@@ -215,7 +215,8 @@ TEST_F(LoaderTest, StreamedRecordsFollowTheSchema) {
   EXPECT_THAT(record, ElementsAre(7, 0));
   EXPECT_EQ(label, kBenign);
   ASSERT_TRUE(records.Next(record, label));
-  EXPECT_THAT(record, ElementsAre(IsNan(), kOtherCategory));
+  EXPECT_THAT(record, ElementsAre(IsNan(), testing::Le(kOtherCategory)));
+  EXPECT_EQ(records.UnseenCategory(1, record[1]), "icmp");
   EXPECT_THAT(records.Classes(), ElementsAre("normal", "scan", "worm"));
   EXPECT_THAT([&] { records.Next(record, label); },
               FailsWith(":4: column 'x': 'high' is not a number"));

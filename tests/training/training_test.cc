@@ -6,6 +6,7 @@
 #include "model/model_file.h"
 #include "support/models.h"
 #include "training/optimizer.h"
+#include "training/sampling.h"
 #include "training/schedule.h"
 #include "training/stepper.h"
 #include "training/trainer.h"
@@ -39,6 +40,29 @@ TEST(Optimizer, FirstStepsMatchAdamWWorkedOutByHand) {
   optimizer.Step(gradients, 0.1, pool);
   EXPECT_NEAR(weights[0], 0.85 * 0.95 - 0.1 * 0.210526 / std::sqrt(0.624812), 1e-5);
   EXPECT_EQ(optimizer.transposed(), layout.Transposed(weights));
+}
+
+TEST(Optimizer, AnchorPullsBackAndPlasticityScalesTheStep) {
+  Layout layout;
+  layout.AddMatrix("m", 1, 3, 1, 1);
+  Floats weights(layout.size());
+  Optimizer optimizer(layout, {.weight_decay = 0, .clip = 100}, weights);
+  Floats stiffness(layout.size());
+  Floats plasticity(layout.size(), 1);
+  stiffness[1] = 50;
+  plasticity[2] = 0.2F;
+  optimizer.Anchor(stiffness, plasticity);
+  ThreadPool pool(1);
+  std::vector<Floats> gradients(1, Floats(layout.size()));
+  for (int step = 0; step < 400; ++step) {
+    std::fill_n(gradients[0].begin(), 3, -1.0F);
+    optimizer.Step(gradients, 0.001, pool);
+  }
+  // The second rests where its pull equals the gradient. The loss fell by as much as each moved.
+  const auto expected =
+      ElementsAre(FloatNear(0.4, 1e-4), FloatNear(1 / 50.0, 1e-4), FloatNear(0.08, 1e-4));
+  EXPECT_THAT(layout.Find("m").Packed(weights), expected);
+  EXPECT_THAT(layout.Find("m").Packed(optimizer.path()), expected);
 }
 
 TEST(Schedule, StalledValidationEndsTheRunEarlyWithSmallSteps) {
@@ -81,13 +105,23 @@ TEST(Examples, SamplerDrawsClassesByTheRootOfTheirSize) {
   EXPECT_NEAR(sampler.boosts()[1], 0.1 / (10 / 820.0), 1e-9);
 }
 
+TEST(Examples, DropoutMakesItsShareOfValuesMissing) {
+  std::vector<Code> codes(10'000, 5);
+  Random random(1);
+  DropValues(0.1, random, codes);
+  EXPECT_NEAR(std::ranges::count(codes, kMissingCode), 1000, 100);
+  EXPECT_NEAR(std::ranges::count(codes, 5), 9000, 100);
+}
+
 TEST(Stepper, ThreadsShareABatchWithoutChangingItsGradient) {
   Random random(1);
   ModelData one = RandomModel("");
   ModelData three = one;
-  const Examples batch = EncodeRecords(one, RandomRecords(50, random).Top(50));
-  Stepper alone(one, 1);
-  Stepper shared(three, 3);
+  const Examples batch = RandomExamples(one, 50, random);
+  ThreadPool single(1);
+  ThreadPool triple(3);
+  Stepper alone(one, {}, single);
+  Stepper shared(three, {}, triple);
   const double first = alone.Step(batch, 0.001);
   EXPECT_NEAR(shared.Step(batch, 0.001), first, 1e-6);
   const double second = alone.Step(batch, 0.001);

@@ -1,4 +1,4 @@
-// Encoded, labelled records, and the ways in which training draws on them.
+// The ways in which training draws on its rows.
 #pragma once
 
 #include <cstddef>
@@ -7,26 +7,9 @@
 #include <vector>
 
 #include "base/random.h"
-#include "base/records.h"
-#include "model/encoder.h"
+#include "model/scale.h"
 
 namespace neuropulse {
-
-struct Examples {
-  size_t features = 0;
-  std::vector<Code> codes;  // [records, features]
-  std::vector<uint16_t> labels;
-
-  size_t size() const { return labels.size(); }
-  Codes Rows(size_t first, size_t count) const {
-    return {codes.data() + first * features, count, features, features};
-  }
-  void Clear();
-  void Append(const Examples& from, size_t row);
-};
-
-Examples EncodeRows(const Encoder& encoder, const Dataset& data, std::span<const uint32_t> rows,
-                    ThreadPool& pool);
 
 struct Split {
   std::vector<uint32_t> training;
@@ -35,6 +18,9 @@ struct Split {
 
 // Holds out the same share of each class, at random. A class always keeps a row for training.
 Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, Random& random);
+
+// Makes each value missing with the chance `share`.
+void DropValues(double share, Random& random, std::span<Code> codes);
 
 // Draws a class in proportion to count^(1 - balance), then the next of its rows in shuffled order.
 class BalancedSampler {

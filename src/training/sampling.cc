@@ -1,51 +1,14 @@
-#include "training/examples.h"
+#include "training/sampling.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "model/examples.h"
+
 namespace neuropulse {
-namespace {
-
-constexpr double kMaxValidationRows = 20'000;
-
-std::vector<std::vector<uint32_t>> RowsByClass(std::span<const uint16_t> labels, size_t classes) {
-  std::vector<std::vector<uint32_t>> rows(classes);
-  for (uint32_t row = 0; row < labels.size(); ++row) rows[labels[row]].push_back(row);
-  return rows;
-}
-
-}  // namespace
-
-void Examples::Clear() {
-  codes.clear();
-  labels.clear();
-}
-
-void Examples::Append(const Examples& from, size_t row) {
-  const std::span<const Code> record = from.Rows(row, 1)[0];
-  codes.insert(codes.end(), record.begin(), record.end());
-  labels.push_back(from.labels[row]);
-}
-
-Examples EncodeRows(const Encoder& encoder, const Dataset& data, std::span<const uint32_t> rows,
-                    ThreadPool& pool) {
-  constexpr size_t kBlockRows = 256;
-  Examples examples{.features = encoder.features(),
-                    .codes = std::vector<Code>(rows.size() * encoder.features()),
-                    .labels = std::vector<uint16_t>(rows.size())};
-  pool.ForEach((rows.size() + kBlockRows - 1) / kBlockRows, [&](size_t block) {
-    for (size_t i = block * kBlockRows; i < std::min((block + 1) * kBlockRows, rows.size()); ++i) {
-      for (size_t feature = 0; feature < examples.features; ++feature) {
-        examples.codes[i * examples.features + feature] =
-            encoder.Encode(feature, data.columns[feature][rows[i]]);
-      }
-      examples.labels[i] = data.labels[rows[i]];
-    }
-  });
-  return examples;
-}
 
 Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, Random& random) {
+  constexpr double kMaxValidationRows = 20'000;
   share = std::min(share, kMaxValidationRows / static_cast<double>(labels.size()));
   Split split;
   for (std::vector<uint32_t>& rows : RowsByClass(labels, classes)) {
@@ -59,6 +22,10 @@ Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, 
   std::ranges::sort(split.training);
   std::ranges::sort(split.validation);
   return split;
+}
+
+void DropValues(double share, Random& random, std::span<Code> codes) {
+  for (Code& code : codes) code = random.Chance(share) ? kMissingCode : code;
 }
 
 BalancedSampler::BalancedSampler(std::span<const uint16_t> labels, size_t classes, double balance) {

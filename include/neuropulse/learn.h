@@ -1,0 +1,87 @@
+// Changing a trained model, with none of the data that it was trained on.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "neuropulse/input.h"
+#include "neuropulse/model.h"
+
+namespace neuropulse {
+
+// The first is the default, and the others are for comparison. See docs/learning.md.
+inline constexpr std::array<std::string_view, 6> kLearningMethods = {
+    "hsc+replay", "replay", "hsc", "ewc", "si", "finetune"};
+
+struct LearnOptions {
+  std::string as_class = {};  // The class of every row. Empty means that the files have labels.
+  std::string method = std::string(kLearningMethods[0]);
+  std::optional<double> strength = {};  // Lambda of the method's penalty.
+  bool force = false;                   // Gives a model even if the guard objects.
+  uint64_t seed = 1;
+  size_t threads = 0;  // 0 is all cores.
+  ProgressCallback progress = {};
+};
+
+struct Change {
+  double before = 0;
+  double after = 0;
+};
+
+// What a lesson did to some rows of one class.
+struct ClassChange {
+  std::string name;
+  size_t rows = 0;
+  Change recall;
+  Change alert_rate;
+};
+
+struct LessonReport {
+  Lesson lesson;
+  std::vector<ClassChange> taught;      // On the lesson's own rows.
+  std::vector<ClassChange> remembered;  // On earlier rows that were never trained on.
+  // Both may quote the input.
+  std::vector<std::string> objections;  // The guard's.
+  std::vector<std::string> warnings;
+};
+
+struct LearnResult {
+  std::optional<Model> model;  // Absent if the guard objects, unless forced.
+  LessonReport report;
+};
+
+// The same model, input, options and CPU give the same result. Throws Error for bad input.
+LearnResult Learn(const Model& model, const Input& input, const LearnOptions& options = {});
+
+struct CalibrateOptions {
+  std::optional<double> false_alarms = {};  // The budget. The default is the model's.
+  size_t threads = 0;
+  ProgressCallback progress = {};
+};
+
+struct CalibrationReport {
+  size_t benign_rows = 0;
+  size_t attack_rows = 0;  // Labelled as such, and so left out.
+  double budget = 0;
+  Change threshold;
+  Change false_alarm_rate;              // On those benign rows.
+  std::vector<ClassChange> remembered;  // On earlier attack rows that were never trained on.
+  std::vector<std::string> warnings;
+};
+
+struct CalibrateResult {
+  Model model;
+  CalibrationReport report;
+};
+
+// Sets the alert threshold from a site's benign records. Rows without a label count as benign.
+// Throws Error for bad input, and for too few rows.
+CalibrateResult Calibrate(const Model& model, const Input& input,
+                          const CalibrateOptions& options = {});
+
+}  // namespace neuropulse

@@ -1,0 +1,53 @@
+#include "neuropulse/learn.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "learning/lesson.h"
+#include "learning/site_calibration.h"
+#include "model/settings.h"
+#include "tables/lesson_loader.h"
+
+namespace neuropulse {
+
+LearnResult Learn(const Model& model, const Input& input, const LearnOptions& options) {
+  ChooseMethod(options);  // A wrong option should not wait for a long file.
+  const bool labelled = options.as_class.empty();
+  TableRecords source(input, model.data().schema,
+                      labelled ? TableRecords::kLesson : TableRecords::kUnlabelled,
+                      options.progress);
+  source.ExpectNewCategories();
+  const uint16_t label = labelled ? kBenign : source.ClassNamed(options.as_class);
+  Dataset data = LoadRecords(source);
+  if (!labelled) std::ranges::fill(data.labels, label);
+  const std::vector<std::string> full = AdoptCategories(source, data);
+
+  auto [taught, report] = Teach(model.data(), std::move(data), input.files, options);
+  if (!full.empty()) {
+    report.warnings.push_back(
+        fmt::format("a column is limited to {} categories, so further values of {} count as one",
+                    kMaxCategories, ShortList(full)));
+  }
+  LearnResult result{.report = std::move(report)};
+  if (result.report.objections.empty() || options.force) {
+    result.model.emplace(std::make_shared<ModelData>(std::move(taught)));
+  }
+  return result;
+}
+
+CalibrateResult Calibrate(const Model& model, const Input& input, const CalibrateOptions& options) {
+  const auto data = std::make_shared<ModelData>(model.data());
+  double& budget = data->settings.alerts.false_alarms;
+  budget = options.false_alarms.value_or(budget);
+  CheckSettings(data->settings, "--false-alarms");
+  TableRecords source(input, data->schema, TableRecords::kBenignUnlessLabelled, options.progress);
+  Dataset rows = LoadRecords(source);
+  const CalibrationReport report =
+      CalibrateOnSite(std::move(rows), source.name(), options.threads, *data);
+  return {Model(data), report};
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress_bar.h"
+#include "neuropulse/report.h"
+
+namespace neuropulse::cli {
+
+void AddCalibrate(CLI::App& app) {
+  struct Arguments {
+    Input input;
+    CalibrateOptions options;
+    std::string model;
+    std::string output;
+    bool json = false;
+  };
+  const auto args = std::make_shared<Arguments>();
+  CLI::App& command =
+      AddCommand(app, "calibrate", "Set the alert threshold from a site's own benign records",
+                 "calibrate quiet-day.csv -m flows.model -o site.model --false-alarms 0.1%");
+  AddInputOptions(command, args->input);
+  AddModelOption(command, args->model);
+  AddNewModelOption(command, args->output);
+  AddBudgetOption(command, args->options.false_alarms, "the model's");
+  AddLabelOptions(command, args->input);
+  AddJsonFlag(command, args->json);
+  AddThreadsOption(command, args->options.threads);
+  command.callback([args] {
+    OutputFile output(args->output, args->input.files);
+    ProgressBar bar;
+    CalibrateOptions options = args->options;
+    options.progress = bar.Callback();
+    const auto [model, report] = Calibrate(Model::Load(args->model), args->input, options);
+    model.Save(output);
+    PrintBeside(output, args->json ? ToJson(report) : ToText(report));
+    std::ranges::for_each(report.warnings, args->input.warn);
+  });
+}
+
+}  // namespace neuropulse::cli

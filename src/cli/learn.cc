@@ -1,0 +1,79 @@
+#include "neuropulse/learn.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress_bar.h"
+#include "neuropulse/error.h"
+#include "neuropulse/report.h"
+
+namespace neuropulse::cli {
+namespace {
+
+struct LearnArguments {
+  Input input;
+  LearnOptions options;
+  std::string model;
+  std::string output;
+  bool json = false;
+};
+
+void RunLearn(const LearnArguments& args) {
+  OutputFile output(args.output, args.input.files);
+  ProgressBar bar;
+  LearnOptions options = args.options;
+  options.progress = bar.Callback();
+  const auto [model, report] = Learn(Model::Load(args.model), args.input, options);
+  if (model) model->Save(output);
+  PrintBeside(output, args.json ? ToJson(report) : ToText(report));
+  if (model) std::ranges::for_each(report.warnings, args.input.warn);
+  if (report.objections.empty()) return;
+  const std::string harm = fmt::format("{}", fmt::join(report.objections, "; "));
+  if (!model) {
+    throw Error(
+        fmt::format("nothing was written, because the lesson does harm: {}. Check its labels, "
+                    "or keep it with --force",
+                    harm));
+  }
+  args.input.warn("the lesson was forced: " + harm);
+}
+
+}  // namespace
+
+void AddLearn(CLI::App& app) {
+  const auto args = std::make_shared<LearnArguments>();
+  LearnOptions& options = args->options;
+  CLI::App& command =
+      AddCommand(app, "learn", "Teach a model new attacks, or correct its false alarms",
+                 "learn worm.csv --as worm -m flows.model -o flows.model");
+  AddInputOptions(command, args->input);
+  AddModelOption(command, args->model);
+  AddNewModelOption(command, args->output);
+  AddLabelOptions(command, args->input);
+  command.add_option("--as", options.as_class, "Class of every row; benign corrects false alarms")
+      ->check([](const std::string& name) { return name.empty() ? "the class needs a name" : ""; })
+      ->excludes("--label")
+      ->option_text("CLASS");
+  command.add_flag("--force", options.force, "Write the model even if old classes get worse");
+  command
+      .add_option(
+          "--method", options.method,
+          fmt::format("{} (default), or to compare: {}", kLearningMethods[0],
+                      fmt::join(kLearningMethods.begin() + 1, kLearningMethods.end(), ", ")))
+      ->check(
+          CLI::IsMember(std::vector<std::string>(kLearningMethods.begin(), kLearningMethods.end())))
+      ->option_text("NAME");
+  command.add_option("--strength", options.strength, "Weight of the method's penalty on change")
+      ->check(CLI::NonNegativeNumber)
+      ->option_text("LAMBDA");
+  AddSeedOption(command, options.seed);
+  AddJsonFlag(command, args->json);
+  AddThreadsOption(command, options.threads);
+  command.callback([args] { RunLearn(*args); });
+}
+
+}  // namespace neuropulse::cli

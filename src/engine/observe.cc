@@ -1,0 +1,38 @@
+#include "engine/observe.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "engine/engine.h"
+
+namespace neuropulse {
+
+MatrixBuffer Logits(const ModelData& model, const Examples& examples, ThreadPool& pool) {
+  const size_t tile = Network::TileSize(model.settings);
+  MatrixBuffer logits(examples.size(), model.schema.classes.size());
+  std::atomic<size_t> next = 0;
+  pool.Run([&](size_t /*worker*/) {
+    Network network = model.MakeNetwork({.records = tile});
+    for (size_t first; (first = next.fetch_add(tile)) < examples.size();) {
+      const size_t count = std::min(tile, examples.size() - first);
+      Copy(network.Forward(model.weights, examples.Rows(first, count)), logits.Rows(first, count));
+    }
+  });
+  return logits;
+}
+
+std::vector<Evidence> Observe(const ModelData& model, const Examples& examples,
+                              ConstMatrix logits) {
+  BenignProfile::Scratch scratch(model.profile);
+  std::vector<Evidence> evidence;
+  for (size_t row = 0; row < examples.size(); ++row) {
+    evidence.push_back(Weigh(logits[row], model.profile.Distance(examples[row], scratch)));
+  }
+  return evidence;
+}
+
+std::vector<Evidence> Observe(const ModelData& model, const Examples& examples, ThreadPool& pool) {
+  return Observe(model, examples, Logits(model, examples, pool).Top(examples.size()));
+}
+
+}  // namespace neuropulse

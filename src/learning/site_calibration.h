@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "base/records.h"
+#include "model/model_data.h"
+#include "neuropulse/learn.h"
+
+namespace neuropulse {
+
+// Sets the model's alert rule from the benign rows of `data`, which has the model's features. They
+// replace its held-out benign rows, so later lessons keep to this site. `name` names the data in
+// errors. Throws Error for too few rows.
+CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, size_t threads,
+                                  ModelData& model);
+
+}  // namespace neuropulse
