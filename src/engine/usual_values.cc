@@ -20,7 +20,8 @@ UsualValues UsualCategories(const Feature& feature, const std::vector<double>& r
   UsualValues usual{.typical = order.front(), .includes = std::vector<bool>(rows.size())};
   std::vector<std::string> names;
   double wanted = kUsualShare * std::reduce(rows.begin(), rows.end());
-  for (size_t i = 0; i < order.size() && wanted > 0; wanted -= rows[order[i++]]) {
+  for (size_t i = 0; i < order.size() && wanted > 0; ++i) {
+    wanted -= rows[order[i]];
     usual.includes[order[i]] = true;
     names.push_back(order[i] >= kFirstCategory ? feature.categories[order[i] - kFirstCategory]
                     : order[i] == kOtherCode   ? "rare values"

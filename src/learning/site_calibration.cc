@@ -58,6 +58,11 @@ CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, size_t 
                            .attack_rows = data.labels.size() - rows.size(),
                            .budget = model.settings.alerts.false_alarms,
                            .threshold = {.before = model.alert_rule.threshold}};
+  if (rows.empty()) {
+    Fail(
+        "{}: no row has the class {}; if the file calls it something else, name that with --benign",
+        name, Quoted(model.schema.classes[kBenign]));
+  }
   CheckRowCount(name, report);
   ThreadPool pool(std::min(ThreadCount(threads), kMaxScoringThreads));
   Examples checked = EncodeRows(model.encoder, data, rows, pool);

@@ -91,6 +91,12 @@ def test_calibrate_leaves_out_labelled_attacks_and_takes_blank_labels(cli, first
     assert report["false_alarm_rate"]["after"] <= 0.01
 
 
+def test_calibrate_asks_for_the_name_of_the_benign_class(cli, first, tmp_path):
+    options = (write(tmp_path / "site.csv", label="ok", web=300), "-m", first, "-o", tmp_path / "m")
+    assert "name that with --benign" in cli("calibrate", *options, status=1).stderr
+    assert "300 benign rows" in cli("calibrate", *options, "--benign", "ok").stdout
+
+
 def test_calibrate_says_when_rows_are_too_few_or_look_like_attacks(cli, first, tmp_path):
     def calibrate(status, **counts):
         rows = write(tmp_path / "site.csv", labelled=False, **counts)

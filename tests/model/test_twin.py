@@ -1,4 +1,4 @@
-"""Logits, co-activity and gradients against PyTorch, with hard spikes. The twin reads the model file itself."""
+"""Logits, co-activity and gradients against PyTorch, with hard spikes, from the model file."""
 
 import csv
 import subprocess
