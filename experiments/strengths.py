@@ -10,9 +10,9 @@ from experiments.tasks import SOURCES
 PROTOCOLS = ["variants-50", "types-20"]
 GRIDS: dict[str, list[float]] = {
     "hsc+replay": [0, 0.001, 0.01, 0.1],
-    "hsc": [0.1, 1, 10, 100],
-    "ewc": [1e2, 1e3, 1e4, 1e5],
-    "si": [0.1, 1, 10, 100],
+    "hsc": [0.1, 1, 10, 30, 100],
+    "ewc": [1e2, 1e3, 3e3, 1e4, 1e5],
+    "si": [0.1, 1, 10, 100, 1000],
 }
 
 

@@ -16,8 +16,8 @@ constexpr std::array<Method, kLearningMethods.size()> kMethods = {{
     {kLearningMethods[0], true, &Importance::hebbian, 0.01},
     {kLearningMethods[1], true},
     {kLearningMethods[2], false, &Importance::hebbian, 10},
-    {kLearningMethods[3], false, &Importance::fisher, 1000},
-    {kLearningMethods[4], false, &Importance::path, 10},
+    {kLearningMethods[3], false, &Importance::fisher, 3000},
+    {kLearningMethods[4], false, &Importance::path, 100},
     {kLearningMethods[5], false},
 }};
 
