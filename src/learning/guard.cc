@@ -22,8 +22,7 @@ constexpr double kFewestRows = 2;
 constexpr double kMoreFalseAlarms = 0.03;
 constexpr double kBetweenBenignAndAttack = 0.06;
 constexpr double kToOtherOldClasses = 0.12;
-constexpr double kInAll = 0.33;       // A new attack may resemble an old one, and both still alert.
-constexpr double kFewerAlerts = 0.5;  // A class that lies at the threshold swings with it.
+constexpr double kInAll = 0.33;  // A new attack may resemble an old one, and both still alert.
 
 bool IsHarmed(const ClassResult& before, const ClassResult& after, size_t id, size_t known) {
   const auto clearly_over = [&](double lost, double limit) {
@@ -38,8 +37,26 @@ bool IsHarmed(const ClassResult& before, const ClassResult& after, size_t id, si
       after.probabilities.begin() + static_cast<std::ptrdiff_t>(known), after.probabilities.end());
   return clearly_over(after.probabilities[kBenign] - before.probabilities[kBenign],
                       kBetweenBenignAndAttack) ||
-         clearly_over(lost - to_new, kToOtherOldClasses) || clearly_over(lost, kInAll) ||
-         clearly_over(before.alerts - after.alerts, kFewerAlerts);
+         clearly_over(lost - to_new, kToOtherOldClasses) || clearly_over(lost, kInAll);
+}
+
+// Attacks among a lesson's benign rows push the threshold past every class. The alerts of one class
+// show nothing: if it lies near the threshold, they swing with each lesson.
+void CheckAlerts(const Comparison& held_out, std::vector<std::string>& objections) {
+  constexpr double kFewestAttackRows = 100;
+  constexpr double kFewerAlerts = 0.2;
+  double rows = 0;
+  Change alerts;
+  for (size_t id = kBenign + 1; id < held_out.before.size(); ++id) {
+    rows += held_out.before[id].rows;
+    alerts.before += held_out.before[id].alerts;
+    alerts.after += held_out.after[id].alerts;
+  }
+  if (rows < kFewestAttackRows || !IsClearlyOver(alerts.before - alerts.after, rows, kFewerAlerts))
+    return;
+  objections.push_back(
+      fmt::format("the share of known attacks that alert falls from {:.0f}% to {:.0f}%",
+                  100 * alerts.before / rows, 100 * alerts.after / rows));
 }
 
 // The class with the highest value, apart from `own`.
@@ -122,6 +139,7 @@ std::vector<std::string> Objections(const Comparison& held_out, const Comparison
                     change(before.probabilities[id], after.probabilities[id]),
                     change(before.alerts, after.alerts)));
   }
+  CheckAlerts(held_out, objections);
   return objections;
 }
 

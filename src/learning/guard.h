@@ -33,8 +33,8 @@ std::vector<ClassChange> Changes(const Comparison& comparison, const Schema& sch
 // The remembered rows, trained on or not, of the classes that have too few held out to be judged.
 Examples StandIns(const Memory& memory, size_t classes);
 
-// A sentence for each class that got clearly worse, on its stand-ins if it has any. Classes from
-// `known` on are new.
+// A sentence for each class that got clearly worse, on its stand-ins if it has any, and one if
+// attacks as a whole alert less. Classes from `known` on are new.
 std::vector<std::string> Objections(const Comparison& held_out, const Comparison& stand_ins,
                                     const Schema& schema, size_t known);
 

@@ -43,9 +43,10 @@ TEST(Guard, MindsALossToBenignMostAndALossToANewAttackLeast) {
   EXPECT_EQ(AfterMoving(1, 3, 0.45, 5000).size(), 1);
 }
 
-TEST(Guard, ObjectsWhenAnAttackKeepsItsClassAndLosesMostAlerts) {
-  EXPECT_THAT(AfterMoving(1, 0, 0.01, 5000, 0.3), IsEmpty());
-  EXPECT_THAT(AfterMoving(1, 0, 0.01, 5000, 0.6), ElementsAre(HasSubstr("alerts from 60% to 0%")));
+TEST(Guard, ObjectsWhenAttacksKeepTheirClassesAndLoseManyAlerts) {
+  EXPECT_THAT(AfterMoving(1, 0, 0, 5000, 0.3), IsEmpty());
+  EXPECT_THAT(AfterMoving(1, 0, 0, 5000, 0.6), ElementsAre(HasSubstr("falls from 30% to 0%")));
+  EXPECT_THAT(AfterMoving(1, 0, 0, 25, 1), IsEmpty());
 }
 
 TEST(Guard, AClassWithFewRowsHeldOutIsJudgedOnAllOfItsRows) {
