@@ -92,7 +92,7 @@ void SumRows(const Events& events, ConstMatrix table, std::span<const float> bia
   HWY_DYNAMIC_DISPATCH(SumRows)(events, table, bias.data(), sums);
 }
 
-void AddRows(std::span<const uint32_t> rows, ConstMatrix table, std::span<float> sum) {
+void AddRows(std::span<const uint32_t> rows, const ConstMatrix& table, std::span<float> sum) {
   HWY_DYNAMIC_DISPATCH(AddRows)(rows, table, sum.data());
 }
 

@@ -40,7 +40,7 @@ class Events {
 void SumRows(const Events& events, ConstMatrix table, std::span<const float> bias, Matrix sums);
 
 // sum += the listed rows of `table`.
-void AddRows(std::span<const uint32_t> rows, ConstMatrix table, std::span<float> sum);
+void AddRows(std::span<const uint32_t> rows, const ConstMatrix& table, std::span<float> sum);
 
 // Adds values[t] to each row of `table` listed at step t, for the steps that `values` has.
 void AddToRows(const Events& events, ConstMatrix values, Matrix table);

@@ -25,6 +25,9 @@ template <typename Body>
 HWY_INLINE void ForEachVector(size_t first, size_t count, const Body& body) {
   size_t i = first;
   for (; i + kLanes <= count; i += kLanes) body(Wide(), i);
+  if constexpr (kLanes > 8) {
+    for (; i + 8 <= count; i += 8) body(hn::CappedTag<float, 8>(), i);
+  }
   if constexpr (kLanes > 4) {
     for (; i + 4 <= count; i += 4) body(hn::CappedTag<float, 4>(), i);
   }

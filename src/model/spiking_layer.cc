@@ -41,9 +41,10 @@ void SpikingLayer::Forward(const Floats& weights, size_t record, const Events& i
   Events& spikes = spikes_[Slot(record)];
   const Matrix drive = margins_.Rows(Slot(record) * steps_, steps_);
   const Matrix state = state_.Zeros(2);
+  const ConstMatrix recurrent = recurrent_.In(weights);
   SumRows(input, input_.In(weights), bias_.Vector(weights), drive);  // Eq. 4
   for (size_t t = 0; t < steps_; ++t) {
-    if (is_recurrent_ && t > 0) AddRows(spikes.At(t - 1), recurrent_.In(weights), drive[t]);
+    if (is_recurrent_ && t > 0) AddRows(spikes.At(t - 1), recurrent, drive[t]);
     spikes.Close(t, StepNeurons(constants_, drive[t], state[0], state[1], spikes.Open(t)));
   }
 }
