@@ -16,9 +16,10 @@ FIGURES = [
     ("macro_f1", "Macro-F1", 1, 3),
     ("by_class.detection_rate", "Detection %", 100, 1),
     ("by_class.false_alarm_rate", "False alarms %", 100, 2),
+    ("by_class.auc", "AUC", 1, 3),
     ("by_alert.detection_rate", "Attacks with an alert %", 100, 1),
     ("by_alert.false_alarm_rate", "False alerts %", 100, 2),
-    ("by_alert.auc", "AUC", 1, 3),
+    ("by_alert.auc", "AUC of the score", 1, 3),
 ]
 
 

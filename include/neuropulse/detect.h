@@ -45,6 +45,7 @@ struct BinaryMetrics {
   double accuracy = 0;
   std::optional<double> detection_rate;
   std::optional<double> false_alarm_rate;
+  std::optional<double> auc;  // Of the suspicion by class, and of the score by alert.
 };
 
 struct Evaluation {
@@ -53,7 +54,7 @@ struct Evaluation {
   double macro_f1 = 0;     // Over the classes that have rows or were predicted.
   BinaryMetrics by_class;  // A record is flagged if its most probable class is an attack.
   BinaryMetrics by_alert;
-  std::optional<double> auc;          // Of the score.
+
   std::vector<ClassMetrics> classes;  // The model's, then those that only the input has.
   size_t known_classes = 0;
   std::vector<std::vector<size_t>> confusion;  // [true class][predicted class]

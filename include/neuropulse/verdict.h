@@ -11,6 +11,7 @@ struct Verdict {
   uint16_t class_id = 0;  // The most probable class, as an index into ModelInfo::classes.
   bool alert = false;     // With the benign class, this is an unknown attack.
   float score = 0;        // From 0, rising with suspicion. See docs/alerts.md.
+  float suspicion = 0;    // The classifier's part alone: its log-odds of an attack.
 
   bool operator==(const Verdict&) const = default;
 };

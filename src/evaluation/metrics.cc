@@ -25,24 +25,28 @@ std::optional<double> Auc(std::vector<float>& benign, const std::vector<float>& 
 }
 
 // `flagged` counts rows by true class.
-BinaryMetrics Binary(std::span<const size_t> flagged, size_t benign, size_t attacks) {
+BinaryMetrics Binary(std::span<const size_t> flagged, std::array<std::vector<float>, 2>& values) {
+  const size_t benign = values[0].size();
+  const size_t attacks = values[1].size();
   const size_t detections = std::reduce(flagged.begin() + 1, flagged.end());
   return {.accuracy = Share(detections + benign - flagged[kBenign], benign + attacks).value_or(0),
           .detection_rate = Share(detections, attacks),
-          .false_alarm_rate = Share(flagged[kBenign], benign)};
+          .false_alarm_rate = Share(flagged[kBenign], benign),
+          .auc = Auc(values[0], values[1])};
 }
 
 }  // namespace
 
 void Scoreboard::Add(const Verdict& verdict, uint16_t label) {
   ++counts_[{label, verdict.class_id}];
-  (label == kBenign ? benign_scores_ : attack_scores_).push_back(verdict.score);
+  suspicions_[label == kBenign ? 0 : 1].push_back(verdict.suspicion);
+  scores_[label == kBenign ? 0 : 1].push_back(verdict.score);
   alerts_[label] += verdict.alert ? 1 : 0;
 }
 
 Evaluation Scoreboard::Summarize(std::span<const std::string> names, size_t known) {
   Evaluation result;
-  result.rows = benign_scores_.size() + attack_scores_.size();
+  result.rows = scores_[0].size() + scores_[1].size();
   result.known_classes = known;
   result.confusion.assign(names.size(), std::vector<size_t>(names.size()));
   for (const auto& [pair, count] : counts_) result.confusion[pair.first][pair.second] = count;
@@ -70,9 +74,8 @@ Evaluation Scoreboard::Summarize(std::span<const std::string> names, size_t know
   }
   result.macro_f1 /= static_cast<double>(std::max<size_t>(classes_in_play, 1));
   result.accuracy = Share(correct, result.rows).value_or(0);
-  result.by_class = Binary(called_attack, benign_scores_.size(), attack_scores_.size());
-  result.by_alert = Binary(alerted, benign_scores_.size(), attack_scores_.size());
-  result.auc = Auc(benign_scores_, attack_scores_);
+  result.by_class = Binary(called_attack, suspicions_);
+  result.by_alert = Binary(alerted, scores_);
   return result;
 }
 

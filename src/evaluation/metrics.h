@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,7 +12,7 @@
 
 namespace neuropulse {
 
-// Gathers verdicts with their true classes. AUC needs four bytes for each.
+// Gathers verdicts with their true classes. The AUCs need eight bytes for each.
 class Scoreboard {
  public:
   void Add(const Verdict& verdict, uint16_t label);
@@ -20,9 +21,11 @@ class Scoreboard {
   Evaluation Summarize(std::span<const std::string> names, size_t known);
 
  private:
+  using Values = std::array<std::vector<float>, 2>;  // Of benign rows, then of attacks.
+
   std::map<std::pair<uint16_t, uint16_t>, size_t> counts_;  // By true and predicted class.
-  std::vector<float> benign_scores_;
-  std::vector<float> attack_scores_;
+  Values suspicions_;
+  Values scores_;
   std::map<uint16_t, size_t> alerts_;  // By true class.
 };
 

@@ -14,7 +14,10 @@ float Tail::Surprise(float value) const {
 
 Verdict AlertRule::Judge(const Evidence& evidence) const {
   const float score = suspicion.Surprise(evidence.suspicion) + distance.Surprise(evidence.distance);
-  return {.class_id = evidence.class_id, .alert = score > threshold, .score = score};
+  return {.class_id = evidence.class_id,
+          .alert = score > threshold,
+          .score = score,
+          .suspicion = evidence.suspicion};
 }
 
 }  // namespace neuropulse

@@ -18,7 +18,8 @@ std::string Dump(const Json& json) {
 Json AsJson(const BinaryMetrics& metrics) {
   return {{"binary_accuracy", metrics.accuracy},
           {"detection_rate", OrNull(metrics.detection_rate)},
-          {"false_alarm_rate", OrNull(metrics.false_alarm_rate)}};
+          {"false_alarm_rate", OrNull(metrics.false_alarm_rate)},
+          {"auc", OrNull(metrics.auc)}};
 }
 
 Json AsJson(const Change& change) { return {{"before", change.before}, {"after", change.after}}; }
@@ -102,13 +103,11 @@ std::string ToJson(const Evaluation& evaluation) {
                        {"f1", c.f1},
                        {"alert_rate", c.alert_rate}});
   }
-  Json by_alert = AsJson(evaluation.by_alert);
-  by_alert["auc"] = OrNull(evaluation.auc);
   return Dump({{"rows", evaluation.rows},
                {"accuracy", evaluation.accuracy},
                {"macro_f1", evaluation.macro_f1},
                {"by_class", AsJson(evaluation.by_class)},
-               {"by_alert", by_alert},
+               {"by_alert", AsJson(evaluation.by_alert)},
                {"classes", classes},
                {"confusion", evaluation.confusion}});
 }

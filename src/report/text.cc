@@ -94,6 +94,9 @@ std::string ToText(const ModelInfo& info) {
 std::string ToText(const Evaluation& evaluation) {
   const BinaryMetrics& by_class = evaluation.by_class;
   const BinaryMetrics& by_alert = evaluation.by_alert;
+  const auto auc = [](const BinaryMetrics& m) {
+    return m.auc ? fmt::format("{:.4f}", *m.auc) : "n/a";
+  };
   std::string text = fmt::format("Rows: {}.\n\n", Count(evaluation.rows));
   text += TextTable({
       {"", "by class", "by alert"},
@@ -102,7 +105,7 @@ std::string ToText(const Evaluation& evaluation) {
       {"Binary accuracy", Percent(by_class.accuracy), Percent(by_alert.accuracy)},
       {"Detection rate", Percent(by_class.detection_rate), Percent(by_alert.detection_rate)},
       {"False-alarm rate", Percent(by_class.false_alarm_rate), Percent(by_alert.false_alarm_rate)},
-      {"AUC", "", evaluation.auc ? fmt::format("{:.4f}", *evaluation.auc) : "n/a"},
+      {"AUC", auc(by_class), auc(by_alert)},
   });
   std::vector<TextRow> rows = {{"class", "rows", "precision", "recall", "F1", "alerts"}};
   std::vector<std::string> unknown;

@@ -10,7 +10,8 @@ using testing::ElementsAre;
 TEST(Metrics, MatchACaseWorkedOutByHand) {
   Scoreboard board;
   const auto add = [&](uint16_t label, uint16_t predicted, float score) {
-    board.Add({.class_id = predicted, .alert = score > 0.3, .score = score}, label);
+    board.Add({.class_id = predicted, .alert = score > 0.3, .score = score, .suspicion = -score},
+              label);
   };
   add(0, 0, 0.1);
   add(0, 0, 0.4);
@@ -28,7 +29,8 @@ TEST(Metrics, MatchACaseWorkedOutByHand) {
   EXPECT_EQ(e.by_alert.detection_rate, 1);
   EXPECT_EQ(e.by_alert.false_alarm_rate, 2 / 3.0);
   EXPECT_DOUBLE_EQ(e.classes[0].alert_rate, 2 / 3.0);
-  EXPECT_EQ(e.auc, (3 + 1.5 + 3) / 9);
+  EXPECT_EQ(e.by_alert.auc, (3 + 1.5 + 3) / 9);
+  EXPECT_EQ(e.by_class.auc, 1.5 / 9);
   EXPECT_DOUBLE_EQ(e.classes[1].precision, 1 / 3.0);
   EXPECT_DOUBLE_EQ(e.classes[1].recall, 1 / 2.0);
   EXPECT_DOUBLE_EQ(e.macro_f1, (2 / 3.0 + 0.4 + 0) / 3);
@@ -40,7 +42,7 @@ TEST(Metrics, FiguresThatNeedAttacksAreAbsentWithoutThem) {
   Scoreboard board;
   board.Add({}, 0);
   const Evaluation e = board.Summarize(std::vector<std::string>{"normal", "scan"}, 2);
-  EXPECT_FALSE(e.auc);
+  EXPECT_FALSE(e.by_alert.auc);
   EXPECT_FALSE(e.by_alert.detection_rate);
   EXPECT_EQ(e.by_alert.false_alarm_rate, 0);
 }
