@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(neuropulse VERSION 0.1.0 LANGUAGES CXX)
 
 option(NEUROPULSE_TESTS "Build the tests" OFF)
+option(NEUROPULSE_FUZZERS "Build the libFuzzer targets, which need clang" OFF)
 option(NEUROPULSE_WERROR "Treat warnings as errors" OFF)
 set(NEUROPULSE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -31,10 +32,13 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(zstd REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(PCAP_LIBRARY pcap REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cc)
@@ -45,8 +49,8 @@ add_library(neuropulse STATIC ${library_sources})
 target_include_directories(neuropulse PUBLIC include PRIVATE src)
 target_compile_features(neuropulse PUBLIC cxx_std_20)
 target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU::uc
-  nlohmann_json::nlohmann_json Threads::Threads tomlplusplus::tomlplusplus zstd::libzstd_shared
-  ${CSV_LIBRARY})
+  nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson Threads::Threads
+  tomlplusplus::tomlplusplus zstd::libzstd_shared ${CSV_LIBRARY} ${PCAP_LIBRARY})
 # The kernels keep arrays of vectors, which SVE's types do not allow. Those CPUs run the NEON code.
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
@@ -64,4 +68,7 @@ install(TARGETS neuropulse_cli)
 
 if(NEUROPULSE_TESTS)
   add_subdirectory(tests)
+endif()
+if(NEUROPULSE_FUZZERS)
+  add_subdirectory(fuzz)
 endif()

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "neuropulse/detect.h"
+#include "neuropulse/flows.h"
 #include "neuropulse/input.h"
 #include "neuropulse/learn.h"
 #include "neuropulse/model.h"
@@ -23,6 +24,8 @@ std::string ToText(const Calibration& calibration, double budget);
 std::string ToText(const LessonReport& report);
 std::string ToText(const CalibrationReport& report);
 
+// One line, with the names and values of Zeek's conn.log.
+std::string ToJson(const Flow& flow);
 std::string ToJson(const ModelInfo& info);
 std::string ToJson(const Evaluation& evaluation);
 std::string ToJson(const Benchmark& benchmark);

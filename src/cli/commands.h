@@ -10,6 +10,7 @@ void AddDetect(CLI::App& app);
 void AddEval(CLI::App& app);
 void AddLearn(CLI::App& app);
 void AddCalibrate(CLI::App& app);
+void AddFlows(CLI::App& app);
 void AddInfo(CLI::App& app);
 void AddBench(CLI::App& app);
 void AddSimulate(CLI::App& app);

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <memory>
 
 #include "cli/commands.h"
@@ -25,12 +23,10 @@ void RunDetect(const DetectArguments& args) {
   OutputFile output(args.output, inputs);
   DetectFormat format = args.reasons ? DetectFormat::kCsvWithReasons : DetectFormat::kCsv;
   if (args.format == "text" || (args.format.empty() && !args.reasons)) format = DetectFormat::kText;
-  // Lines that stream to the terminal, directly or through a pipe, would be mixed with the bar.
-  const bool streams = format != DetectFormat::kText && args.output == "-" &&
-                       (isatty(STDOUT_FILENO) != 0 || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0);
   ProgressBar bar;
-  WriteDetections(Model::Load(args.model), args.input, format, output,
-                  {args.threads, streams ? ProgressCallback() : bar.Callback()});
+  WriteDetections(
+      Model::Load(args.model), args.input, format, output,
+      {args.threads, format == DetectFormat::kText ? bar.Callback() : bar.CallbackBeside(output)});
 }
 
 }  // namespace
@@ -44,8 +40,7 @@ void AddDetect(CLI::App& app) {
   command.add_option("--format", args->format, "A summary (default), or a line for each record")
       ->check(CLI::IsMember({"text", "csv"}))
       ->option_text("text|csv");
-  command.add_option("-o,--output", args->output, "File to write (default: standard output)")
-      ->type_name("FILE");
+  AddResultOption(command, args->output);
   command.add_flag("--reasons", args->reasons,
                    "Write CSV, with the reasons for every alert (slower)");
   AddThreadsOption(command, args->threads);

@@ -19,8 +19,8 @@ int Run(int argc, char** argv) {
   app.footer(
       "Example:\n  neuropulse train KDDTrain+.txt -o nsl.model\n"
       "  neuropulse detect KDDTest+.txt -m nsl.model");
-  for (const auto add :
-       {AddTrain, AddDetect, AddEval, AddLearn, AddCalibrate, AddInfo, AddBench, AddSimulate})
+  for (const auto add : {AddTrain, AddDetect, AddEval, AddLearn, AddCalibrate, AddFlows, AddInfo,
+                         AddBench, AddSimulate})
     add(app);
   try {
     app.parse(argc, argv);

@@ -13,11 +13,11 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   return *app.add_subcommand(name, description)->footer("Example:\n  neuropulse " + example);
 }
 
-void AddInputOptions(CLI::App& command, Input& input) {
+void AddInputOptions(CLI::App& command, Input& input, const std::string& kinds) {
   input.warn = [](const std::string& message) {
     fmt::print(stderr, "neuropulse: warning: {}\n", Printable(message));
   };
-  command.add_option("FILE", input.files, "CSV, TSV or ARFF, also compressed; - is standard input")
+  command.add_option("FILE", input.files, kinds + ", also compressed; - is standard input")
       ->required()
       ->type_name("");
   command
@@ -29,6 +29,11 @@ void AddInputOptions(CLI::App& command, Input& input) {
           "Decimal mark, for a file that does not show it")
       ->check(CLI::IsMember({"point", "comma"}))
       ->option_text("point|comma");
+}
+
+void AddResultOption(CLI::App& command, std::string& path) {
+  command.add_option("-o,--output", path, "File to write (default: standard output)")
+      ->type_name("FILE");
 }
 
 void AddLabelOptions(CLI::App& command, Input& input) {

@@ -15,7 +15,9 @@ namespace neuropulse::cli {
 CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& description,
                      const std::string& example);
 
-void AddInputOptions(CLI::App& command, Input& input);
+void AddInputOptions(CLI::App& command, Input& input,
+                     const std::string& kinds = "CSV, TSV or ARFF");
+void AddResultOption(CLI::App& command, std::string& path);
 void AddLabelOptions(CLI::App& command, Input& input);
 void AddModelOption(CLI::App& command, std::string& path);
 void AddThreadsOption(CLI::App& command, size_t& threads);

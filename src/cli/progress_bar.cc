@@ -15,6 +15,11 @@ ProgressCallback ProgressBar::Callback() {
   return [this](const Progress& progress) { Draw(progress); };
 }
 
+ProgressCallback ProgressBar::CallbackBeside(const OutputFile& output) {
+  const bool is_file = isatty(STDOUT_FILENO) == 0 && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
+  return output.is_standard_output() && !is_file ? ProgressCallback() : Callback();
+}
+
 void ProgressBar::Clear() {
   if (std::exchange(visible_, false)) std::fputs("\r\033[K", stderr);
 }

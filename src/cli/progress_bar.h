@@ -4,6 +4,7 @@
 #include <string>
 
 #include "neuropulse/input.h"
+#include "neuropulse/output.h"
 
 namespace neuropulse::cli {
 
@@ -17,6 +18,8 @@ class ProgressBar {
 
   // Empty if standard error is not a terminal. The bar must outlive it.
   ProgressCallback Callback();
+  // Also empty if the lines that stream to `output` could reach the terminal, as through a pipe.
+  ProgressCallback CallbackBeside(const OutputFile& output);
   void Clear();
 
  private:

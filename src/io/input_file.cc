@@ -124,15 +124,29 @@ InputFile::InputFile(const std::string& path)
 
 InputFile::~InputFile() = default;
 
-bool InputFile::Append(std::string& bytes, size_t count) {
-  const size_t before = bytes.size();
-  bytes.resize(before + count);
+InputFile::InputFile(InputFile&& other) noexcept = default;
+
+std::string_view InputFile::Peek(size_t count) {
+  std::string start;
+  Append(start, count);
+  return peeked_ = std::move(start);
+}
+
+size_t InputFile::Read(std::span<char> out) {
+  const size_t done = peeked_.copy(out.data(), out.size());
+  peeked_.erase(0, done);
   try {
-    bytes.resize(before +
-                 state_->stream.sgetn(&bytes[before], static_cast<std::streamsize>(count)));
+    return done +
+           state_->stream.sgetn(out.data() + done, static_cast<std::streamsize>(out.size() - done));
   } catch (const std::ios_base::failure&) {
     Fail("{}: the compressed data is damaged or cut short", name_);
   }
+}
+
+bool InputFile::Append(std::string& bytes, size_t count) {
+  const size_t before = bytes.size();
+  bytes.resize(before + count);
+  bytes.resize(before + Read(std::span(bytes).subspan(before)));
   return bytes.size() > before;
 }
 

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 
 namespace neuropulse {
 
@@ -15,8 +17,15 @@ class InputFile {
   ~InputFile();
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
+  InputFile(InputFile&& other) noexcept;
 
   const std::string& name() const { return name_; }
+
+  // The first `count` bytes, or all if there are fewer, which are then still read. Call it first.
+  std::string_view Peek(size_t count);
+
+  // Fills `out`, or as much as is left, and returns that count.
+  size_t Read(std::span<char> out);
 
   // Appends `count` bytes, or as many as are left. Returns false if there were none.
   bool Append(std::string& bytes, size_t count);
@@ -29,6 +38,7 @@ class InputFile {
 
   std::string name_;
   std::unique_ptr<State> state_;
+  std::string peeked_;
 };
 
 }  // namespace neuropulse

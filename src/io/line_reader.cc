@@ -51,7 +51,8 @@ class LineReader::Decoder {
   UChar* pivot_write_ = pivot_.data();
 };
 
-LineReader::LineReader(const std::string& path) : file_(path) {
+LineReader::LineReader(InputFile file, LongLines long_lines)
+    : file_(std::move(file)), long_lines_(long_lines) {
   file_.Append(bytes_, kChunkBytes);
   decoder_ = std::make_unique<Decoder>(bytes_);
 }
@@ -77,13 +78,17 @@ bool LineReader::Next(std::string_view& line) {
     return Next(line);
   }
   ++number_;
+  was_too_long_ = false;
   size_t length = 0;
   do {
     const std::string_view rest = std::string_view(text_).substr(start_);
     length = std::find_if(rest.begin() + length, rest.end(),
                           [](char c) { return c == '\n' || c == '\r'; }) -
              rest.begin();
-    if (length > kMaxLineBytes) Fail("{}:{}: a line is limited to 1 MiB", name(), number_);
+    if (length <= kMaxLineBytes) continue;
+    if (long_lines_ == kRefuseLongLines) Fail("{}:{}: a line is limited to 1 MiB", name(), number_);
+    was_too_long_ = true;
+    start_ += std::exchange(length, 0);
   } while (start_ + length == text_.size() && Refill());
   line = std::string_view(text_).substr(start_, length);
   start_ += length;

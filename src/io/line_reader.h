@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,10 @@ inline constexpr size_t kMaxLineBytes = size_t{1} << 20;
 // the encoding. Without one it is UTF-8, and a byte that does not fit becomes U+FFFD.
 class LineReader {
  public:
-  explicit LineReader(const std::string& path);
+  enum LongLines : uint8_t { kRefuseLongLines, kSkipLongLines };
+
+  explicit LineReader(const std::string& path) : LineReader(InputFile(path)) {}
+  explicit LineReader(InputFile file, LongLines long_lines = kRefuseLongLines);
   ~LineReader();
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
@@ -25,7 +29,8 @@ class LineReader {
   bool Next(std::string_view& line);
 
   const std::string& name() const { return file_.name(); }
-  size_t number() const { return number_; }  // Of the last line, from 1.
+  size_t number() const { return number_; }            // Of the last line, from 1.
+  bool was_too_long() const { return was_too_long_; }  // Then most of the last line is missing.
   std::optional<double> Fraction() const { return file_.Fraction(); }
 
  private:
@@ -34,6 +39,8 @@ class LineReader {
   bool Refill();
 
   InputFile file_;
+  LongLines long_lines_;
+  bool was_too_long_ = false;
   std::string bytes_;
   std::unique_ptr<Decoder> decoder_;
   std::string text_;

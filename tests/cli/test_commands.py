@@ -13,7 +13,7 @@ from safetensors import safe_open
 
 from experiments.program import command
 
-COMMANDS = ["train", "detect", "eval", "learn", "calibrate", "info", "bench", "simulate"]
+COMMANDS = ["train", "detect", "eval", "learn", "calibrate", "flows", "info", "bench", "simulate"]
 
 
 def rows(text):

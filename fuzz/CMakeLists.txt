@@ -1,0 +1,7 @@
+foreach(name packets logs model)
+  add_executable(fuzz_${name} ${name}.cc)
+  target_include_directories(fuzz_${name} PRIVATE ../src)
+  target_link_libraries(fuzz_${name} PRIVATE neuropulse fmt::fmt)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,32 @@
+// The input is a model file. Its checksum is put right, so that changes reach the rest of the
+// loader.
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <string>
+
+#include "base/fail.h"
+#include "engine/engine.h"
+#include "model/model_file.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  namespace np = neuropulse;
+  constexpr std::string_view kKey = R"("checksum":")";
+  std::string bytes(data, data + size);
+  if (const size_t key = bytes.find(kKey); key != std::string::npos) {
+    boost::crc_32_type crc;
+    bytes.replace(key + kKey.size(), 8, "00000000");
+    crc.process_bytes(bytes.data(), bytes.size());
+    bytes.replace(key + kKey.size(), 8, fmt::format("{:08x}", crc.checksum()));
+  }
+  try {
+    const np::ModelData model = np::ParseModel(bytes, "input");
+    np::MatrixBuffer record(1, model.encoder.features());
+    std::ranges::fill(record.Top(1)[0], np::kOtherCategory);
+    np::Verdict verdict;
+    np::Engine(model).Score(record.Top(1), {&verdict, 1});
+    NP_ASSERT(verdict.class_id < model.schema.classes.size());
+  } catch (const np::Error&) {
+    return 0;  // A refusal is a right answer.
+  }
+  return 0;
+}

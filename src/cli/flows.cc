@@ -1,0 +1,31 @@
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress_bar.h"
+#include "neuropulse/report.h"
+
+namespace neuropulse::cli {
+
+void AddFlows(CLI::App& app) {
+  struct Arguments {
+    Input input;
+    std::string output = "-";
+  };
+  const auto args = std::make_shared<Arguments>();
+  CLI::App& command =
+      AddCommand(app, "flows", "Print the flows of captures and flow logs, as Zeek's JSON",
+                 "flows capture.pcap.gz -o conn.json");
+  AddInputOptions(command, args->input, "A capture, a flow log or a folder of Zeek logs");
+  AddResultOption(command, args->output);
+  command.callback([args] {
+    OutputFile output(args->output, args->input.files);
+    ProgressBar bar;
+    ReadFlows(
+        args->input, [&](const Flow& flow) { output.Write(ToJson(flow)); },
+        bar.CallbackBeside(output));
+    output.Commit();
+  });
+}
+
+}  // namespace neuropulse::cli

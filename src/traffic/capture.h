@@ -1,0 +1,22 @@
+// pcap and pcapng files, through libpcap.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "io/input_file.h"
+#include "traffic/fragments.h"
+#include "traffic/meter.h"
+
+namespace neuropulse {
+
+using Warn = std::function<void(const std::string&)>;
+
+bool IsCapture(InputFile& file);
+
+// Gives the meter every packet, and calls `tick` now and then. A file that is cut off, and packets
+// that cannot be read, are warnings. Throws Error for an unknown link type or a damaged file.
+void ReadCapture(InputFile& file, Fragments& fragments, Meter& meter, const Warn& warn,
+                 const std::function<void()>& tick);
+
+}  // namespace neuropulse

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "base/fail.h"
+#include "io/line_reader.h"
+#include "neuropulse/flows.h"
+#include "traffic/capture.h"
+#include "traffic/logs/log_reader.h"
+#include "traffic/logs/pairing.h"
+
+namespace neuropulse {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Flows go on from one file to the next, as they do in rotated captures.
+class FlowReader {
+ public:
+  FlowReader(const Input& input, const FlowSink& sink)
+      : decimal_(input.decimal),
+        warn_(input.warn ? input.warn : [](const std::string&) {}),
+        sink_(sink),
+        meter_(sink),
+        pairing_(sink) {}
+
+  // `report` gets the share of the file that has been read.
+  void Read(const std::string& path, const std::function<void(double)>& report) {
+    InputFile file(path);
+    if (IsCapture(file)) {
+      ReadCapture(file, fragments_, meter_, warn_, [&] { report(file.Fraction().value_or(0)); });
+    } else {
+      LineReader lines(std::move(file), LineReader::kSkipLongLines);
+      ReadLog(lines, report);
+    }
+  }
+
+  void Finish() {
+    meter_.Flush();
+    pairing_.Flush();
+    if (fragments_.incomplete() > 0) {
+      warn_(
+          fmt::format("datagrams that lack a fragment were skipped: {}", fragments_.incomplete()));
+    }
+    if (meter_.clock_restarts() > 0) {
+      warn_(fmt::format(
+          "steps back in time, which end all open flows: {}; give captures in order of time",
+          meter_.clock_restarts()));
+    }
+    if (meter_.ended_early() > 0) {
+      warn_(fmt::format("over {} flows were open at once, so {} were ended early",
+                        Meter::kDefaultCapacity, meter_.ended_early()));
+    }
+  }
+
+ private:
+  void ReadLog(LineReader& lines, const std::function<void(double)>& report) {
+    constexpr size_t kLinesBetweenReports = 1 << 14;
+    LogReader log(lines, decimal_);
+    for (std::string_view line; lines.Next(line);) {
+      if (lines.number() % kLinesBetweenReports == 0) report(lines.Fraction().value_or(0));
+      if (std::optional<Flow> flow = log.Read(line))
+        log.is_one_way() ? pairing_.Add(std::move(*flow)) : sink_(*flow);
+    }
+    if (const std::string warning = log.Finish(); !warning.empty()) warn_(warning);
+  }
+
+  Decimal decimal_;
+  Warn warn_;
+  const FlowSink& sink_;
+  Fragments fragments_;
+  Meter meter_;
+  Pairing pairing_;
+};
+
+std::vector<std::string> ConnLogsUnder(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with("conn.") && !entry->is_directory(error))
+      files.push_back(entry->path());
+  }
+  if (error) Fail("{}: cannot list the folder: {}", folder, error.message());
+  if (files.empty())
+    Fail("{}: the folder has no Zeek log named conn.*; name other files one by one", folder);
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<std::string> FlowFiles(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    const bool is_folder = path != "-" && fs::is_directory(path, ignored);
+    std::ranges::copy(is_folder ? ConnLogsUnder(path) : std::vector{path},
+                      std::back_inserter(files));
+  }
+  return files;
+}
+
+}  // namespace
+
+void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback& progress) {
+  const std::vector<std::string> files = FlowFiles(input.files);
+  // A sink that has thrown is not called again.
+  bool sink_failed = false;
+  const FlowSink watched = [&](const Flow& flow) {
+    sink_failed = true;
+    sink(flow);
+    sink_failed = false;
+  };
+  FlowReader reader(input, watched);
+  try {
+    for (size_t done = 0; done < files.size(); ++done) {
+      reader.Read(files[done], [&](double share) {
+        const double fraction =
+            (static_cast<double>(done) + share) / static_cast<double>(files.size());
+        if (progress) progress({"reading", std::min(fraction, 0.99), ""});
+      });
+    }
+  } catch (const Error&) {
+    if (!sink_failed) reader.Finish();
+    throw;
+  }
+  if (progress) progress({"reading", 1, ""});
+  reader.Finish();
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "neuropulse/flows.h"
+
+namespace neuropulse {
+
+// Reads 2024-04-17T19:38:12.9+0200, with a space for the T or slashes for the dashes too, and
+// CICFlowMeter's 15/07/2019 01:55:21 PM. A time without a zone is taken for UTC.
+std::optional<Microseconds> ParseDateTime(std::string_view text);
+
+}  // namespace neuropulse

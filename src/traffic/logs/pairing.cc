@@ -1,0 +1,90 @@
+#include "traffic/logs/pairing.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "traffic/logs/estimates.h"
+
+namespace neuropulse {
+namespace {
+
+constexpr size_t kMostWaiting = 100'000;
+constexpr auto kLongestGap = std::chrono::seconds(60);  // Between a record and its reply.
+
+FlowKey KeyOf(const Flow& flow) {
+  return {flow.protocol, flow.originator.address, flow.originator.port, flow.responder.address,
+          flow.responder.port};
+}
+
+Microseconds EndOf(const Flow& flow) { return flow.start + flow.duration; }
+
+// Times are often whole seconds, so flags and ports speak first.
+bool IsReply(const Flow& record, const Flow* other) {
+  if (IsGroupAddress(record.responder.address)) return false;
+  const auto only_opens = [](const Flow& flow) {
+    return (FlagsOf(flow.history) & (kSyn | kAck)) == kSyn;
+  };
+  const auto from_server = [](const Flow& flow) {
+    return ComesFromServer(flow.protocol, flow.originator.port, flow.responder.port);
+  };
+  if (IsIcmp(record.protocol) && other != nullptr)
+    return !IsIcmpRequest(record.protocol, record.originator.port);
+  if (only_opens(record)) return false;
+  if (other != nullptr && only_opens(*other)) return true;
+  if (from_server(record)) return true;
+  return other != nullptr && !from_server(*other) && other->start < record.start;
+}
+
+}  // namespace
+
+Pairing::Pairing(FlowSink sink) : sink_(std::move(sink)) {}
+
+void Pairing::Add(Flow record) {
+  if (const auto found = index_.find(KeyOf(record)); found != index_.end()) {
+    const Flow& old = *found->second;
+    const bool is_reverse = old.originator.address != record.originator.address ||
+                            old.originator.port != record.originator.port;
+    const bool is_pair =
+        is_reverse &&
+        std::max(old.start, record.start) - std::min(EndOf(old), EndOf(record)) <= kLongestGap;
+    End(found->second, is_pair ? &record : nullptr);
+    if (is_pair) return;
+  }
+  if (waiting_.size() == kMostWaiting) End(waiting_.begin(), nullptr);
+  const FlowKey key = KeyOf(record);
+  index_.emplace(key, waiting_.insert(waiting_.end(), std::move(record)));
+}
+
+void Pairing::End(std::list<Flow>::iterator record, const Flow* reply) {
+  Flow flow = *record;
+  const bool is_reversed = IsReply(flow, reply);
+  index_.erase(KeyOf(flow));
+  waiting_.erase(record);
+
+  uint8_t flags = FlagsOf(std::exchange(flow.history, ""));
+  // A record that counts both directions has the flags of both.
+  uint8_t reply_flags = flow.responder.packets > 0 ? flags : 0;
+  if (reply != nullptr) {
+    const Microseconds end = std::max(EndOf(flow), EndOf(*reply));
+    flow.start = std::min(flow.start, reply->start);
+    flow.duration = end - flow.start;
+    flow.originator.packets += reply->responder.packets;
+    flow.originator.ip_bytes += reply->responder.ip_bytes;
+    flow.responder.packets += reply->originator.packets;
+    flow.responder.ip_bytes += reply->originator.ip_bytes;
+    reply_flags = FlagsOf(reply->history);
+  }
+  if (is_reversed) {
+    std::swap(flow.originator, flow.responder);
+    std::swap(flags, reply_flags);
+  }
+  EstimatePayload(flow);
+  EstimateState(flow, flags, reply_flags);
+  sink_(flow);
+}
+
+void Pairing::Flush() {
+  while (!waiting_.empty()) End(waiting_.begin(), nullptr);
+}
+
+}  // namespace neuropulse

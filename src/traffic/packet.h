@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "neuropulse/flows.h"
+
+namespace neuropulse {
+
+// One IP datagram, by its headers alone.
+struct Packet {
+  Microseconds time{};
+  Address source;
+  Address destination;
+  uint16_t source_port = 0;  // ICMP has ports as FlowEnd does.
+  uint16_t destination_port = 0;
+  uint8_t protocol = 0;
+  uint32_t ip_bytes = 0;
+  uint32_t payload_bytes = 0;
+
+  uint8_t flags = 0;  // These are TCP's.
+  uint32_t sequence = 0;
+  uint32_t acknowledged = 0;
+  bool window_is_zero = false;
+};
+
+// What is left of a packet. A short snap length captures less than its length on the wire.
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(std::span<const uint8_t> captured, size_t length) : captured_(captured) {
+    SetLength(length);
+  }
+
+  std::span<const uint8_t> captured() const { return captured_; }
+  size_t length() const { return length_; }
+  bool Has(size_t count) const { return captured_.size() >= count; }
+
+  // Big-endian. The caller has checked Has().
+  uint8_t U8(size_t at) const { return captured_[at]; }
+  uint16_t U16(size_t at) const { return static_cast<uint16_t>(U8(at) << 8 | U8(at + 1)); }
+  uint32_t U32(size_t at) const { return uint32_t{U16(at)} << 16 | U16(at + 2); }
+  const uint8_t* At(size_t at) const { return &captured_[at]; }
+
+  void Skip(size_t count) {
+    captured_ = captured_.subspan(std::min(count, captured_.size()));
+    length_ -= std::min(count, length_);
+  }
+  // As a header states it. What was captured beyond that is padding.
+  void SetLength(size_t length) {
+    length_ = length;
+    captured_ = captured_.first(std::min(length, captured_.size()));
+  }
+
+ private:
+  std::span<const uint8_t> captured_;
+  size_t length_ = 0;
+};
+
+}  // namespace neuropulse

@@ -1,0 +1,55 @@
+"""Writes the first inputs of each fuzzer under the given folder."""
+
+import json
+import sys
+from pathlib import Path
+
+from experiments.program import run
+from tests.traffic import frames, test_logs, test_meter
+
+TINY = """
+spiking.layers = [4]
+attention = {population = 2, width = 2, heads = 1, feed_forward = 2}
+encoder = {neurons = 2, steps = 2}
+training.rounds = 1
+learning.memory_bytes = 0
+alerts.prototypes = 2
+"""
+ETHERNET, RAW_IP = 0, 10  # As enum Layer numbers them.
+
+
+def framed(layer, packets):
+    return bytes([layer]) + b"".join(bytes([len(packet), 0, 0]) + packet for packet in packets)
+
+
+def main(folder):
+    talk = list(frames.conversation(">S <SA >A >PA:10 <PA:20 >FA <FA"))
+    wrapped = test_meter.WRAPPED.values()
+    capture = folder / "talk.pcap"
+    folder.mkdir(parents=True, exist_ok=True)
+    capture.write_bytes(frames.pcap(talk))
+    zeek = run("flows", capture)
+    cic = test_logs.CIC + "192.0.2.1,1,192.0.2.2,80,6,14/11/2023 10:13:20 PM,60,4,3,10,50,2,2,0"
+    logs = [
+        *test_logs.LOGS.values(),
+        cic,
+        zeek,
+        test_logs.table(json.loads(zeek), "\t", "#fields\t"),
+    ]
+    (folder / "tiny.toml").write_text(TINY)
+    (folder / "tiny.csv").write_text("x,kind,label\n" + "1,a,normal\n2,b,scan\n3,b,normal\n" * 9)
+    run("train", folder / "tiny.csv", "-o", folder / "tiny", "--config", folder / "tiny.toml")
+    seeds = {
+        "packets": [framed(RAW_IP, talk)]
+        + [framed(ETHERNET if link == 1 else RAW_IP, [frame]) for link, frame in wrapped],
+        "logs": [capture.read_bytes(), *(text.encode() for text in logs)],
+        "model": [(folder / "tiny").read_bytes()],
+    }
+    for name, inputs in seeds.items():
+        (folder / name).mkdir(exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / name / f"seed-{number}").write_bytes(data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
