@@ -23,6 +23,7 @@ void TableRecords::Start(const TableReader& table, const std::string& label) {
   std::vector<std::string> names;
   for (const Feature& feature : schema_.features) names.push_back(feature.name);
   columns_ = table.FindAll(names, "the model");
+  if (labelling_ == kUnlabelled) return;
   const bool has_labels = !label.empty() || UsualLabelColumn(table, schema_.label);
   if (labelling_ == kLesson && !has_labels) {
     Fail(
@@ -30,7 +31,7 @@ void TableRecords::Start(const TableReader& table, const std::string& label) {
         "with --label",
         table.name(), Quoted(schema_.label));
   }
-  labelled_ = labelling_ == kBenignUnlessLabelled ? has_labels : labelling_ != kUnlabelled;
+  labelled_ = has_labels || labelling_ != kBenignUnlessLabelled;
   if (!labelled_) return;
   const size_t column = FindLabelColumn(table, label, schema_.label);
   if (label.empty() && !table.Find(schema_.label)) {

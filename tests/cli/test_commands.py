@@ -49,6 +49,15 @@ def test_detect_is_the_same_for_any_threads_order_and_no_label(cli, table, model
     assert verdicts([header, *lines], 1) == verdicts(turned, 5)[::-1]
 
 
+def test_detect_does_not_mind_a_repeated_label_column(cli, table, model):
+    lines = table.read_text().splitlines()
+    twice = "\n".join(f"{line},{line.rsplit(',', 1)[1]}" for line in lines).encode()
+    assert (
+        cli("detect", "-", "-m", model, stdin=twice).stdout
+        == cli("detect", table, "-m", model).stdout
+    )
+
+
 def test_train_says_what_it_took_each_column_for(cli, table, quick, tmp_path):
     result = cli("train", "--ignore", "bsr,ta_ns", table, "-o", tmp_path / "m", *quick, "-v")
     for text in [
