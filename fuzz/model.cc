@@ -1,7 +1,6 @@
 // The input is a model file. Its checksum is put right, so that changes reach the rest of the
 // loader.
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <string>
 
 #include "base/fail.h"
@@ -10,14 +9,9 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   namespace np = neuropulse;
-  constexpr std::string_view kKey = R"("checksum":")";
   std::string bytes(data, data + size);
-  if (const size_t key = bytes.find(kKey); key != std::string::npos) {
-    boost::crc_32_type crc;
-    bytes.replace(key + kKey.size(), 8, "00000000");
-    crc.process_bytes(bytes.data(), bytes.size());
-    bytes.replace(key + kKey.size(), 8, fmt::format("{:08x}", crc.checksum()));
-  }
+  // Bytes without a checksum go to the loader as they are.
+  if (bytes.find(R"("checksum":")") != std::string::npos) np::WriteChecksum(bytes);
   try {
     const np::ModelData model = np::ParseModel(bytes, "input");
     np::MatrixBuffer record(1, model.encoder.features());

@@ -51,10 +51,9 @@ Evidence Weigh(std::span<const float> logits, float distance) {
   const auto top = std::ranges::max_element(attacks);
   float sum = 0;
   for (const float logit : attacks) sum += std::exp(std::max(logit - *top, -60.0F));
-  return {
-      .class_id = static_cast<uint16_t>(*top > logits[kBenign] ? 1 + (top - attacks.begin()) : 0),
-      .suspicion = *top + std::log(sum) - logits[kBenign],
-      .distance = distance};
+  return {.class_id = static_cast<uint16_t>(std::ranges::max_element(logits) - logits.begin()),
+          .suspicion = *top + std::log(sum) - logits[kBenign],
+          .distance = distance};
 }
 
 }  // namespace neuropulse

@@ -117,6 +117,10 @@ ModelData Parse(std::string_view bytes) {
 
 }  // namespace
 
+void WriteChecksum(std::string& bytes) {
+  bytes.replace(ChecksumOffset(bytes), kBlankChecksum.size(), Checksum(bytes));
+}
+
 std::string SerializeModel(const ModelData& model) {
   Safetensors file;
   file.SetText("format", kFormat);
@@ -138,7 +142,7 @@ std::string SerializeModel(const ModelData& model) {
   }
   WriteState(model, file);
   std::string bytes = file.Serialize();
-  bytes.replace(ChecksumOffset(bytes), kBlankChecksum.size(), Checksum(bytes));
+  WriteChecksum(bytes);
   return bytes;
 }
 

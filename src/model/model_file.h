@@ -12,6 +12,9 @@ inline constexpr int kFormatVersion = 2;
 
 std::string SerializeModel(const ModelData& model);
 
+// Sets the checksum in a model file's bytes. Throws Error if they have no place for one.
+void WriteChecksum(std::string& bytes);
+
 // Throws Error for anything but a whole model in a known format. `name` names the file in errors.
 ModelData ParseModel(std::string_view bytes, std::string_view name);
 

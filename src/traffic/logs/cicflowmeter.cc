@@ -66,7 +66,7 @@ std::optional<Flow> ReadCic(LogRow& row) {
     flow.responder.payload_bytes -= bytes;
   }
   // Its header lengths overflow in long flows.
-  const uint64_t header = IpHeaderBytes(flow) + (flow.protocol == kTcp ? 32 : 8);
+  const uint64_t header = UsualHeaderBytes(flow);
   for (FlowEnd* end : {&flow.originator, &flow.responder})
     end->ip_bytes = end->payload_bytes + header * end->packets;
   flow.protocol == kTcp ? EstimateTcpState(row, flow) : EstimateState(flow, 0, 0);

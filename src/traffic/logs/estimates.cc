@@ -10,6 +10,8 @@
 namespace neuropulse {
 namespace {
 
+uint64_t IpHeaderBytes(const Flow& flow) { return flow.originator.address.is_v4() ? 20 : 40; }
+
 // `bytes` less `each` for each packet, but no fewer than `least` for each. A log's numbers can be
 // anything, so no product is formed that could overflow.
 uint64_t Without(uint64_t bytes, uint64_t packets, uint64_t each, uint64_t least) {
@@ -53,7 +55,10 @@ void EstimateTcpState(Flow& flow, uint8_t originator_flags, uint8_t responder_fl
 
 }  // namespace
 
-uint64_t IpHeaderBytes(const Flow& flow) { return flow.originator.address.is_v4() ? 20 : 40; }
+// TCP mostly has timestamps.
+uint64_t UsualHeaderBytes(const Flow& flow) {
+  return IpHeaderBytes(flow) + (flow.protocol == kTcp ? 32 : 8);
+}
 
 void RemoveLinkHeaders(Flow& flow) {
   const uint64_t least = IpHeaderBytes(flow) + (flow.protocol == kTcp ? 20 : 8);
@@ -64,8 +69,7 @@ void RemoveLinkHeaders(Flow& flow) {
 
 void EstimatePayload(Flow& flow) {
   if (!HasPorts(flow.protocol) && !IsIcmp(flow.protocol)) return;
-  // TCP has timestamps as a rule.
-  const uint64_t header = IpHeaderBytes(flow) + (flow.protocol == kTcp ? 32 : 8);
+  const uint64_t header = UsualHeaderBytes(flow);
   for (FlowEnd* end : {&flow.originator, &flow.responder}) {
     end->payload_bytes = Without(end->ip_bytes, end->packets, header, 0);
   }

@@ -14,8 +14,8 @@ void RemoveLinkHeaders(Flow& flow);
 // From the IP bytes, with headers of the usual size.
 void EstimatePayload(Flow& flow);
 
-// Of the headers under the transport layer.
-uint64_t IpHeaderBytes(const Flow& flow);
+// Of one packet's IP and transport headers, as a rule.
+uint64_t UsualHeaderBytes(const Flow& flow);
 
 // Whether its packets are too long to be headers alone.
 bool CarriesData(const FlowEnd& end);
