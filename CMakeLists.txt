@@ -55,6 +55,10 @@ target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU:
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
+set(model_file ${PROJECT_SOURCE_DIR}/models/traffic.model)
+set_source_files_properties(src/model/built_in.cc PROPERTIES
+  COMPILE_DEFINITIONS NEUROPULSE_MODEL_FILE="${model_file}" OBJECT_DEPENDS ${model_file})
+
 add_executable(neuropulse_cli ${cli_sources})
 target_include_directories(neuropulse_cli PRIVATE src)
 target_link_libraries(neuropulse_cli PRIVATE neuropulse CLI11::CLI11 fmt::fmt)

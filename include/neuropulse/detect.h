@@ -20,13 +20,13 @@ struct RunOptions {
   ProgressCallback progress = {};
 };
 
-// Gives `sink` a verdict for each record, in order. It is called from any thread, one call at a
-// time. Before a bad row throws, the sink has had every record above it.
+// Gives `sink` a verdict for each record or flow, in order. It is called from any thread, one call
+// at a time. Before a bad row throws, the sink has had every record above it.
 void Detect(const Model& model, const Input& input,
             const std::function<void(std::span<const Verdict>)>& sink,
             const RunOptions& options = {});
 
-// As Detect, but gives `sink` only the alerts, each with its reasons. Finding those takes some
+// As Detect on tables, but gives `sink` only the alerts, each with its reasons. Those take some
 // fifty times as long as the verdict.
 void Explain(const Model& model, const Input& input, const std::function<void(const Alert&)>& sink,
              const RunOptions& options = {});

@@ -47,8 +47,8 @@ enum class FlowState : uint8_t {
 // One end of a flow, and what it sent.
 struct FlowEnd {
   Address address;
-  uint16_t port =
-      0;  // For ICMP, the type at one end, and the reply's type or the code at the other.
+  // For ICMP, the type at one end, and the reply's type or the code at the other.
+  uint16_t port = 0;
   uint64_t packets = 0;
   uint64_t ip_bytes = 0;
   uint64_t payload_bytes = 0;
@@ -77,6 +77,10 @@ using FlowSink = std::function<void(const Flow&)>;
 // packets and lines are skipped, and counted in a warning. Throws Error for a file that cannot be
 // read, after the sink has had the flows before the failure.
 void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback& progress = {});
+
+// Whether the path is a capture, a folder, or a log from Zeek, Suricata, Argus or nfdump. A pipe
+// cannot be read twice, so it is none.
+bool IsTraffic(const std::string& path);
 
 // Version 1, with the seed 0.
 std::string CommunityId(const Flow& flow);

@@ -45,6 +45,8 @@ struct InputSummary {
   std::string layout;  // The public data set that was recognised, if any.
   std::vector<ColumnUse> columns;
   std::vector<ClassCount> classes;  // Benign first.
+  size_t flows = 0;                 // Of traffic. Its rows are a sample of those with a label.
+  size_t unlabelled_flows = 0;
 };
 
 struct Progress {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "neuropulse/flows.h"
 #include "neuropulse/input.h"
 #include "neuropulse/model.h"
 
@@ -20,6 +21,11 @@ inline constexpr std::array<std::string_view, 6> kLearningMethods = {
 
 struct LearnOptions {
   std::string as_class = {};  // The class of every row. Empty means that the files have labels.
+  // These choose among the flows of traffic. `host` is their source or, if it began none, their
+  // target.
+  std::optional<Address> host = {};
+  std::optional<Address> target = {};
+  std::optional<uint16_t> port = {};
   std::string method = std::string(kLearningMethods[0]);
   std::optional<double> strength = {};  // Lambda of the method's penalty.
   bool force = false;                   // Gives a model even if the guard objects.
@@ -64,7 +70,9 @@ struct CalibrateOptions {
   ProgressCallback progress = {};
 };
 
+// For traffic, rows are flows, and a false alarm is a false incident.
 struct CalibrationReport {
+  bool is_traffic = false;
   size_t benign_rows = 0;
   size_t attack_rows = 0;  // Labelled as such, and so left out.
   double budget = 0;

@@ -35,12 +35,13 @@ struct Lesson {
 
 struct Calibration {
   float threshold = 0;     // A higher score is an alert.
-  size_t benign_rows = 0;  // Behind the threshold.
+  size_t benign_rows = 0;  // Or flows, behind the threshold.
   bool from_site = false;  // Calibrate gave those rows.
 };
 
 struct ModelInfo {
   int format_version = 0;
+  bool is_traffic = false;
   Settings settings;
   std::vector<ColumnUse> columns;    // The features, then the label.
   std::vector<std::string> classes;  // Benign first.
@@ -63,10 +64,15 @@ class Model {
   // Throws Error for a file that is cut, altered, newer or not a model.
   static Model Load(const std::string& path);
 
+  // The model of traffic that comes with the program. See docs/model-card.md.
+  static Model BuiltIn();
+
   // Writes and commits the file.
   void Save(OutputFile& file) const;
 
   ModelInfo Info() const;
+  // Whether it scores captures and flow logs. Any other model scores tables.
+  bool is_traffic() const;
 
   const ModelData& data() const { return *data_; }  // For the library's own use.
 

@@ -4,6 +4,7 @@
 #include "neuropulse/detect.h"
 #include "neuropulse/error.h"
 #include "neuropulse/flows.h"
+#include "neuropulse/incidents.h"
 #include "neuropulse/input.h"
 #include "neuropulse/learn.h"
 #include "neuropulse/model.h"

@@ -3,13 +3,17 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "neuropulse/detect.h"
 #include "neuropulse/flows.h"
+#include "neuropulse/incidents.h"
 #include "neuropulse/input.h"
 #include "neuropulse/learn.h"
 #include "neuropulse/model.h"
 #include "neuropulse/output.h"
+#include "neuropulse/simulate.h"
 #include "neuropulse/train.h"
 
 namespace neuropulse {
@@ -20,9 +24,11 @@ std::string ToText(const TrainingSummary& summary);
 std::string ToText(const ModelInfo& info);
 std::string ToText(const Evaluation& evaluation);
 std::string ToText(const Benchmark& benchmark);
-std::string ToText(const Calibration& calibration, double budget);
+std::string ThresholdText(const ModelInfo& info);
 std::string ToText(const LessonReport& report);
 std::string ToText(const CalibrationReport& report);
+std::string ToText(const Findings& findings);
+std::string ToText(const std::vector<SimulatedAttack>& attacks);
 
 // One line, with the names and values of Zeek's conn.log.
 std::string ToJson(const Flow& flow);
@@ -32,9 +38,33 @@ std::string ToJson(const Benchmark& benchmark);
 std::string ToJson(const LessonReport& report);
 std::string ToJson(const CalibrationReport& report);
 
+// One line, an `alert` event of Suricata's EVE.
+std::string ToEve(const Incident& incident);
+
+// A page that needs no other file. `files` name the input.
+std::string ToHtml(const Findings& findings, const std::vector<std::string>& files);
+
+// The CSV of flows with their verdicts, one line at a time.
+class FlowCsv {
+ public:
+  explicit FlowCsv(const Model& model);
+
+  // The header at the first call, and then nothing.
+  std::string_view Header();
+  std::string Line(const Flow& flow, const Verdict& verdict);
+
+ private:
+  std::vector<std::string> classes_;
+  size_t rows_ = 0;
+  bool has_header_ = false;
+};
+
+// Writes and commits, as CSV, the record that a model of traffic gets for each look at a flow.
+void WriteFeatures(const Input& input, OutputFile& file, const ProgressCallback& progress = {});
+
 enum class DetectFormat : uint8_t { kText, kCsv, kCsvWithReasons };
 
-// Runs Detect, and writes and commits a summary, or a line for each record.
+// Runs Detect on tables, and writes and commits a summary, or a line for each record.
 void WriteDetections(const Model& model, const Input& input, DetectFormat format, OutputFile& file,
                      const RunOptions& options = {});
 

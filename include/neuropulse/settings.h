@@ -86,6 +86,9 @@ struct Settings {
 // "edge" or "paper". Throws Error for another name.
 Settings Preset(std::string_view name);
 
+// The same, with the budget and the length of lessons that suit traffic.
+Settings TrafficPreset(std::string_view name);
+
 // `base` with the keys of a TOML file applied. Throws Error for an unknown key or a bad value.
 Settings LoadSettings(const std::string& path, const Settings& base = {});
 

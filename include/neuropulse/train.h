@@ -18,7 +18,10 @@ struct Round {
 };
 
 struct TrainOptions {
-  ColumnOptions columns;
+  // The files are labelled flow logs, not tables. Then start the settings from TrafficPreset.
+  bool is_traffic = false;
+  std::vector<std::string> private_files;  // More such logs, of which the model keeps no row.
+  ColumnOptions columns;                   // For tables.
   Settings settings;
   uint64_t seed = 1;
   size_t threads = 0;  // 0 is all cores.

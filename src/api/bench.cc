@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/thread_pool.h"
+#include "context/traffic_records.h"
 #include "engine/engine.h"
 #include "engine/stream.h"
 #include "kernels/targets.h"
@@ -43,6 +44,24 @@ class Replay : public RecordSource {
   size_t given_ = 0;
 };
 
+// These two return how many records they read, of which `room` has the first.
+size_t ReadTableInto(const Input& input, const Schema& schema, Matrix room) {
+  TableRecords source(input, schema, TableRecords::kUnlabelled);
+  size_t read = 0;
+  for (uint16_t label = 0; read < room.rows && source.Next(room[read], label);) ++read;
+  return read;
+}
+
+size_t ReadTrafficInto(const Input& input, Matrix room) {
+  size_t read = 0;
+  ReadTraffic(input, nullptr,
+              [&](Look&& /*look*/, std::span<const float> record) {
+                if (read++ < room.rows) std::ranges::copy(record, room[read - 1].begin());
+              },
+              {});
+  return read;
+}
+
 }  // namespace
 
 Benchmark Bench(const Model& model, const Input& input, double seconds, const RunOptions& options) {
@@ -50,12 +69,12 @@ Benchmark Bench(const Model& model, const Input& input, double seconds, const Ru
   MatrixBuffer buffer(kMaxValues / features, features);
   Benchmark result;
   const Clock::time_point start = Clock::now();
-  TableRecords source(input, model.data().schema, TableRecords::kUnlabelled);
-  for (uint16_t label = 0; result.records < kMaxValues / features; ++result.records) {
-    if (!source.Next(buffer.Rows(result.records, 1)[0], label)) break;
-  }
-  if (result.records == 0) Fail("{}: there are no rows of data", source.name());
-  result.reading_records_per_second = static_cast<double>(result.records) / SecondsSince(start);
+  const Matrix room = buffer.Top(kMaxValues / features);
+  const size_t read = model.is_traffic() ? ReadTrafficInto(input, room)
+                                         : ReadTableInto(input, model.data().schema, room);
+  if (read == 0) Fail("{}: there are no rows of data", NameOf(input));
+  result.records = std::min(read, room.rows);
+  result.reading_records_per_second = static_cast<double>(read) / SecondsSince(start);
 
   // This pass also warms the caches.
   Engine engine(model.data());

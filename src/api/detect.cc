@@ -4,15 +4,42 @@
 #include "base/thread_pool.h"
 #include "engine/explainer.h"
 #include "engine/stream.h"
+#include "engine/traffic_stream.h"
 #include "evaluation/metrics.h"
+#include "neuropulse/incidents.h"
 #include "neuropulse/report.h"
 #include "report/verdicts.h"
 #include "tables/table_records.h"
 
 namespace neuropulse {
+namespace {
+
+Evaluation EvaluateTraffic(const ModelData& model, const Input& input, const RunOptions& options) {
+  FlowLabels labels(model.schema.classes, input.benign);
+  Scoreboard board;
+  ScoreTraffic(model, input, &labels, options,
+               [&](const Look& look, auto /*record*/, const Verdict& verdict) {
+                 if (look.is_last && look.label != kUnlabelled) board.Add(verdict, look.label);
+               });
+  labels.Require(NameOf(input), "");
+  Evaluation evaluation = board.Summarize(labels.Names(), model.schema.classes.size());
+  if (evaluation.rows == 0)
+    Fail("{}: all of its labels say that the flow was not verified", NameOf(input));
+  return evaluation;
+}
+
+}  // namespace
 
 void Detect(const Model& model, const Input& input,
             const std::function<void(std::span<const Verdict>)>& sink, const RunOptions& options) {
+  if (model.is_traffic()) {
+    const Findings findings = FindIncidents(
+        model, input,
+        {.run = options,
+         .on_flow = [&](const Flow& /*flow*/, const Verdict& verdict) { sink({&verdict, 1}); }});
+    if (findings.failure) std::rethrow_exception(findings.failure);
+    return;
+  }
   TableRecords records(input, model.data().schema, TableRecords::kUnlabelled, options.progress);
   ScoreStream(model.data(), records, ThreadCount(options.threads),
               [&](const Scored& scored) { sink(scored.verdicts); });
@@ -53,6 +80,7 @@ void WriteDetections(const Model& model, const Input& input, DetectFormat format
 }
 
 Evaluation Evaluate(const Model& model, const Input& input, const RunOptions& options) {
+  if (model.is_traffic()) return EvaluateTraffic(model.data(), input, options);
   const Schema& schema = model.data().schema;
   TableRecords records(input, schema, TableRecords::kLabelled, options.progress);
   Scoreboard board;

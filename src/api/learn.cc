@@ -6,25 +6,42 @@
 #include <memory>
 #include <utility>
 
+#include "base/fail.h"
 #include "learning/lesson.h"
 #include "learning/site_calibration.h"
+#include "learning/traffic_calibration.h"
+#include "learning/traffic_lesson.h"
 #include "model/settings.h"
 #include "tables/lesson_loader.h"
 
 namespace neuropulse {
 
-LearnResult Learn(const Model& model, const Input& input, const LearnOptions& options) {
-  ChooseMethod(options);  // A wrong option should not wait for a long file.
+namespace {
+
+// `full` gets the columns that had no room for more categories.
+Dataset LoadTableLesson(const ModelData& model, const Input& input, const LearnOptions& options,
+                        std::vector<std::string>& full) {
+  if (options.host || options.target || options.port)
+    Fail("--host, --target and --port choose flows, and this model scores tables");
   const bool labelled = options.as_class.empty();
-  TableRecords source(input, model.data().schema,
+  TableRecords source(input, model.schema,
                       labelled ? TableRecords::kLesson : TableRecords::kUnlabelled,
                       options.progress);
   source.ExpectNewCategories();
   const uint16_t label = labelled ? kBenign : source.ClassNamed(options.as_class);
   Dataset data = LoadRecords(source);
   if (!labelled) std::ranges::fill(data.labels, label);
-  const std::vector<std::string> full = AdoptCategories(source, data);
+  full = AdoptCategories(source, data);
+  return data;
+}
 
+}  // namespace
+
+LearnResult Learn(const Model& model, const Input& input, const LearnOptions& options) {
+  ChooseMethod(options);  // A wrong option should not wait for a long file.
+  std::vector<std::string> full;
+  Dataset data = model.is_traffic() ? LoadTrafficLesson(model.data(), input, options)
+                                    : LoadTableLesson(model.data(), input, options, full);
   auto [taught, report] = Teach(model.data(), std::move(data), input.files, options);
   if (!full.empty()) {
     report.warnings.push_back(
@@ -43,6 +60,11 @@ CalibrateResult Calibrate(const Model& model, const Input& input, const Calibrat
   double& budget = data->settings.alerts.false_alarms;
   budget = options.false_alarms.value_or(budget);
   CheckSettings(data->settings, "--false-alarms");
+  if (model.is_traffic()) {
+    const CalibrationReport report =
+        CalibrateOnTraffic(input, {options.threads, options.progress}, *data);
+    return {Model(data), report};
+  }
   TableRecords source(input, data->schema, TableRecords::kBenignUnlessLabelled, options.progress);
   Dataset rows = LoadRecords(source);
   const CalibrationReport report =

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/built_in.h"
 #include "model/model_file.h"
 
 namespace neuropulse {
@@ -13,6 +14,14 @@ Model Model::Load(const std::string& path) {
   return Model(std::make_shared<ModelData>(ReadModel(path)));
 }
 
+Model Model::BuiltIn() {
+  static const Model model(
+      std::make_shared<ModelData>(ParseModel(BuiltInModelBytes(), "built-in")));
+  return model;
+}
+
+bool Model::is_traffic() const { return data_->schema.is_traffic; }
+
 void Model::Save(OutputFile& file) const {
   file.Write(SerializeModel(*data_));
   file.Commit();
@@ -20,6 +29,7 @@ void Model::Save(OutputFile& file) const {
 
 ModelInfo Model::Info() const {
   ModelInfo info{.format_version = kFormatVersion,
+                 .is_traffic = is_traffic(),
                  .settings = data_->settings,
                  .columns = {},
                  .classes = data_->schema.classes,
@@ -35,7 +45,9 @@ ModelInfo Model::Info() const {
   for (const Examples* part : {&memory.replay, &memory.held_out}) {
     for (const uint16_t label : part->labels) ++info.remembered_rows[label];
   }
-  info.calibration.benign_rows = std::llround(memory.held_out.OfClass(kBenign).TotalCount());
+  info.calibration.benign_rows = is_traffic()
+                                     ? data_->calibration_flows
+                                     : std::llround(memory.held_out.OfClass(kBenign).TotalCount());
   for (const Feature& feature : data_->schema.features) {
     info.columns.push_back(
         {feature.name, feature.categorical ? ColumnUse::kCategorical : ColumnUse::kNumeric, ""});

@@ -4,6 +4,7 @@
 
 #include "model/settings.h"
 #include "tables/dataset_loader.h"
+#include "training/traffic_loader.h"
 #include "training/trainer.h"
 
 namespace neuropulse {
@@ -11,7 +12,8 @@ namespace neuropulse {
 Model Train(const Input& input, const TrainOptions& options) {
   CheckSettings(options.settings, "settings");
   InputSummary summary;
-  Dataset data = LoadTables(input, options.columns, summary, options.progress);
+  Dataset data = options.is_traffic ? LoadTraffic(input, options, summary)
+                                    : LoadTables(input, options.columns, summary, options.progress);
   if (options.on_input) options.on_input(summary);
   return Model(std::make_shared<ModelData>(TrainModel(std::move(data), options)));
 }

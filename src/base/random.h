@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <numbers>
 #include <utility>
 #include <vector>
@@ -28,12 +29,23 @@ class Random {
   size_t Below(size_t limit) { return Next() % limit; }
   double Uniform() { return static_cast<double>(Next() >> 11) * 0x1p-53; }
   double Uniform(double low, double high) { return low + (high - low) * Uniform(); }
+  // As many draws fall between 1 and 10 as between 10 and 100.
+  double LogUniform(double low, double high) { return low * std::pow(high / low, Uniform()); }
   bool Chance(double probability) { return Uniform() < probability; }
   double Exponential(double mean) { return -mean * std::log1p(-Uniform()); }
 
   double Normal(double mean, double deviation) {
     const double radius = std::sqrt(Exponential(2));
     return mean + deviation * radius * std::cos(2 * std::numbers::pi * Uniform());
+  }
+
+  template <typename T>
+  T OneOf(std::initializer_list<T> items) {
+    return items.begin()[Below(items.size())];
+  }
+  template <typename T>
+  T OneOf(const std::vector<T>& items) {
+    return items[Below(items.size())];
   }
 
   template <typename T>

@@ -33,6 +33,7 @@ struct Schema {
   std::vector<Feature> features;
   std::string label;  // The column that held the classes.
   std::vector<std::string> classes;
+  bool is_traffic = false;  // Its records come from flows, not from tables.
 
   bool operator==(const Schema&) const = default;
 };
@@ -42,6 +43,12 @@ struct Dataset {
   Schema schema;
   std::vector<std::deque<float>> columns;
   std::vector<uint16_t> labels;
+  size_t first_private = SIZE_MAX;  // A model may learn from these rows, and keeps none of them.
+
+  void Append(std::span<const float> record, uint16_t label) {
+    for (size_t i = 0; i < record.size(); ++i) columns[i].push_back(record[i]);
+    labels.push_back(label);
+  }
 };
 
 // Records one at a time.

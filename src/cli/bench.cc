@@ -26,7 +26,7 @@ void AddBench(CLI::App& app) {
   AddThreadsOption(command, args->threads);
   command.callback([args] {
     const Benchmark benchmark =
-        Bench(Model::Load(args->model), args->input, args->seconds, {.threads = args->threads});
+        Bench(LoadModel(args->model), args->input, args->seconds, {.threads = args->threads});
     Print(args->json ? ToJson(benchmark) : ToText(benchmark));
   });
 }

@@ -17,9 +17,9 @@ void AddCalibrate(CLI::App& app) {
     bool json = false;
   };
   const auto args = std::make_shared<Arguments>();
-  CLI::App& command =
-      AddCommand(app, "calibrate", "Set the alert threshold from a site's own benign records",
-                 "calibrate quiet-day.csv -m flows.model -o site.model --false-alarms 0.1%");
+  CLI::App& command = AddCommand(
+      app, "calibrate", "Set the alert threshold from a site's own benign traffic or records",
+      "calibrate quiet-day.log -o site.model --false-alarms 0.005%");
   AddInputOptions(command, args->input);
   AddModelOption(command, args->model);
   AddNewModelOption(command, args->output);
@@ -32,7 +32,7 @@ void AddCalibrate(CLI::App& app) {
     ProgressBar bar;
     CalibrateOptions options = args->options;
     options.progress = bar.Callback();
-    const auto [model, report] = Calibrate(Model::Load(args->model), args->input, options);
+    const auto [model, report] = Calibrate(LoadModel(args->model), args->input, options);
     model.Save(output);
     PrintBeside(output, args->json ? ToJson(report) : ToText(report));
     std::ranges::for_each(report.warnings, args->input.warn);

@@ -15,7 +15,7 @@ void AddEval(CLI::App& app) {
     size_t threads = 0;
   };
   const auto args = std::make_shared<Arguments>();
-  CLI::App& command = AddCommand(app, "eval", "Measure a model on labelled tables",
+  CLI::App& command = AddCommand(app, "eval", "Measure a model on labelled flow logs or tables",
                                  "eval KDDTest+.txt -m nsl.model --json");
   AddInputOptions(command, args->input);
   AddModelOption(command, args->model);
@@ -25,7 +25,7 @@ void AddEval(CLI::App& app) {
   command.callback([args] {
     ProgressBar bar;
     const Evaluation evaluation =
-        Evaluate(Model::Load(args->model), args->input, {args->threads, bar.Callback()});
+        Evaluate(LoadModel(args->model), args->input, {args->threads, bar.Callback()});
     Print(args->json ? ToJson(evaluation) : ToText(evaluation));
   });
 }

@@ -17,7 +17,7 @@ void AddInfo(CLI::App& app) {
   AddModelOption(command, args->model);
   AddJsonFlag(command, args->json);
   command.callback([args] {
-    const ModelInfo info = Model::Load(args->model).Info();
+    const ModelInfo info = LoadModel(args->model).Info();
     Print(args->json ? ToJson(info) : ToText(info));
   });
 }

@@ -27,7 +27,7 @@ void RunLearn(const LearnArguments& args) {
   ProgressBar bar;
   LearnOptions options = args.options;
   options.progress = bar.Callback();
-  const auto [model, report] = Learn(Model::Load(args.model), args.input, options);
+  const auto [model, report] = Learn(LoadModel(args.model), args.input, options);
   if (model) model->Save(output);
   PrintBeside(output, args.json ? ToJson(report) : ToText(report));
   if (model) std::ranges::for_each(report.warnings, args.input.warn);
@@ -42,6 +42,15 @@ void RunLearn(const LearnArguments& args) {
   args.input.warn("the lesson was forced: " + harm);
 }
 
+void AddAddressOption(CLI::App& command, const std::string& name, std::optional<Address>& address,
+                      const std::string& help) {
+  const auto read = [&address, name](const std::string& text) {
+    address = Address::Parse(text);
+    if (!address) throw CLI::ValidationError(name, text + " is not an IP address");
+  };
+  command.add_option_function<std::string>(name, read, help)->option_text("ADDRESS");
+}
+
 }  // namespace
 
 void AddLearn(CLI::App& app) {
@@ -49,7 +58,7 @@ void AddLearn(CLI::App& app) {
   LearnOptions& options = args->options;
   CLI::App& command =
       AddCommand(app, "learn", "Teach a model new attacks, or correct its false alarms",
-                 "learn worm.csv --as worm -m flows.model -o flows.model");
+                 "learn capture.pcap --as worm --host 10.0.0.7 -o site.model");
   AddInputOptions(command, args->input);
   AddModelOption(command, args->model);
   AddNewModelOption(command, args->output);
@@ -58,6 +67,12 @@ void AddLearn(CLI::App& app) {
       ->check([](const std::string& name) { return name.empty() ? "the class needs a name" : ""; })
       ->excludes("--label")
       ->option_text("CLASS");
+  AddAddressOption(command, "--host", options.host,
+                   "Only the flows from this host; if none, those to it");
+  AddAddressOption(command, "--target", options.target, "Only the flows to this host");
+  command.add_option("--port", options.port, "Only the flows to this port")
+      ->check(CLI::Range(0, 65535))
+      ->option_text("N");
   command.add_flag("--force", options.force, "Write the model even if old classes get worse");
   command
       .add_option(

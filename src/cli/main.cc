@@ -17,7 +17,7 @@ int Run(int argc, char** argv) {
   app.set_version_flag("--version", "neuropulse " NEUROPULSE_VERSION);
   app.require_subcommand(0, 1);
   app.footer(
-      "Example:\n  neuropulse train KDDTrain+.txt -o nsl.model\n"
+      "Examples:\n  neuropulse detect capture.pcap\n  neuropulse train KDDTrain+.txt -o nsl.model\n"
       "  neuropulse detect KDDTest+.txt -m nsl.model");
   for (const auto add : {AddTrain, AddDetect, AddEval, AddLearn, AddCalibrate, AddFlows, AddInfo,
                          AddBench, AddSimulate})

@@ -13,10 +13,12 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   return *app.add_subcommand(name, description)->footer("Example:\n  neuropulse " + example);
 }
 
+void Warn(const std::string& message) {
+  fmt::print(stderr, "neuropulse: warning: {}\n", Printable(message));
+}
+
 void AddInputOptions(CLI::App& command, Input& input, const std::string& kinds) {
-  input.warn = [](const std::string& message) {
-    fmt::print(stderr, "neuropulse: warning: {}\n", Printable(message));
-  };
+  input.warn = Warn;
   command.add_option("FILE", input.files, kinds + ", also compressed; - is standard input")
       ->required()
       ->type_name("");
@@ -43,7 +45,13 @@ void AddLabelOptions(CLI::App& command, Input& input) {
 }
 
 void AddModelOption(CLI::App& command, std::string& path) {
-  command.add_option("-m,--model", path, "Model file")->required()->type_name("MODEL");
+  command.add_option("-m,--model", path, "Model file (default: the built-in model of traffic)")
+      ->check([](const std::string& name) { return name.empty() ? "the model needs a name" : ""; })
+      ->type_name("MODEL");
+}
+
+Model LoadModel(const std::string& path) {
+  return path.empty() ? Model::BuiltIn() : Model::Load(path);
 }
 
 void AddThreadsOption(CLI::App& command, size_t& threads) {
@@ -82,7 +90,8 @@ void AddBudgetOption(CLI::App& command, std::optional<double>& budget, const std
   };
   command
       .add_option_function<std::string>(
-          "--false-alarms", read, "Share of benign records that may alert (default: " + usual + ")")
+          "--false-alarms", read,
+          "False alerts for each record, or incidents for each flow (default: " + usual + ")")
       ->option_text("RATE");
 }
 

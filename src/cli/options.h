@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "neuropulse/input.h"
+#include "neuropulse/model.h"
 #include "neuropulse/output.h"
 
 namespace neuropulse::cli {
@@ -15,16 +16,20 @@ namespace neuropulse::cli {
 CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& description,
                      const std::string& example);
 
-void AddInputOptions(CLI::App& command, Input& input,
-                     const std::string& kinds = "CSV, TSV or ARFF");
+void AddInputOptions(
+    CLI::App& command, Input& input,
+    const std::string& kinds = "A capture or a flow log; for a model of tables, CSV, TSV or ARFF");
 void AddResultOption(CLI::App& command, std::string& path);
 void AddLabelOptions(CLI::App& command, Input& input);
 void AddModelOption(CLI::App& command, std::string& path);
+Model LoadModel(const std::string& path);
 void AddThreadsOption(CLI::App& command, size_t& threads);
 void AddSeedOption(CLI::App& command, uint64_t& seed);
 void AddNewModelOption(CLI::App& command, std::string& path);
 void AddBudgetOption(CLI::App& command, std::optional<double>& budget, const std::string& usual);
 void AddJsonFlag(CLI::App& command, bool& json);
+
+void Warn(const std::string& message);
 
 // Writes results to standard output. Throws Error if that fails.
 void Print(std::string_view text);

@@ -48,12 +48,15 @@ UsualValues UsualNumbers(const Scale& scale, const std::vector<double>& rows) {
   const Code low = quantile(kTailShare);
   const Code high = quantile(1 - kTailShare);
   std::fill(usual.includes.begin() + low, usual.includes.begin() + high + 1, true);
+  usual.low = scale.Decode(low);
+  usual.median = scale.Decode(quantile(0.5));
+  usual.high = scale.Decode(high);
   if (below.back() >= rows[kMissingCode]) {
     usual.typical = quantile(0.5);
-    usual.typical_text = fmt::format("{}", scale.Decode(usual.typical));
+    usual.typical_text = fmt::format("{}", usual.median);
   }
-  usual.text = fmt::format("{}", scale.Decode(low));
-  if (high > low) usual.text += fmt::format(" to {}", scale.Decode(high));
+  usual.text = fmt::format("{}", usual.low);
+  if (high > low) usual.text += fmt::format(" to {}", usual.high);
   if (usual.includes[kMissingCode]) usual.text += " or missing";
   return usual;
 }

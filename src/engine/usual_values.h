@@ -13,6 +13,9 @@ struct UsualValues {
   std::vector<bool> includes;   // For each code.
   std::string text = "missing";
   std::string typical_text = "missing";
+  float low = kMissing;  // These three are of a number.
+  float median = kMissing;
+  float high = kMissing;
 };
 
 // From the benign rows in the model's memory: the range from the 5th to the 95th percentile, or the

@@ -37,6 +37,8 @@ bool IsUtf8(std::string_view text) {
   return status != U_INVALID_CHAR_FOUND;
 }
 
+std::string Count(size_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
 std::string Quoted(std::string_view text) {
   constexpr size_t kLongest = 60;
   if (text.size() <= kLongest) return fmt::format("'{}'", text);

@@ -23,6 +23,8 @@ std::string Folded(std::string_view text);
 
 bool IsUtf8(std::string_view text);
 
+std::string Count(size_t count);  // 12,345
+
 // In quotes and shortened, for a message.
 std::string Quoted(std::string_view text);
 

@@ -104,7 +104,7 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
                       .remembered = Changes(remembered, model.schema),
                       .objections = Objections(remembered, small, model.schema, known),
                       .warnings = Shortfalls(taught.after, model.schema)};
-  if (Repeats(parts.profile, old.memory.held_out)) {
+  if (!model.schema.is_traffic && Repeats(parts.profile, old.memory.held_out)) {
     report.warnings.emplace_back(
         "the alert threshold rests on these same benign rows, so it is now too low for new ones; "
         "run `calibrate` on other rows");

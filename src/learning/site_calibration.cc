@@ -30,15 +30,7 @@ void CheckRowCount(const std::string& name, CalibrationReport& report) {
 
 // Rows that look like attacks push the threshold past real ones. Only the user knows what they are.
 void CheckDetection(const ClassResult& site, CalibrationReport& report) {
-  constexpr double kMostLost = 0.05;
-  std::vector<std::string> hidden;
-  for (const ClassChange& change : report.remembered) {
-    const auto rows = static_cast<double>(change.rows);
-    if (IsClearlyOver((change.alert_rate.before - change.alert_rate.after) * rows, rows,
-                      kMostLost)) {
-      hidden.push_back(change.name);
-    }
-  }
+  const std::vector<std::string> hidden = HiddenClasses(report);
   if (hidden.empty()) return;
   report.warnings.push_back(
       fmt::format("this threshold hides attacks of {}. The model takes {:.1f}% of these rows for "
@@ -50,6 +42,19 @@ void CheckDetection(const ClassResult& site, CalibrationReport& report) {
 }
 
 }  // namespace
+
+std::vector<std::string> HiddenClasses(const CalibrationReport& report) {
+  constexpr double kMostLost = 0.05;
+  std::vector<std::string> hidden;
+  for (const ClassChange& change : report.remembered) {
+    const auto rows = static_cast<double>(change.rows);
+    if (IsClearlyOver((change.alert_rate.before - change.alert_rate.after) * rows, rows,
+                      kMostLost)) {
+      hidden.push_back(change.name);
+    }
+  }
+  return hidden;
+}
 
 CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, size_t threads,
                                   ModelData& model) {

@@ -51,6 +51,7 @@ struct ModelData {
   BenignProfile profile = {};
   AlertRule alert_rule = {};
   bool calibrated_on_site = false;
+  size_t calibration_flows = 0;  // Behind the threshold of a model of traffic.
 
   Importance importance = {};
   Memory memory = {{encoder.features()}, {encoder.features()}};

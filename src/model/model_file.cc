@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/fail.h"
+#include "context/features.h"
 #include "io/input_file.h"
 #include "io/json.h"
 #include "io/safetensors.h"
@@ -48,12 +49,16 @@ std::string KnotsName(size_t feature) { return fmt::format("encoder.{}.knots", f
 Schema ReadSchema(const Safetensors& file) {
   Schema schema{.features = ParseJson(file.Text("columns")),
                 .label = file.Text("label"),
-                .classes = ParseJson(file.Text("classes"))};
+                .classes = ParseJson(file.Text("classes")),
+                .is_traffic = file.Text("input") == "traffic"};
   if (schema.features.empty() || schema.features.size() > kMaxFeatures ||
       schema.classes.size() < 2 || schema.classes.size() > kMaxClasses ||
       std::ranges::any_of(schema.features,
                           [](const Feature& f) { return f.categories.size() > kMaxCategories; })) {
     Fail("its number of columns, categories or classes is out of range");
+  }
+  if (schema.is_traffic ? schema.features != TrafficColumns() : file.Text("input") != "table") {
+    Fail("its kind of input, or its features of traffic, are not this program's");
   }
   return schema;
 }
@@ -128,6 +133,7 @@ std::string SerializeModel(const ModelData& model) {
   file.SetText("checksum", kBlankChecksum);
   file.SetText("settings", ToToml(model.settings));
   file.SetText("columns", nlohmann::json(model.schema.features).dump());
+  file.SetText("input", model.schema.is_traffic ? "traffic" : "table");
   file.SetText("label", model.schema.label);
   file.SetText("classes", nlohmann::json(model.schema.classes).dump());
   file.SetText("training", nlohmann::json(model.training).dump());

@@ -8,7 +8,7 @@
 
 namespace neuropulse {
 
-inline constexpr int kFormatVersion = 2;
+inline constexpr int kFormatVersion = 3;
 
 std::string SerializeModel(const ModelData& model);
 

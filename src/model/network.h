@@ -40,6 +40,11 @@ class Network {
   // Spikes so far: from the encoder, then from each spiking layer.
   const std::vector<uint64_t>& spike_counts() const { return spike_counts_; }
 
+  // Those of the last record of an inference pass. Layer 0 is the encoder.
+  const Events& LastSpikes(size_t layer) const {
+    return layer == 0 ? input_spikes_.front() : spiking_[layer - 1].spikes(0);
+  }
+
  private:
   struct Transformer {
     Transformer(const Settings& settings, Capacity capacity, Layout& layout);

@@ -208,6 +208,13 @@ Settings Preset(std::string_view name) {
   return settings;
 }
 
+Settings TrafficPreset(std::string_view name) {
+  Settings settings = Preset(name);
+  settings.alerts.false_alarms = 1e-4;
+  settings.learning.steps = 400;
+  return settings;
+}
+
 std::string ToToml(const Settings& settings) {
   std::string text;
   std::string_view table;

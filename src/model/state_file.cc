@@ -150,6 +150,7 @@ AlertRule ReadAlertRule(const Safetensors& file) {
 // The oldest lessons make way for new ones. The totals for each class stay.
 void WriteHistory(const ModelData& model, Safetensors& file) {
   nlohmann::json history = {{"calibrated_on_site", model.calibrated_on_site},
+                            {"calibration_flows", model.calibration_flows},
                             {"taught_rows", model.taught_rows},
                             {"lessons", model.lessons}};
   // A file's name need not be UTF-8.
@@ -169,6 +170,7 @@ void ReadHistory(const Safetensors& file, ModelData& model) {
   const std::vector<uint8_t> bytes = file.Values<uint8_t>("history");
   const nlohmann::json history = ParseJson(std::string(bytes.begin(), bytes.end()));
   history.at("calibrated_on_site").get_to(model.calibrated_on_site);
+  history.at("calibration_flows").get_to(model.calibration_flows);
   history.at("taught_rows").get_to(model.taught_rows);
   history.at("lessons").get_to(model.lessons);
   if (model.taught_rows.size() != model.schema.classes.size()) {

@@ -2,24 +2,9 @@
 #include <fmt/format.h>
 
 #include "neuropulse/report.h"
-#include "traffic/protocols.h"
+#include "traffic/zeek_terms.h"
 
 namespace neuropulse {
-namespace {
-
-std::string Seconds(Microseconds time) {
-  const int64_t size = std::chrono::abs(time).count();
-  return fmt::format(FMT_COMPILE("{}{}.{:06}"), time.count() < 0 ? "-" : "", size / 1'000'000,
-                     size % 1'000'000);
-}
-
-std::string_view TransportName(uint8_t protocol) {
-  if (protocol == kTcp) return "tcp";
-  if (protocol == kUdp) return "udp";
-  return IsIcmp(protocol) ? "icmp" : "unknown_transport";
-}
-
-}  // namespace
 
 // The readers let only letters, digits and ^ into a uid or a history, so nothing needs an escape.
 std::string ToJson(const Flow& flow) {
@@ -27,7 +12,7 @@ std::string ToJson(const Flow& flow) {
   const FlowEnd& to = flow.responder;
   fmt::memory_buffer line;
   const auto out = fmt::appender(line);
-  fmt::format_to(out, FMT_COMPILE(R"({{"ts":{},)"), Seconds(flow.start));
+  fmt::format_to(out, FMT_COMPILE(R"({{"ts":{},)"), SecondsText(flow.start));
   if (!flow.uid.empty()) fmt::format_to(out, FMT_COMPILE(R"("uid":"{}",)"), flow.uid);
   fmt::format_to(
       out,
@@ -37,7 +22,7 @@ std::string ToJson(const Flow& flow) {
       TransportName(flow.protocol));
   fmt::format_to(out,
                  FMT_COMPILE(R"("duration":{},"orig_bytes":{},"resp_bytes":{},"conn_state":"{}",)"),
-                 Seconds(flow.duration), from.payload_bytes, to.payload_bytes,
+                 SecondsText(flow.duration), from.payload_bytes, to.payload_bytes,
                  kStateNames[static_cast<size_t>(flow.state)]);
   if (!flow.history.empty()) fmt::format_to(out, FMT_COMPILE(R"("history":"{}",)"), flow.history);
   fmt::format_to(

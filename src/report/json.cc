@@ -68,6 +68,7 @@ std::string ToJson(const ModelInfo& info) {
   const TrainingSummary& training = info.training;
   const bool validated = training.validation_rows > 0;
   return Dump({{"format_version", info.format_version},
+               {"input", info.is_traffic ? "traffic" : "table"},
                {"input_neurons", info.input_neurons},
                {"parameters", info.parameters},
                {"classes", info.classes},

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "neuropulse/report.h"
 #include "report/text_table.h"
@@ -23,6 +24,10 @@ std::string LessonEntry(const Lesson& lesson) {
                                            fmt::join(lesson.files, " and "), lesson.method,
                                            lesson.forced ? ", forced" : "")),
                      items);
+}
+
+std::string IncidentBudget(double budget) {
+  return fmt::format("1 false incident in {} flows", Count(std::llround(1 / budget)));
 }
 
 std::string ChangeTable(const std::string& title, std::span<const ClassChange> changes) {
@@ -53,7 +58,17 @@ std::string ToText(const LessonReport& report) {
                                 : ChangeTable("Held out earlier", report.remembered));
 }
 
-std::string ToText(const Calibration& calibration, double budget) {
+std::string ThresholdText(const ModelInfo& info) {
+  const Calibration& calibration = info.calibration;
+  const double budget = info.settings.alerts.false_alarms;
+  if (info.is_traffic) {
+    return fmt::format("A score over {:.2f} is an alert, and five open an incident. {}\n",
+                       calibration.threshold,
+                       calibration.benign_rows == 0
+                           ? "To set that from benign traffic, run `calibrate`."
+                           : fmt::format("It was set on {} benign flows, for {}.",
+                                         Count(calibration.benign_rows), IncidentBudget(budget)));
+  }
   const bool too_few = static_cast<double>(calibration.benign_rows + 1) * budget < 1;
   return fmt::format(
       "A score over {:.2f} is an alert, for {:g}% false alarms. Benign rows {}: {}.\n{}",
@@ -63,17 +78,23 @@ std::string ToText(const Calibration& calibration, double budget) {
 }
 
 std::string ToText(const CalibrationReport& report) {
-  std::string text = fmt::format("Calibrated on {} benign rows for {:g}% false alarms.",
-                                 Count(report.benign_rows), 100 * report.budget);
-  if (report.attack_rows > 0) {
-    text += fmt::format(" Left out {} rows of other classes.", Count(report.attack_rows));
-  }
+  const char* things = report.is_traffic ? "flows" : "rows";
+  std::string text =
+      fmt::format("Calibrated on {} benign {} for {}.", Count(report.benign_rows), things,
+                  report.is_traffic ? IncidentBudget(report.budget)
+                                    : fmt::format("{:g}% false alarms", 100 * report.budget));
+  if (report.attack_rows > 0)
+    text += fmt::format(" Left out {} {} of other classes.", Count(report.attack_rows), things);
+  const auto alarms = [&](double rate) {
+    return report.is_traffic ? Count(std::llround(rate * static_cast<double>(report.benign_rows)))
+                             : Percent(rate);
+  };
   std::vector<TextRow> rows = {
       {"", "before", "after"},
       {"Threshold", fmt::format("{:.2f}", report.threshold.before),
        fmt::format("{:.2f}", report.threshold.after)},
-      {"False alarms on these rows", Percent(report.false_alarm_rate.before),
-       Percent(report.false_alarm_rate.after)}};
+      {report.is_traffic ? "Incidents in these flows" : "False alarms on these rows",
+       alarms(report.false_alarm_rate.before), alarms(report.false_alarm_rate.after)}};
   for (const ClassChange& c : report.remembered) {
     rows.push_back({fmt::format("Alerts on {} ({} held out)", c.name, Count(c.rows)),
                     Percent(c.alert_rate.before), Percent(c.alert_rate.after)});

@@ -55,6 +55,11 @@ std::string ConfusionTable(const Evaluation& evaluation) {
 std::string ToText(const InputSummary& summary) {
   size_t rows = 0;
   for (const ClassCount& count : summary.classes) rows += count.rows;
+  if (summary.flows > 0) {
+    return fmt::format("Read {} flows, of which {} have no label, and sampled {} rows.\n{}",
+                       Count(summary.flows), Count(summary.unlabelled_flows), Count(rows),
+                       ClassList(summary.classes));
+  }
   return fmt::format("Read {} rows{}.\n{}{}", Count(rows),
                      summary.layout.empty() ? "" : " in the layout of " + summary.layout,
                      ColumnLists(summary.columns), ClassList(summary.classes));
@@ -85,9 +90,9 @@ std::string ToText(const ModelInfo& info) {
                        Count(info.remembered_rows[id])});
   }
   return fmt::format(
-      "NeuroPulse model, format {}: {} input neurons, {} parameters.\n{}{}{}\n{}{}\n{}",
-      info.format_version, Count(info.input_neurons), Count(info.parameters), ToText(info.training),
-      ToText(info.calibration, info.settings.alerts.false_alarms), ColumnLists(info.columns),
+      "NeuroPulse model of {}, format {}: {} input neurons, {} parameters.\n{}{}{}\n{}{}\n{}",
+      info.is_traffic ? "traffic" : "tables", info.format_version, Count(info.input_neurons),
+      Count(info.parameters), ToText(info.training), ThresholdText(info), ColumnLists(info.columns),
       TextTable(classes), LessonList(info.lessons), ToToml(info.settings));
 }
 

@@ -42,8 +42,6 @@ std::string WrappedList(const std::string& label, const std::vector<std::string>
   return text + line + '\n';
 }
 
-std::string Count(size_t count) { return fmt::format("{}", fmt::group_digits(count)); }
-
 std::string Percent(std::optional<double> share) {
   return share ? fmt::format("{:.2f}%", 100 * *share) : "n/a";
 }

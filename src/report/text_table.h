@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "io/text.h"
+
 namespace neuropulse {
 
 using TextRow = std::vector<std::string>;
@@ -15,7 +17,6 @@ std::string TextTable(std::vector<TextRow> rows, size_t left = 1);
 // "label: a, b, c", wrapped at 100 columns. Items are made printable.
 std::string WrappedList(const std::string& label, const std::vector<std::string>& items);
 
-std::string Count(size_t count);                   // 12,345
 std::string Percent(std::optional<double> share);  // 12.34%, or n/a
 
 }  // namespace neuropulse

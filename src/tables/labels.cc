@@ -36,6 +36,10 @@ std::string LabelKey(std::string_view label) {
 
 bool IsBenignWord(std::string_view key) { return std::ranges::count(kBenignWords, key) > 0; }
 
+bool IsNoClass(std::string_view key) {
+  return std::ranges::count(kNoLabel, key) > 0 || key == "unknown";
+}
+
 std::optional<size_t> UsualLabelColumn(const TableReader& table, const std::string& usual) {
   std::vector<std::string_view> names = table.layout().labels;
   if (!usual.empty()) names.insert(names.begin(), usual);
@@ -109,15 +113,13 @@ Labels::Seen Labels::Enter(const std::string& name, const std::string& where,
   return {entry->second, &classes_[entry->second].spellings[name]};
 }
 
-uint16_t Labels::Named(const std::string& text) {
+uint16_t Labels::Named(const std::string& text, const std::string& where) {
   const std::string name = Tidy(text);
-  // `unknown` is what an alert without a class is called.
-  const bool reserved = std::ranges::count(kNoLabel, Folded(name)) > 0 || Folded(name) == "unknown";
   if (name.size() > kMaxLabelBytes || !IsUtf8(name) ||
-      (reserved && !ids_.contains(LabelKey(name)))) {
-    Fail("--as: {} cannot be the name of a class", Quoted(text));
+      (IsNoClass(Folded(name)) && !ids_.contains(LabelKey(name)))) {
+    Fail("{}: {} cannot be the name of a class", where, Quoted(text));
   }
-  return Enter(name, "--as").id;
+  return Enter(name, where).id;
 }
 
 uint16_t Labels::Read(TableReader& table) {

@@ -29,8 +29,8 @@ class Labels {
   // Call before the first row of each file. If labels are `optional`, a row with none is benign.
   void Start(const TableReader& table, size_t column, bool optional = false);
   uint16_t Read(TableReader& table);
-  // The class that a user names.
-  uint16_t Named(const std::string& text);
+  // The class of that name. `where` starts the message if it cannot be one.
+  uint16_t Named(const std::string& text, const std::string& where);
 
   // Each class in its known spelling, or else its most common one. Benign's is empty until seen.
   std::vector<std::string> Names() const;
@@ -63,5 +63,8 @@ class Labels {
 std::string LabelKey(std::string_view label);
 
 bool IsBenignWord(std::string_view key);
+
+// Whether a folded text stands for no label, or is `unknown`, the name of an alert without a class.
+bool IsNoClass(std::string_view key);
 
 }  // namespace neuropulse

@@ -30,10 +30,7 @@ Dataset LoadRecords(TableRecords& source) {
   Dataset data{.schema = source.schema()};
   std::vector<float> record(data.schema.features.size());
   data.columns.resize(record.size());
-  for (uint16_t label = 0; source.Next(record, label);) {
-    for (size_t i = 0; i < record.size(); ++i) data.columns[i].push_back(record[i]);
-    data.labels.push_back(label);
-  }
+  for (uint16_t label = 0; source.Next(record, label);) data.Append(record, label);
   if (data.labels.empty()) Fail("{}: there are no rows of data", source.name());
   data.schema.classes = source.Classes();
   return data;

@@ -32,7 +32,7 @@ class TableRecords : public RecordSource {
   // Stops the warning about a column whose values the schema hardly knows.
   void ExpectNewCategories() { expects_new_ = true; }
   // Adds the class if it is new.
-  uint16_t ClassNamed(const std::string& name) { return labels_.Named(name); }
+  uint16_t ClassNamed(const std::string& name) { return labels_.Named(name, "--as"); }
 
   // The schema's classes, then any others that have been read.
   std::vector<std::string> Classes() const { return labels_.Names(); }

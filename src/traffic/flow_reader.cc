@@ -1,10 +1,12 @@
+#include "traffic/flow_reader.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "base/fail.h"
 #include "io/line_reader.h"
-#include "neuropulse/flows.h"
+
 #include "traffic/capture.h"
 #include "traffic/logs/log_reader.h"
 #include "traffic/logs/pairing.h"
@@ -17,12 +19,14 @@ namespace fs = std::filesystem;
 // Flows go on from one file to the next, as they do in rotated captures.
 class FlowReader {
  public:
-  FlowReader(const Input& input, const FlowSink& sink)
-      : decimal_(input.decimal),
+  // `metered` gets the looks at a capture's flows, and `logged` gets a log's flows whole.
+  FlowReader(const Input& input, FlowLabels* labels, LookSink metered, LookSink logged)
+      : input_(input),
         warn_(input.warn ? input.warn : [](const std::string&) {}),
-        sink_(sink),
-        meter_(sink),
-        pairing_(sink) {}
+        labels_(labels),
+        logged_(std::move(logged)),
+        meter_(std::move(metered)),
+        pairing_([this](const Flow& flow) { logged_({flow}); }) {}
 
   // `report` gets the share of the file that has been read.
   void Read(const std::string& path, const std::function<void(double)>& report) {
@@ -56,18 +60,25 @@ class FlowReader {
  private:
   void ReadLog(LineReader& lines, const std::function<void(double)>& report) {
     constexpr size_t kLinesBetweenReports = 1 << 14;
-    LogReader log(lines, decimal_);
+    LogReader log(lines, input_);
     for (std::string_view line; lines.Next(line);) {
       if (lines.number() % kLinesBetweenReports == 0) report(lines.Fraction().value_or(0));
-      if (std::optional<Flow> flow = log.Read(line))
-        log.is_one_way() ? pairing_.Add(std::move(*flow)) : sink_(*flow);
+      std::optional<Flow> flow = log.Read(line);
+      if (!flow) continue;
+      if (log.row().format().is_one_way) {
+        pairing_.Add(std::move(*flow));
+      } else {
+        logged_({.flow = std::move(*flow),
+                 .label = labels_ != nullptr ? labels_->Read(log.row(), lines) : kUnlabelled});
+      }
     }
     if (const std::string warning = log.Finish(); !warning.empty()) warn_(warning);
   }
 
-  Decimal decimal_;
+  const Input& input_;
   Warn warn_;
-  const FlowSink& sink_;
+  FlowLabels* labels_;
+  LookSink logged_;
   Fragments fragments_;
   Meter meter_;
   Pairing pairing_;
@@ -99,18 +110,21 @@ std::vector<std::string> FlowFiles(const std::vector<std::string>& paths) {
   return files;
 }
 
-}  // namespace
-
-void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback& progress) {
+void ReadFiles(const Input& input, FlowLabels* labels, const LookSink& metered,
+               const LookSink& logged, const ProgressCallback& progress) {
   const std::vector<std::string> files = FlowFiles(input.files);
   // A sink that has thrown is not called again.
   bool sink_failed = false;
-  const FlowSink watched = [&](const Flow& flow) {
-    sink_failed = true;
-    sink(flow);
-    sink_failed = false;
+  size_t rows = 0;
+  const auto watched = [&](const LookSink& sink) {
+    return [&](Look&& look) {
+      if (look.is_last) look.row = rows++;
+      sink_failed = true;
+      sink(std::move(look));
+      sink_failed = false;
+    };
   };
-  FlowReader reader(input, watched);
+  FlowReader reader(input, labels, watched(metered), watched(logged));
   try {
     for (size_t done = 0; done < files.size(); ++done) {
       reader.Read(files[done], [&](double share) {
@@ -125,6 +139,36 @@ void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback&
   }
   if (progress) progress({"reading", 1, ""});
   reader.Finish();
+}
+
+}  // namespace
+
+void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback& progress) {
+  const LookSink when_ended = [&](Look&& look) {
+    if (look.is_last) sink(look.flow);
+  };
+  ReadFiles(input, nullptr, when_ended, when_ended, progress);
+}
+
+void ReadLooks(const Input& input, FlowLabels* labels, const LookSink& sink,
+               const ProgressCallback& progress) {
+  ReadFiles(input, labels, sink, [&](Look&& whole) { Spread(std::move(whole), sink); }, progress);
+}
+
+bool IsTraffic(const std::string& path) {
+  constexpr size_t kMostLines = 100;
+  std::error_code ignored;
+  if (path == "-" || !fs::is_regular_file(path, ignored))
+    return path != "-" && fs::is_directory(path, ignored);
+  InputFile file(path);
+  if (IsCapture(file)) return true;
+  LineReader lines(std::move(file), LineReader::kSkipLongLines);
+  LogReader log(lines, {});
+  for (std::string_view line; lines.number() < kMostLines && lines.Next(line);) {
+    // CICFlowMeter's files are tables of features too, and are published as such.
+    if (log.Read(line)) return &log.row().format() != &CicFormat();
+  }
+  return false;
 }
 
 }  // namespace neuropulse

@@ -22,7 +22,7 @@ bool IsReply(const Packet& packet) {
 
 }  // namespace
 
-Meter::Meter(FlowSink sink, size_t capacity) : sink_(std::move(sink)), capacity_(capacity) {}
+Meter::Meter(LookSink sink, size_t capacity) : sink_(std::move(sink)), capacity_(capacity) {}
 
 // Packets that are a little out of order leave the clock alone. One from long before starts anew,
 // so that a wrong date or an older file cannot stop the clock.
@@ -88,6 +88,11 @@ void Meter::Add(const Packet& packet) {
   Entry& entry = is_new ? Open(key, packet) : found->second;
 
   Flow& flow = entry.flow;
+  // The look comes before the packet, so that the last one always has something new.
+  if (IsDue(entry.looked, Mark::Of(flow))) {
+    Show(entry, false);
+    entry.looked = Mark::Of(flow);
+  }
   const bool from_originator =
       packet.source_port == flow.originator.port && packet.source == flow.originator.address;
   FlowEnd& sender = from_originator ? flow.originator : flow.responder;
@@ -104,12 +109,17 @@ void Meter::Add(const Packet& packet) {
   Schedule(entry);
 }
 
+void Meter::Show(const Entry& entry, bool is_last) {
+  Look look{.flow = entry.flow, .earlier = entry.looked, .is_last = is_last};
+  look.flow.state = StateWithoutHandshake(look.flow);
+  if (look.flow.protocol == kTcp) entry.tcp.Describe(look.flow);
+  sink_(std::move(look));
+}
+
 void Meter::End(Entry& entry) {
   queues_[entry.wait].erase(queues_[entry.wait].iterator_to(entry));
   const auto node = entries_.extract(*entry.key);
-  entry.flow.state = StateWithoutHandshake(entry.flow);
-  if (entry.flow.protocol == kTcp) entry.tcp.Describe(entry.flow);
-  sink_(entry.flow);
+  Show(entry, true);
 }
 
 void Meter::Flush() {

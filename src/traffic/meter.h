@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "traffic/flow_key.h"
+#include "traffic/look.h"
 #include "traffic/packet.h"
 #include "traffic/tcp_tracker.h"
 
@@ -16,8 +17,9 @@ class Meter {
  public:
   static constexpr size_t kDefaultCapacity = 200'000;
 
-  // `sink` gets each flow when it ends. At `capacity` open flows, old ones end early.
-  explicit Meter(FlowSink sink, size_t capacity = kDefaultCapacity);
+  // `sink` gets each flow when it ends, and a long one also while it lasts. At `capacity` open
+  // flows, old ones end early.
+  explicit Meter(LookSink sink, size_t capacity = kDefaultCapacity);
 
   // The next packet continues the open flows only if its time follows on.
   void StartFile() { starts_file_ = true; }
@@ -38,15 +40,17 @@ class Meter {
     Wait wait = kWaits;
     Microseconds deadline{};
     Flow flow;
+    Mark looked;
     TcpTracker tcp;
   };
 
   void SetClock(Microseconds time);
   Entry& Open(const FlowKey& key, const Packet& packet);
   void Schedule(Entry& entry);
+  void Show(const Entry& entry, bool is_last);
   void End(Entry& entry);
 
-  FlowSink sink_;
+  LookSink sink_;
   size_t capacity_;
   std::unordered_map<FlowKey, Entry, FlowKey::Hash> entries_;
   std::array<boost::intrusive::list<Entry>, kWaits> queues_;  // Each by rising deadline.

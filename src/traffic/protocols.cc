@@ -52,7 +52,9 @@ bool ComesFromServer(uint8_t protocol, uint16_t source_port, uint16_t destinatio
 }
 
 bool IsGroupAddress(const Address& address) {
-  return address.is_v4() ? address.bytes[12] >= 224 : address.bytes[0] == 0xFF;
+  if (!address.is_v4()) return address.bytes[0] == 0xFF;
+  return address.bytes[12] >> 4 == 0xE || std::all_of(&address.bytes[12], address.bytes.end(),
+                                                      [](uint8_t byte) { return byte == 0xFF; });
 }
 
 FlowState StateWithoutHandshake(const Flow& flow) {

@@ -84,4 +84,19 @@ AlertRule FitAlertRule(std::span<const Evidence> benign, std::span<const float> 
   return rule;
 }
 
+AlertRule ForTraffic(AlertRule fitted, float threshold) {
+  // Every network has harmless traffic that is new to the model, so distance counts for little.
+  constexpr float kDistanceSlope = 0.1F;
+  constexpr float kLowestSuspicion = -9;
+  for (size_t knot = 0; knot < Tail::kKnots; ++knot) {
+    fitted.suspicion.values[knot] = kLowestSuspicion + static_cast<float>(knot);
+    fitted.suspicion.surprises[knot] = std::log1p(std::exp(fitted.suspicion.values[knot]));
+  }
+  fitted.suspicion.slope = 1;
+  fitted.distance.surprises.fill(0);
+  fitted.distance.slope = fitted.distance.slope > 0 ? kDistanceSlope : 0;
+  fitted.threshold = threshold;
+  return fitted;
+}
+
 }  // namespace neuropulse

@@ -140,10 +140,13 @@ void AddToHeldOut(const Examples& unseen, Random& random, ThreadPool& pool, Mode
   held_out.Clear();
   // A handful of benign rows leaves none to hold out. Then an attack that is likelier than not
   // alerts.
-  model.alert_rule = {.distance = {.slope = 0}};
+  const auto adopt = [&, threshold = model.alert_rule.threshold](const AlertRule& rule) {
+    model.alert_rule = model.schema.is_traffic ? ForTraffic(rule, threshold) : rule;
+  };
+  adopt({.distance = {.slope = 0}});
   if (const Examples& benign = classes[kBenign]; benign.size() > 0) {
     const std::vector<Evidence> evidence = Observe(model, benign, pool);
-    model.alert_rule = FitAlertRule(evidence, benign.counts, model.settings.alerts.false_alarms);
+    adopt(FitAlertRule(evidence, benign.counts, model.settings.alerts.false_alarms));
     std::vector<float> scores;
     for (const Evidence& one : evidence) scores.push_back(model.alert_rule.Judge(one).score);
     KeepOneOfEach(benign, CellsByScore(scores, benign.counts, quotas[kBenign]), random, held_out);

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.h"
 #include "engine/engine.h"
 #include "engine/observe.h"
 #include "evaluation/metrics.h"
 #include "kernels/rowwise.h"
 #include "model/softmax.h"
+#include "training/calibration.h"
 #include "training/consolidation.h"
 #include "training/memory.h"
 #include "training/profile_fit.h"
@@ -146,6 +148,16 @@ TaskTrace Fit(const Examples& training, const Examples& held_out, const TrainOpt
   return trace;
 }
 
+// `examples` were encoded from `rows`.
+void DropPrivate(std::span<const uint32_t> rows, size_t first_private, Examples& examples) {
+  if (first_private == SIZE_MAX) return;
+  Examples kept{examples.features};
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] < first_private) kept.Append(examples, i);
+  }
+  examples = std::move(kept);
+}
+
 }  // namespace
 
 ModelData TrainModel(Dataset data, const TrainOptions& options) {
@@ -164,14 +176,20 @@ ModelData TrainModel(Dataset data, const TrainOptions& options) {
   model.weights = model.MakeNetwork().InitialWeights(random);
   model.importance = Importance::Zero(model.weights.size());
 
-  const Examples training = EncodeRows(model.encoder, data, split.training, pool);
-  const Examples held_out = EncodeRows(model.encoder, data, split.validation, pool);
+  Examples training = EncodeRows(model.encoder, data, split.training, pool);
+  Examples held_out = EncodeRows(model.encoder, data, split.validation, pool);
+  const size_t first_private = data.first_private;
   data = {};
   // A handful of rows leaves none to hold out.
   const TaskTrace trace =
       Fit(training, held_out.size() > 0 ? held_out : training, options, random, pool, model);
   Consolidate(trace, training, random, model);
   AddToProfile(training.OfClass(kBenign), model);
+  DropPrivate(split.training, first_private, training);
+  DropPrivate(split.validation, first_private, held_out);
+  if (std::ranges::count(training.labels, kBenign) == 0)
+    Fail("a model must remember some benign rows, and all of these are private");
+  if (model.schema.is_traffic) model.alert_rule.threshold = kFirstTrafficThreshold;
   AddToReplay(training, random, model);
   AddToHeldOut(held_out, random, pool, model);
   return model;

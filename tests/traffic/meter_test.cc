@@ -21,7 +21,9 @@ TEST(Meter, EveryPacketIsInExactlyOneFlowAtAnyCapacity) {
     uint64_t packets = 0;
     uint64_t bytes = 0;
     Meter meter(
-        [&](const Flow& flow) {
+        [&](Look&& look) {
+          if (!look.is_last) return;
+          const Flow& flow = look.flow;
           packets += flow.originator.packets + flow.responder.packets;
           bytes += flow.originator.ip_bytes + flow.responder.ip_bytes;
           RC_ASSERT(flow.duration.count() >= 0);
@@ -46,7 +48,7 @@ TEST(Meter, EveryPacketIsInExactlyOneFlowAtAnyCapacity) {
 
 TEST(Meter, AFloodEndsItsOwnFlowsEarlyAndSparesAnOpenConnection) {
   std::vector<Flow> flows;
-  Meter meter([&](const Flow& flow) { flows.push_back(flow); }, 100);
+  Meter meter([&](Look&& look) { flows.push_back(look.flow); }, 100);
   const Packet data{.source = Host(1), .destination = Host(2), .protocol = kTcp, .flags = kAck};
   meter.Add(data);
   for (uint32_t i = 0; i < 1000; ++i)

@@ -105,9 +105,12 @@ const LogFormat& ArgusFormat() {
                                            {"TotPkts"},
                                            {"TotBytes"},
                                            {"SrcBytes"},
-                                           {"SrcPkts"}},
+                                           {"SrcPkts"},
+                                           {"Label"},
+                                           {"DetailedLabel"}},
                                 .required = kSourceBytes + 1,
-                                .read = ReadArgus};
+                                .read = ReadArgus,
+                                .has_labels = true};
   return format;
 }
 

@@ -21,11 +21,13 @@ struct Match {
   size_t found = 0;
 };
 
-Match MatchFormat(const LogFormat& format, const std::vector<std::string>& keys) {
+Match MatchFormat(const LogFormat& format, const std::vector<std::string>& keys,
+                  const std::string& label) {
   Match match{&format};
-  for (const auto& names : format.fields) {
+  for (size_t field = 0; field < format.fields.size(); ++field) {
+    const std::vector<std::string_view> names = FieldNames(format, field, label);
     const auto key = std::ranges::find_first_of(keys, names, {}, {}, ColumnKey);
-    const bool is_required = match.columns.size() < format.required;
+    const bool is_required = field < format.required;
     match.columns.push_back(key == keys.end() ? kAbsent : key - keys.begin());
     if (is_required && key == keys.end()) match.missing.emplace_back(names[0]);
     match.found += is_required && key != keys.end() ? 1 : 0;
@@ -35,7 +37,7 @@ Match MatchFormat(const LogFormat& format, const std::vector<std::string>& keys)
 
 class ColumnParser : public LineParser {
  public:
-  explicit ColumnParser(Decimal decimal) : decimal_(decimal) {}
+  explicit ColumnParser(const Input& input) : decimal_(input.decimal), label_(input.label) {}
 
   LogRow* Parse(std::string_view line) override {
     constexpr std::string_view kZeekHeader = "#fields";
@@ -73,9 +75,20 @@ class ColumnParser : public LineParser {
            line.starts_with("No match");
   }
 
+  // IoT-23's logs have three spaces, not a tab, before each of their two labels.
+  std::string_view Respaced(std::string_view line) {
+    if (!has_spaced_labels_) return line;
+    respaced_ = line;
+    for (int label = 0; label < 2; ++label) {
+      const size_t at = respaced_.rfind("   ");
+      if (at != std::string::npos) respaced_.replace(at, 3, 1, separator_);
+    }
+    return respaced_;
+  }
+
   // Returns false for a row of empty cells. No cell of a log runs over two lines.
   bool Split(std::string_view line) {
-    if (splitter_->Feed(line)) return !splitter_->blank();
+    if (splitter_->Feed(Respaced(line))) return !splitter_->blank();
     splitter_ = std::make_unique<RowSplitter>(separator_, '"');
     Fail("a quote is not closed");
   }
@@ -84,12 +97,13 @@ class ColumnParser : public LineParser {
     separator_ = std::ranges::max({',', '\t', '|', ';'}, {},
                                   [&](char c) { return std::ranges::count(line, c); });
     splitter_ = std::make_unique<RowSplitter>(separator_, '"');
-    if (!splitter_->Feed(line)) return;
+    has_spaced_labels_ = line.find("   label   ") != std::string_view::npos;
+    if (!splitter_->Feed(Respaced(line))) return;
     std::vector<std::string> keys;
     for (size_t i = 0; i < splitter_->size(); ++i) keys.push_back(ColumnKey((*splitter_)[i]));
     while (!keys.empty() && keys.back().empty()) keys.pop_back();
     for (const LogFormat* format : {&ZeekFormat(), &ArgusFormat(), &NfdumpFormat(), &CicFormat()}) {
-      Match match = MatchFormat(*format, keys);
+      Match match = MatchFormat(*format, keys, label_);
       if (match.missing.empty()) {
         header_ = line;
         width_ = keys.size();
@@ -121,6 +135,9 @@ class ColumnParser : public LineParser {
   }
 
   Decimal decimal_;
+  std::string label_;
+  bool has_spaced_labels_ = false;
+  std::string respaced_;
   char separator_ = ',';
   std::unique_ptr<RowSplitter> splitter_;
   std::string header_;
@@ -133,8 +150,8 @@ class ColumnParser : public LineParser {
 
 }  // namespace
 
-std::unique_ptr<LineParser> MakeColumnParser(Decimal decimal) {
-  return std::make_unique<ColumnParser>(decimal);
+std::unique_ptr<LineParser> MakeColumnParser(const Input& input) {
+  return std::make_unique<ColumnParser>(input);
 }
 
 }  // namespace neuropulse

@@ -14,13 +14,14 @@ namespace json = simdjson::ondemand;
 
 class JsonParser : public LineParser {
  public:
-  JsonParser() {
+  explicit JsonParser(const std::string& label) {
     for (LogRow& row : rows_) {
       for (size_t field = 0; field < row.format().fields.size(); ++field) {
-        const std::string_view name = row.format().fields[field][0];
-        places_[std::string(name)].emplace_back(&row, field);
-        if (const size_t dot = name.find('.'); dot != std::string_view::npos)
-          places_[std::string(name.substr(0, dot))];
+        for (const std::string_view name : FieldNames(row.format(), field, label)) {
+          places_[std::string(name)].emplace_back(&row, field);
+          if (const size_t dot = name.find('.'); dot != std::string_view::npos)
+            places_[std::string(name.substr(0, dot))];
+        }
       }
     }
   }
@@ -49,7 +50,7 @@ class JsonParser : public LineParser {
   }
 
  private:
-  // Values are taken as they are written. None of those that we read needs an escape.
+  // Values are taken as they are written, unless they have an escape.
   void Gather(json::object object, std::string_view parent) {
     for (json::field field : object) {
       const std::string_view key = field.unescaped_key();
@@ -62,7 +63,10 @@ class JsonParser : public LineParser {
         continue;
       }
       std::string_view text = Trim(value.raw_json_token());
-      if (text.size() >= 2 && text.front() == '"') text = text.substr(1, text.size() - 2);
+      if (text.size() >= 2 && text.front() == '"') {
+        text = text.find('\\') == std::string_view::npos ? text.substr(1, text.size() - 2)
+                                                         : value.get_string().value();
+      }
       for (const auto& [row, index] : found->second) row->Set(index, text == "null" ? "" : text);
     }
   }
@@ -78,6 +82,8 @@ class JsonParser : public LineParser {
 
 }  // namespace
 
-std::unique_ptr<LineParser> MakeJsonParser() { return std::make_unique<JsonParser>(); }
+std::unique_ptr<LineParser> MakeJsonParser(const Input& input) {
+  return std::make_unique<JsonParser>(input.label);
+}
 
 }  // namespace neuropulse

@@ -22,9 +22,9 @@ class LineParser {
 };
 
 // One object in each line, from Zeek or Suricata.
-std::unique_ptr<LineParser> MakeJsonParser();
+std::unique_ptr<LineParser> MakeJsonParser(const Input& input);
 
 // Columns under a header, which may change along the way.
-std::unique_ptr<LineParser> MakeColumnParser(Decimal decimal);
+std::unique_ptr<LineParser> MakeColumnParser(const Input& input);
 
 }  // namespace neuropulse

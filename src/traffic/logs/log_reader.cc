@@ -5,8 +5,8 @@
 
 namespace neuropulse {
 
-LogReader::LogReader(const LineReader& lines, Decimal decimal)
-    : lines_(lines), json_(MakeJsonParser()), columns_(MakeColumnParser(decimal)) {}
+LogReader::LogReader(const LineReader& lines, const Input& input)
+    : lines_(lines), json_(MakeJsonParser(input)), columns_(MakeColumnParser(input)) {}
 
 std::optional<Flow> LogReader::Read(std::string_view line) {
   if (Trim(line).empty() && !lines_.was_too_long()) return std::nullopt;
@@ -15,11 +15,10 @@ std::optional<Flow> LogReader::Read(std::string_view line) {
     parser_ = (Trim(line).starts_with('{') ? json_ : columns_).get();
   try {
     if (lines_.was_too_long()) Fail("a line is limited to 1 MiB");
-    LogRow* row = parser_->Parse(line);
-    if (row == nullptr) return std::nullopt;
-    std::optional<Flow> flow = row->format().read(*row);
+    row_ = parser_->Parse(line);
+    if (row_ == nullptr) return std::nullopt;
+    std::optional<Flow> flow = row_->format().read(*row_);
     has_flows_ |= flow.has_value();
-    is_one_way_ = row->format().is_one_way;
     return flow;
   } catch (const Error& error) {
     if (bad_lines_++ == 0)

@@ -14,10 +14,11 @@ namespace neuropulse {
 class LogReader {
  public:
   // `lines` gives the lines' places, and must outlive the reader.
-  LogReader(const LineReader& lines, Decimal decimal);
+  LogReader(const LineReader& lines, const Input& input);
 
   std::optional<Flow> Read(std::string_view line);
-  bool is_one_way() const { return is_one_way_; }  // Of the last flow.
+  // That of the flow which Read just gave.
+  const LogRow& row() const { return *row_; }
 
   // Returns a warning, or nothing. Throws Error if the file turned out to be no log of flows.
   std::string Finish() const;
@@ -28,7 +29,7 @@ class LogReader {
   std::unique_ptr<LineParser> columns_;
   LineParser* parser_ = nullptr;
   bool has_flows_ = false;
-  bool is_one_way_ = false;
+  LogRow* row_ = nullptr;
   size_t bad_lines_ = 0;
   std::string first_bad_;
 };

@@ -17,6 +17,14 @@ constexpr double kLongestSeconds = 1e11;  // As a date, in the year 5138.
 
 }  // namespace
 
+std::vector<std::string_view> FieldNames(const LogFormat& format, size_t field,
+                                         const std::string& label) {
+  if (label.empty() || !format.has_labels || field + 2 < format.fields.size())
+    return format.fields[field];
+  return field + 2 == format.fields.size() ? std::vector<std::string_view>{label}
+                                           : std::vector<std::string_view>{};
+}
+
 void LogRow::Reject(size_t field, std::string_view wanted) const {
   if (!Has(field)) Fail("it has no {}", format_.fields[field][0]);
   Fail("its {}, {}, is not {}", format_.fields[field][0], Quoted(Text(field)), wanted);

@@ -24,7 +24,12 @@ struct LogFormat {
   // Nothing for a row that is not an IP flow. Throws Error, with the cause alone, for a bad one.
   std::optional<Flow> (*read)(LogRow& row);
   bool is_one_way = false;  // Each direction has a row of its own.
+  bool has_labels = false;  // Then its last two fields are a label and its detail.
 };
+
+// The names of a field, given the column that the user names for labels.
+std::vector<std::string_view> FieldNames(const LogFormat& format, size_t field,
+                                         const std::string& label);
 
 const LogFormat& ZeekFormat();
 const LogFormat& EveFormat();
@@ -44,6 +49,9 @@ class LogRow {
 
   bool Has(size_t field) const { return !texts_[field].empty(); }
   std::string_view Text(size_t field) const { return texts_[field]; }
+
+  std::string_view Label() const { return format_.has_labels ? texts_.end()[-2] : ""; }
+  std::string_view LabelDetail() const { return format_.has_labels ? texts_.back() : ""; }
 
   // An absent number is 0.
   uint64_t Count(size_t field, double highest = 1e18);

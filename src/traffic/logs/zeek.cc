@@ -74,9 +74,12 @@ const LogFormat& ZeekFormat() {
                                            {"resp_ip_bytes"},
                                            {"history"},
                                            {"uid"},
-                                           {"ip_proto"}},
+                                           {"ip_proto"},
+                                           {"label"},
+                                           {"detailedlabel", "detailed-label"}},
                                 .required = kConnState + 1,
-                                .read = ReadZeek};
+                                .read = ReadZeek,
+                                .has_labels = true};
   return format;
 }
 

@@ -1,0 +1,47 @@
+// The classes of the built-in model, which also mean the same in any other model of traffic.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/records.h"
+
+namespace neuropulse {
+
+struct KnownClass {
+  std::string_view name;
+  std::string_view title;
+  std::string_view technique_id;  // MITRE ATT&CK's.
+  std::string_view technique;
+  std::string_view category;  // From Suricata's classification.config.
+  int severity;               // 1 is the highest.
+};
+
+inline constexpr std::array<KnownClass, 5> kKnownClasses = {{
+    {"scan", "Scan", "T1046", "Network Service Discovery", "Detection of a Network Scan", 3},
+    {"flood", "Flood", "T1498", "Network Denial of Service",
+     "Detection of a Denial of Service Attack", 2},
+    {"bruteforce", "Password guessing", "T1110", "Brute Force", "Attempted User Privilege Gain", 2},
+    {"c2", "Command-and-control beacon", "T1071", "Application Layer Protocol",
+     "Malware Command and Control Activity Detected", 1},
+    {"tunnel", "Tunnel", "T1572", "Protocol Tunneling", "Potential Corporate Privacy Violation", 1},
+}};
+
+// Null for any other class.
+inline const KnownClass* FindKnownClass(std::string_view name) {
+  for (const KnownClass& known : kKnownClasses) {
+    if (known.name == name) return &known;
+  }
+  return nullptr;
+}
+
+// What an alert of each class is called.
+inline std::vector<std::string> AlertNames(const Schema& schema) {
+  std::vector<std::string> names = schema.classes;
+  names[kBenign] = "unknown";
+  return names;
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,24 @@
+// Amounts in words, for reasons and reports.
+#pragma once
+
+#include <string>
+
+#include "neuropulse/incidents.h"
+
+namespace neuropulse {
+
+std::string Rounded(double amount);    // 0.25, 12, 1,230,000
+std::string SizeText(double bytes);    // 120 bytes, 3.4 MB
+std::string SpanText(double seconds);  // 40 ms, 23 s, 5 min, 2 h
+std::string SpanText(Microseconds span);
+std::string Counted(size_t count, std::string_view thing);    // 1 flow, 1,234 flows
+std::string Estimated(size_t count, std::string_view thing);  // Also: about 37,000 hosts
+
+// tcp/22, icmp/8, or ip/47.
+std::string ServiceText(uint8_t protocol, uint16_t port);
+// 10.0.0.1, or 10.0.0.1 and 12 more.
+std::string PartyText(const Party& party);
+// 2026-01-05 09:00:00, in UTC.
+std::string TimeText(Microseconds time);
+
+}  // namespace neuropulse

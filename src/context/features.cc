@@ -1,0 +1,201 @@
+#include "context/features.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "context/services.h"
+#include "traffic/protocols.h"
+
+namespace neuropulse {
+namespace {
+
+using enum Unit;
+using enum Tally::Sum;
+
+// A look with what several features take from it.
+struct Facts : Surroundings {
+  Typical gap = rhythm.Gap();
+  Typical duration = rhythm.Duration();
+  Typical request = rhythm.SentBytes();
+  Typical reply = rhythm.ReceivedBytes();
+};
+
+struct Definition {
+  TrafficFeature feature;
+  float (*value)(const Facts&);
+};
+
+constexpr float kShortest = 1e-4F;  // Seconds. A log may round a duration to 0.
+
+size_t ProtocolKind(uint8_t protocol) {
+  if (protocol == kTcp) return 0;
+  if (protocol == kUdp) return 1;
+  return IsIcmp(protocol) ? 2 : 3;
+}
+
+float PacketSize(const Sent& sent) {
+  return sent.packets > 0 ? sent.ip_bytes / sent.packets : kMissing;
+}
+
+float Share(float part, float whole) {
+  return whole > 0 ? 100 * std::min(1.0F, part / whole) : kMissing;
+}
+
+// clang-format off
+constexpr auto kDefinitions = std::to_array<Definition>({
+  {{"protocol", kCategory, "the protocol is {}"},
+   [](const Facts& f) { return static_cast<float>(ProtocolKind(f.look.flow.protocol)); }},
+  {{"service", kCategory, "the service is {}"},
+   [](const Facts& f) { return static_cast<float>(ServiceKind(f.look.flow.protocol, f.contact.service & 0xFFFF)); }},
+  {{"outcome", kCategory, "the flow is {}"},
+   [](const Facts& f) { return static_cast<float>(f.contact.outcome); }},
+  {{"opening", kCategory, "the flow has {}"},
+   [](const Facts& f) { return f.contact.has_syn ? 1.0F : 0.0F; }},
+  {{"recipient", kCategory, "it goes to {}"},
+   [](const Facts& f) { return IsGroupAddress(f.look.target().address) ? 1.0F : 0.0F; }},
+  {{"duration", kMilliseconds, "the flow lasts {}"},
+   [](const Facts& f) { return 1000 * f.contact.seconds; }},
+  {{"packets_sent", kCount, "{} packets sent in one flow"},
+   [](const Facts& f) { return f.contact.sent.packets; }},
+  {{"packets_received", kCount, "{} packets in reply"},
+   [](const Facts& f) { return f.contact.received.packets; }},
+  {{"bytes_sent", kSize, "{} sent in one flow"},
+   [](const Facts& f) { return f.contact.sent.payload_bytes; }},
+  {{"bytes_received", kSize, "{} in reply"},
+   [](const Facts& f) { return f.contact.received.payload_bytes; }},
+  {{"packet_size_sent", kSize, "its packets have {} each"},
+   [](const Facts& f) { return PacketSize(f.contact.sent); }},
+  {{"packet_size_received", kSize, "the replies have {} each"},
+   [](const Facts& f) { return PacketSize(f.contact.received); }},
+  {{"packet_rate", kCount, "{} packets a second in one flow"},
+   [](const Facts& f) { return f.contact.sent.packets > 1 ? (f.contact.sent.packets - 1) / (f.contact.seconds + kShortest) : kMissing; }},
+  {{"reply_share", kPercent, "replies make up {} of the packets"},
+   [](const Facts& f) { return 100 * f.contact.received.packets / (f.contact.sent.packets + f.contact.received.packets); }},
+  {{"since_lookup", kMilliseconds, "the source's last DNS query was {} before"},
+   [](const Facts& f) { return 1000 * f.since_lookup; }},
+  {{"channel_flows_10s", kCount, "{} flows to this service in 10 s"},
+   [](const Facts& f) { return f.channel(kFlows, kShort); }},
+  {{"channel_flows_5m", kCount, "{} flows to this service in 5 minutes"},
+   [](const Facts& f) { return f.channel(kFlows, kMedium); }},
+  {{"channel_flows", kCount, "{} flows to this service so far"},
+   [](const Facts& f) { return static_cast<float>(f.rhythm.flows()); }},
+  {{"channel_failed", kPercent, "{} of the flows to this service fail"},
+   [](const Facts& f) { return f.channel.Ratio(kFailed, kFlows, kLong, 100); }},
+  {{"channel_open", kCount, "{} connections held open to this service"},
+   [](const Facts& f) { return f.channel(kSeconds, kShort) / kWindowSeconds[kShort]; }},
+  {{"channel_packets_5m", kCount, "{} packets to this service in 5 minutes"},
+   [](const Facts& f) { return f.channel(kPackets, kMedium); }},
+  {{"channel_packet_size", kSize, "packets to this service average {}"},
+   [](const Facts& f) { return f.channel.Ratio(kBytes, kPackets, kMedium); }},
+  {{"channel_reply_size", kSize, "packets from this service average {}"},
+   [](const Facts& f) { return f.channel.Ratio(kReplyBytes, kReplyPackets, kMedium); }},
+  {{"channel_share", kPercent, "this service gets {} of the source's flows"},
+   [](const Facts& f) { return Share(f.channel(kFlows, kLong), f.source(kFlows, kLong)); }},
+  {{"gap", kMilliseconds, "a new flow every {}"},
+   [](const Facts& f) { return f.gap.median; }},
+  {{"gap_spread", kPercent, "the time between flows varies by {}"},
+   [](const Facts& f) { return f.gap.spread; }},
+  {{"usual_duration", kMilliseconds, "the last flows each lasted about {}"},
+   [](const Facts& f) { return f.duration.median; }},
+  {{"duration_spread", kPercent, "the length of the flows varies by {}"},
+   [](const Facts& f) { return f.duration.spread; }},
+  {{"usual_sent", kSize, "the last flows each sent about {}"},
+   [](const Facts& f) { return f.request.median; }},
+  {{"sent_spread", kPercent, "the size of the requests varies by {}"},
+   [](const Facts& f) { return f.request.spread; }},
+  {{"usual_received", kSize, "the last flows each received about {}"},
+   [](const Facts& f) { return f.reply.median; }},
+  {{"received_spread", kPercent, "the size of the replies varies by {}"},
+   [](const Facts& f) { return f.reply.spread; }},
+  {{"pair_flows_10s", kCount, "{} flows to this host in 10 s"},
+   [](const Facts& f) { return f.pair(kFlows, kShort); }},
+  {{"pair_ports_5m", kCount, "{} ports of this host in 5 minutes"},
+   [](const Facts& f) { return f.pair(kPorts, kMedium); }},
+  {{"pair_ports_2h", kCount, "{} ports of this host in 2 hours"},
+   [](const Facts& f) { return f.pair(kPorts, kLong); }},
+  {{"pair_idle_ports_2h", kCount, "{} ports of this host tried in vain in 2 hours"},
+   [](const Facts& f) { return f.pair(kFailedTargets, kLong); }},
+  {{"pair_without_data", kPercent, "{} of the flows to this host exchange no data"},
+   [](const Facts& f) { return f.pair.Ratio(kWithoutData, kFlows, kMedium, 100); }},
+  {{"sweep_hosts_10s", kCount, "{} hosts on this port in 10 s"},
+   [](const Facts& f) { return f.sweep(kHosts, kShort); }},
+  {{"sweep_hosts_5m", kCount, "{} hosts on this port in 5 minutes"},
+   [](const Facts& f) { return f.sweep(kHosts, kMedium); }},
+  {{"sweep_hosts_2h", kCount, "{} hosts on this port in 2 hours"},
+   [](const Facts& f) { return f.sweep(kHosts, kLong); }},
+  {{"sweep_idle_hosts_2h", kCount, "{} hosts tried in vain on this port in 2 hours"},
+   [](const Facts& f) { return f.sweep(kFailedTargets, kLong); }},
+  {{"sweep_flows_per_host", kPercent, "flows on this port come to {} of their hosts"},
+   [](const Facts& f) { return f.sweep.Ratio(kFlows, kHosts, kLong, 100); }},
+  {{"sweep_without_data", kPercent, "{} of the flows on this port exchange no data"},
+   [](const Facts& f) { return f.sweep.Ratio(kWithoutData, kFlows, kMedium, 100); }},
+  {{"source_flows_5m", kCount, "{} flows from the source in 5 minutes"},
+   [](const Facts& f) { return f.source(kFlows, kMedium); }},
+  {{"source_hosts_5m", kCount, "{} hosts contacted in 5 minutes"},
+   [](const Facts& f) { return f.source(kHosts, kMedium); }},
+  {{"source_ports_5m", kCount, "{} ports contacted in 5 minutes"},
+   [](const Facts& f) { return f.source(kPorts, kMedium); }},
+  {{"source_failed", kPercent, "{} of the source's flows fail"},
+   [](const Facts& f) { return f.source.Ratio(kFailed, kFlows, kMedium, 100); }},
+  {{"target_flows_10s", kCount, "{} flows to the target in 10 s"},
+   [](const Facts& f) { return f.target(kFlows, kShort); }},
+  {{"target_sources_10s", kCount, "{} sources reach the target in 10 s"},
+   [](const Facts& f) { return f.target(kHosts, kShort); }},
+  {{"target_sources_5m", kCount, "{} sources reach the target in 5 minutes"},
+   [](const Facts& f) { return f.target(kHosts, kMedium); }},
+  {{"target_ports_10s", kCount, "{} ports of the target are hit in 10 s"},
+   [](const Facts& f) { return f.target(kPorts, kShort); }},
+  {{"target_packets_10s", kCount, "{} packets to the target in 10 s"},
+   [](const Facts& f) { return f.target(kPackets, kShort); }},
+  {{"target_without_data", kPercent, "{} of the flows to the target exchange no data"},
+   [](const Facts& f) { return f.target.Ratio(kWithoutData, kFlows, kShort, 100); }},
+  {{"server_flows_10s", kCount, "{} flows from all sources to this service in 10 s"},
+   [](const Facts& f) { return f.server(kFlows, kShort); }},
+  {{"server_clients_2h", kCount, "{} clients of this service in 2 hours"},
+   [](const Facts& f) { return f.server(kHosts, kLong); }},
+  {{"server_failed", kPercent, "{} of all flows to this service fail"},
+   [](const Facts& f) { return f.server.Ratio(kFailed, kFlows, kMedium, 100); }},
+});
+// clang-format on
+
+constexpr auto kFeatures = [] {
+  std::array<TrafficFeature, kDefinitions.size()> features{};
+  std::ranges::transform(kDefinitions, features.begin(), &Definition::feature);
+  return features;
+}();
+
+consteval size_t IndexOf(std::string_view name) {
+  size_t index = 0;
+  while (kFeatures.at(index).name != name) ++index;
+  return index;
+}
+
+}  // namespace
+
+std::span<const TrafficFeature> TrafficFeatures() { return kFeatures; }
+
+std::vector<Feature> TrafficColumns() {
+  std::vector<Feature> columns;
+  for (const TrafficFeature& feature : kFeatures)
+    columns.push_back({std::string(feature.name), feature.unit == kCategory, {}});
+  columns[IndexOf("protocol")].categories = {"TCP", "UDP", "ICMP", "another one"};
+  columns[IndexOf("service")].categories = ServiceKinds();
+  columns[IndexOf("outcome")].categories.assign(kOutcomeNames.begin(), kOutcomeNames.end());
+  columns[IndexOf("opening")].categories = {"no SYN", "a SYN"};
+  columns[IndexOf("recipient")].categories = {"one host", "a group"};
+  return columns;
+}
+
+void Describe(const Surroundings& around, std::span<float> record) {
+  const Facts facts{around};
+  std::ranges::transform(kDefinitions, record.begin(),
+                         [&](const Definition& definition) { return definition.value(facts); });
+}
+
+bool IsOneOfMany(std::span<const float> record) {
+  constexpr float kMany = 10;
+  return record[IndexOf("target_sources_5m")] > kMany * record[IndexOf("source_flows_5m")];
+}
+
+}  // namespace neuropulse

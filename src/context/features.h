@@ -1,0 +1,31 @@
+// The features of a traffic model. Stored models depend on each one's meaning.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/records.h"
+#include "context/host_context.h"
+
+namespace neuropulse {
+
+enum class Unit : uint8_t { kCategory, kCount, kSize, kMilliseconds, kPercent };
+
+struct TrafficFeature {
+  std::string_view name;
+  Unit unit;
+  std::string_view phrase;  // For a reason, with {} for the value.
+};
+
+// In the order of a record.
+std::span<const TrafficFeature> TrafficFeatures();
+std::vector<Feature> TrafficColumns();
+
+void Describe(const Surroundings& around, std::span<float> record);
+
+// Whether the target has far more sources than this source has flows.
+bool IsOneOfMany(std::span<const float> record);
+
+}  // namespace neuropulse

@@ -1,0 +1,62 @@
+#include "context/rhythm.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+namespace neuropulse {
+namespace {
+
+float Milliseconds(Microseconds time) {
+  return std::chrono::duration<float, std::milli>(time).count();
+}
+
+// Sorts `values`.
+Typical TypicalOf(std::span<float> values) {
+  constexpr size_t kFewestForSpread = 3;
+  values = values.first(
+      std::remove_if(values.begin(), values.end(), [](float value) { return std::isnan(value); }) -
+      values.begin());
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  const float median = values[values.size() / 2];
+  if (values.size() < kFewestForSpread) return {median};
+  const size_t quarter = values.size() / 4;
+  return {median, 100 * (values[values.size() - 1 - quarter] - values[quarter]) / (median + 1)};
+}
+
+template <size_t kSize>
+Typical TypicalOf(std::array<float, kSize> ring, size_t size) {
+  return TypicalOf(std::span(ring).first(size));
+}
+
+}  // namespace
+
+void Rhythm::Add(const Look& look, const Contact& contact) {
+  constexpr auto kLongSilence = std::chrono::hours(12);
+  const Microseconds step = look.flow.start - latest_;
+  if (std::chrono::abs(step) > kLongSilence) flows_ = 0;
+  for (float& start : starts_) start -= Milliseconds(step);
+  latest_ = look.flow.start;
+  const size_t slot = flows_++ % kKept;
+  starts_[slot] = 0;
+  durations_[slot] = 1000 * contact.seconds;
+  sent_[slot] = contact.sent.payload_bytes;
+  received_[slot] = contact.received.payload_bytes;
+}
+
+Typical Rhythm::Gap() const {
+  if (size() < 2) return {};
+  Ring copy = starts_;
+  const std::span starts = std::span(copy).first(size());
+  std::ranges::sort(starts);
+  std::adjacent_difference(starts.begin(), starts.end(), starts.begin());
+  return TypicalOf(starts.subspan(1));
+}
+
+Typical Rhythm::Duration() const { return TypicalOf(durations_, size()); }
+Typical Rhythm::SentBytes() const { return TypicalOf(sent_, size()); }
+Typical Rhythm::ReceivedBytes() const { return TypicalOf(received_, size()); }
+
+}  // namespace neuropulse

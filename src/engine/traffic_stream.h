@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "context/traffic_records.h"
+#include "model/model_data.h"
+#include "neuropulse/detect.h"
+
+namespace neuropulse {
+
+using ScoredLookSink =
+    std::function<void(const Look& look, std::span<const float> record, const Verdict& verdict)>;
+
+// As ReadTraffic, with a verdict for each record. Only the calling thread calls `sink`.
+void ScoreTraffic(const ModelData& model, const Input& input, FlowLabels* labels,
+                  const RunOptions& options, const ScoredLookSink& sink);
+
+}  // namespace neuropulse

@@ -1,0 +1,99 @@
+#include "learning/traffic_calibration.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "alerts/gatherer.h"
+#include "base/fail.h"
+#include "engine/stream.h"
+#include "engine/traffic_stream.h"
+#include "learning/guard.h"
+#include "learning/site_calibration.h"
+
+namespace neuropulse {
+namespace {
+
+// However quiet a site is, an alert needs an attack to be 90% likely.
+constexpr float kLowestThreshold = 2.3F;
+
+struct Candidate {
+  Look look;
+  std::vector<float> record;
+  Verdict verdict;
+};
+
+size_t IncidentsAt(float threshold, const std::deque<Candidate>& candidates, const Schema& schema) {
+  Gatherer gatherer(schema.classes);
+  for (const auto& [look, record, verdict] : candidates) {
+    if (verdict.score > threshold) gatherer.Add(look, record, verdict);
+  }
+  return gatherer.Finish().size();
+}
+
+// Incidents fall as the threshold rises, apart from one that splits in two.
+float LowestThreshold(float lowest, size_t allowed, const std::deque<Candidate>& candidates,
+                      const Schema& schema) {
+  std::vector<float> scores = {lowest};
+  for (const Candidate& candidate : candidates) {
+    if (candidate.verdict.score > lowest) scores.push_back(candidate.verdict.score);
+  }
+  std::ranges::sort(scores);
+  const auto is_too_low = [&](float threshold) {
+    return IncidentsAt(threshold, candidates, schema) > allowed;
+  };
+  return is_too_low(lowest) ? *std::ranges::partition_point(scores, is_too_low) : lowest;
+}
+
+}  // namespace
+
+CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& options,
+                                     ModelData& model) {
+  const float before = model.alert_rule.threshold;
+  CalibrationReport report{.is_traffic = true, .budget = model.settings.alerts.false_alarms};
+  FlowLabels labels(model.schema.classes, input.benign);
+  std::deque<Candidate> candidates;
+  ScoreTraffic(model, input, &labels, options,
+               [&](const Look& look, std::span<const float> record, const Verdict& verdict) {
+                 const bool is_benign = look.label == kBenign || look.label == kUnlabelled;
+                 (is_benign ? report.benign_rows : report.attack_rows) += look.is_last ? 1 : 0;
+                 if (is_benign && verdict.score > std::min(before, kLowestThreshold))
+                   candidates.push_back({look, {record.begin(), record.end()}, verdict});
+               });
+  if (report.benign_rows == 0) Fail("{}: there is no benign flow", NameOf(input));
+
+  const auto flows = static_cast<double>(report.benign_rows);
+  const size_t enough = std::llround(3 / report.budget);
+  const bool may_lower = report.benign_rows >= enough;
+  if (!may_lower) {
+    report.warnings.push_back(
+        fmt::format("{} flows can raise the threshold, but it takes {} to lower it for this budget",
+                    Count(report.benign_rows), Count(enough)));
+  }
+  const float after =
+      LowestThreshold(may_lower ? kLowestThreshold : before,
+                      static_cast<size_t>(report.budget * flows), candidates, model.schema);
+  report.threshold = {before, after};
+  report.false_alarm_rate = {
+      static_cast<double>(IncidentsAt(before, candidates, model.schema)) / flows,
+      static_cast<double>(IncidentsAt(after, candidates, model.schema)) / flows};
+
+  ThreadPool pool(std::min(ThreadCount(options.threads), kMaxScoringThreads));
+  const size_t classes = model.schema.classes.size();
+  Comparison comparison{.before = Examine(model, classes, model.memory.held_out, pool)};
+  model.alert_rule.threshold = after;
+  model.calibrated_on_site = true;
+  model.calibration_flows = report.benign_rows;
+  comparison.after = Examine(model, classes, model.memory.held_out, pool);
+  comparison.before[kBenign].rows = 0;
+  report.remembered = Changes(comparison, model.schema);
+  if (const std::vector<std::string> hidden = HiddenClasses(report); !hidden.empty()) {
+    report.warnings.push_back(
+        fmt::format("this threshold hides attacks of {}. Look at this traffic with `detect`, and "
+                    "teach its false incidents away with `learn --as benign`",
+                    ShortList(hidden)));
+  }
+  return report;
+}
+
+}  // namespace neuropulse

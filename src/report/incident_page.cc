@@ -1,0 +1,103 @@
+#include <fmt/ranges.h>
+
+#include <filesystem>
+
+#include "alerts/wording.h"
+#include "io/text.h"
+#include "neuropulse/report.h"
+#include "report/incident_charts.h"
+#include "report/incident_text.h"
+#include "report/page.h"
+#include "traffic/protocols.h"
+
+namespace neuropulse {
+namespace {
+
+constexpr size_t kMostRasters = 500;
+
+std::string Row(const Incident& incident, size_t number) {
+  const auto number_cell = [](auto key, const std::string& text) {
+    return fmt::format(R"(<td class="number" data-key="{}">{})", key, text);
+  };
+  return fmt::format(
+             R"(<tr class="{1}"><td><a href="#incident-{0}">{0}</a><td><a class="name" href="#incident-{0}">{2}</a><td>{3}<td>{4}<td data-key="{5}">{6})",
+             number, HueOf(incident), Html(incident.class_name), PartyText(incident.suspect),
+             PartyText(incident.target), incident.first.count(), TimeText(incident.first)) +
+         number_cell((incident.last - incident.first).count(),
+                     SpanText(incident.last - incident.first)) +
+         number_cell(incident.flows, Count(incident.flows)) +
+         number_cell(incident.confidence, ConfidenceText(incident)) + '\n';
+}
+
+std::string Table(const std::vector<Incident>& incidents) {
+  std::string html = R"(<div class="wide"><table class="sortable" id="incidents"><thead><tr>)";
+  for (const char* name : {"#", "Class", "Suspect", "Target", "First seen"})
+    html += fmt::format("<th><button>{}</button>", name);
+  for (const char* name : {"Lasted", "Flows", "Confidence"})
+    html += fmt::format(R"(<th class="number"><button>{}</button>)", name);
+  html += "<tbody>\n";
+  for (size_t i = 0; i < incidents.size(); ++i) html += Row(incidents[i], i + 1);
+  return html + "</table></div>\n";
+}
+
+std::string Samples(const std::vector<Flow>& flows) {
+  std::string html =
+      R"(<div class="wide"><table><tr><th>Sample flow<th>Start<th>State<th class="number">Sent<th class="number">Received<th>Zeek uid or Community ID)";
+  for (const Flow& flow : flows) {
+    html += fmt::format(R"(<tr><td>{}<td>{}<td>{}<td class="number">{}<td class="number">{}<td>{})",
+                        Html(EndsText(flow)), TimeText(flow.start),
+                        kStateNames[static_cast<size_t>(flow.state)],
+                        SizeText(static_cast<double>(flow.originator.ip_bytes)),
+                        SizeText(static_cast<double>(flow.responder.ip_bytes)),
+                        Html(flow.uid.empty() ? CommunityId(flow) : flow.uid));
+  }
+  return html + "</table></div>";
+}
+
+std::string Section(const Incident& incident, size_t number) {
+  std::string html = fmt::format(
+      R"(<section id="incident-{0}" class="{1}"><h3>{0}. <span class="name">{2}</span> from {3} to {4}</h3><p class="soft">{5} to {6} &middot; confidence {7})",
+      number, HueOf(incident), Html(incident.class_name), PartyText(incident.suspect),
+      PartyText(incident.target), TimeText(incident.first), TimeText(incident.last),
+      ConfidenceText(incident));
+  if (!incident.technique.empty())
+    html += fmt::format(" &middot; ATT&amp;CK {} {}", incident.technique_id, incident.technique);
+  html += R"(</p><div class="halves"><ul class="reasons">)";
+  for (const std::string& reason : incident.reasons) html += "<li>" + Html(reason);
+  html += "</ul>";
+  if (number <= kMostRasters) {
+    html += fmt::format(
+        "<figure>{}<figcaption>Spikes for the first sample flow: neurons across, time steps "
+        "down.</figcaption></figure>",
+        RasterSvg(incident.spikes));
+  }
+  return html + "</div>" + Samples(incident.samples) + "</section>\n";
+}
+
+}  // namespace
+
+std::string ToHtml(const Findings& findings, const std::vector<std::string>& files) {
+  constexpr size_t kMostNames = 5;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < std::min(files.size(), kMostNames); ++i) {
+    // A page is passed on, and the folders are no one else's business.
+    const std::filesystem::path path = files[i];
+    names.push_back(files[i] == "-" ? "standard input"
+                                    : (path.has_filename() ? path : path.parent_path()).filename());
+  }
+  if (files.size() > kMostNames) names.push_back(fmt::format("{} more", files.size() - kMostNames));
+  std::string body =
+      fmt::format("<p class=\"soft\">{}</p>\n<p id=\"overview\">{}</p>\n",
+                  Html(fmt::format("{}", fmt::join(names, ", "))), Html(Overview(findings)));
+  if (!findings.incidents.empty()) {
+    body += fmt::format(
+        "<h2>Timeline (UTC)</h2>\n<div "
+        "class=\"wide\">{}</div>\n<h2>Incidents</h2>\n{}<h2>Reasons</h2>\n",
+        TimelineSvg(findings), Table(findings.incidents));
+  }
+  for (size_t i = 0; i < findings.incidents.size(); ++i)
+    body += Section(findings.incidents[i], i + 1);
+  return Page("NeuroPulse incident report", body);
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,48 @@
+// Each adds one episode to a site, with sizes, rates and services drawn from wide ranges.
+#pragma once
+
+#include "simulate/traffic/site.h"
+
+namespace neuropulse::sim {
+
+// people.cc
+void Browse(Site& site, const Address& host);
+void Transfer(Site& site);
+void Stream(Site& site);
+void SharePeerToPeer(Site& site);
+void Administer(Site& site);
+void UseOfficeServers(Site& site);
+void TraceRoutes(Site& site);
+void LoseTheInternet(Site& site);
+
+// machines.cc
+void PollTheCloud(Site& site);
+void PollNeighbours(Site& site);
+void KeepTime(Site& site);
+void Monitor(Site& site);
+void Chatter(Site& site);
+void RetryADeadServer(Site& site);
+void JoinMidway(Site& site);
+
+// servers.cc
+void Serve(Site& site);
+void TestLoad(Site& site);
+void ResolveNames(Site& site);
+void Crawl(Site& site);
+void DrawStrayProbes(Site& site);
+// Clients of a server that is under attack, or not.
+void Visit(Site& site, const Route& server, double time, double seconds, double failing);
+
+// scans.cc
+void Scan(Site& site);
+void ScanPortsOf(Site& site, const Address& target, double time, double gap, size_t ports);
+
+// floods.cc
+void Flood(Site& site);
+
+// intrusions.cc
+void GuessPasswords(Site& site);
+void Beacon(Site& site);
+void Tunnel(Site& site);
+
+}  // namespace neuropulse::sim

@@ -1,0 +1,48 @@
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include "simulate/traffic/writers.h"
+#include "traffic/zeek_terms.h"
+
+namespace neuropulse::sim {
+namespace {
+
+class LogWriter : public FlowWriter {
+ public:
+  explicit LogWriter(OutputFile& file) : file_(file) {
+    file_.Write(
+        "#separator \\x09\n#set_separator\t,\n#empty_field\t(empty)\n#unset_field\t-\n#path\tconn\n"
+        "#fields\tts\tuid\tid.orig_h\tid.orig_p\tid.resp_h\tid.resp_p\tproto\tduration\torig_"
+        "bytes\t"
+        "resp_bytes\tconn_state\thistory\torig_pkts\torig_ip_bytes\tresp_pkts\tresp_ip_bytes\tip_"
+        "proto\tlabel\n"
+        "#types\ttime\tstring\taddr\tport\taddr\tport\tenum\tinterval\tcount\tcount\tstring\tstring"
+        "\t"
+        "count\tcount\tcount\tcount\tcount\tstring\n");
+  }
+
+  void Add(const LabelledFlow& labelled) override {
+    const Flow& flow = labelled.flow;
+    const FlowEnd& from = flow.originator;
+    const FlowEnd& to = flow.responder;
+    file_.Write(fmt::format(
+        FMT_COMPILE("{}\tCsim{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n"),
+        SecondsText(flow.start), ++rows_, from.address.ToString(), from.port, to.address.ToString(),
+        to.port, TransportName(flow.protocol), SecondsText(flow.duration), from.payload_bytes,
+        to.payload_bytes, kStateNames[static_cast<size_t>(flow.state)],
+        flow.history.empty() ? "-" : flow.history, from.packets, from.ip_bytes, to.packets,
+        to.ip_bytes, flow.protocol, labelled.label));
+  }
+
+ private:
+  OutputFile& file_;
+  size_t rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FlowWriter> MakeLogWriter(OutputFile& file) {
+  return std::make_unique<LogWriter>(file);
+}
+
+}  // namespace neuropulse::sim

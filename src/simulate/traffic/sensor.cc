@@ -1,0 +1,51 @@
+#include "simulate/traffic/sensor.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace neuropulse::sim {
+namespace {
+
+// `note` is what the sensor writes in the history for the packets that it lost.
+void Lose(Flow& flow, bool of_originator, std::string_view note) {
+  FlowEnd& end = of_originator ? flow.originator : flow.responder;
+  if (end.packets == 0) return;
+  end.packets = end.ip_bytes = end.payload_bytes = 0;
+  std::erase_if(flow.history,
+                [&](unsigned char letter) { return (std::isupper(letter) != 0) == of_originator; });
+  flow.history += note;
+  flow.state = StateWithoutHandshake(flow);
+  if (flow.history == "S") flow.state = FlowState::kS0;
+}
+
+}  // namespace
+
+void SpoilBySensor(Site& site) {
+  Random& random = site.random;
+  if (random.Chance(0.12)) {
+    std::erase_if(site.flows, [](const LabelledFlow& one) {
+      return one.flow.responder.port == 53 && one.label == Site::kHarmless;
+    });
+  }
+  const bool loses_replies = random.Chance(0.06);
+  const bool drops_checksums = random.Chance(0.08);
+  const bool doubles = random.Chance(0.04);
+  const bool has_whole_seconds = random.Chance(0.05);
+  const Address sensor_host = site.Insider();
+  for (auto& [flow, label] : site.flows) {
+    // Without replies, a busy UDP client would be a scanner in all but intent.
+    if (loses_replies && flow.protocol == kTcp) {
+      Lose(flow, false, "");
+    } else if (drops_checksums && label != "scan" && label != "flood" && !IsIcmp(flow.protocol)) {
+      if (flow.originator.address == sensor_host) Lose(flow, true, "C");
+      if (flow.responder.address == sensor_host) Lose(flow, false, "c");
+    }
+    for (FlowEnd* end : {&flow.originator, &flow.responder}) {
+      end->packets *= doubles ? 2 : 1;
+      end->ip_bytes *= doubles ? 2 : 1;
+    }
+    if (has_whole_seconds) flow.start = std::chrono::floor<std::chrono::seconds>(flow.start);
+  }
+}
+
+}  // namespace neuropulse::sim

@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "base/fail.h"
+#include "simulate/traffic/actors.h"
+#include "simulate/traffic/sensor.h"
+#include "simulate/traffic/writers.h"
+
+namespace neuropulse {
+namespace sim {
+namespace {
+
+using Actor = void (*)(Site&);
+
+constexpr std::array<Actor, 5> kAttackers = {Scan, Flood, GuessPasswords, Beacon, Tunnel};
+
+// With the mean number of episodes at a site.
+constexpr std::array<std::pair<Actor, double>, 19> kHarmless = {{{Transfer, 1},
+                                                                 {Stream, 1.5},
+                                                                 {SharePeerToPeer, 0.3},
+                                                                 {Administer, 1.5},
+                                                                 {UseOfficeServers, 0.7},
+                                                                 {TraceRoutes, 0.25},
+                                                                 {LoseTheInternet, 0.3},
+                                                                 {PollTheCloud, 3},
+                                                                 {PollNeighbours, 1.2},
+                                                                 {KeepTime, 2},
+                                                                 {Monitor, 0.3},
+                                                                 {Chatter, 2},
+                                                                 {RetryADeadServer, 0.8},
+                                                                 {JoinMidway, 0.6},
+                                                                 {Serve, 0.4},
+                                                                 {TestLoad, 0.4},
+                                                                 {ResolveNames, 0.7},
+                                                                 {Crawl, 0.15},
+                                                                 {DrawStrayProbes, 0.25}}};
+
+void AddHarmless(Site& site, double liveliness) {
+  for (const Address& host : site.hosts()) {
+    if (site.random.Chance(0.35 * liveliness)) Browse(site, host);
+  }
+  for (const auto& [actor, mean] : kHarmless) {
+    for (double left = mean * liveliness; (left -= site.random.Exponential(1)) > 0;) actor(site);
+  }
+}
+
+// A flow's packets cost nothing in a log, and much in a capture.
+void Shorten(Flow& flow) {
+  constexpr double kMostPackets = 20'000;
+  const double share =
+      kMostPackets / static_cast<double>(flow.originator.packets + flow.responder.packets + 1);
+  if (share >= 1) return;
+  flow.duration = std::chrono::duration_cast<Microseconds>(flow.duration * share);
+  for (FlowEnd* end : {&flow.originator, &flow.responder}) {
+    for (uint64_t* amount : {&end->packets, &end->ip_bytes, &end->payload_bytes})
+      *amount = std::llround(static_cast<double>(*amount) * share);
+  }
+}
+
+class Simulation {
+ public:
+  Simulation(const TrafficOptions& options, OutputFile& file)
+      : options_(options),
+        random_(options.seed),
+        writer_(options.as_capture ? MakeCaptureWriter(file) : MakeLogWriter(file)) {
+    if (options.background.files.empty()) return;
+    ReadFlows(options.background, [&](const Flow& flow) { background_.push_back(flow); });
+    if (background_.empty()) Fail("{}: the background has no flows", options.background.files[0]);
+    std::ranges::stable_sort(background_, {}, &Flow::start);
+    start_ = background_.front().start;
+  }
+
+  std::vector<SimulatedAttack> Run() {
+    for (size_t number = 0; number < options_.sites; ++number) {
+      const bool is_first = number == 0;
+      const uint64_t seed = random_.Next();
+      Site site(seed, start_, is_first ? 3600 : random_.LogUniform(120, 86'400));
+      if (!background_.empty()) {
+        site.Adopt(background_);
+      } else {
+        AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
+      }
+      if (is_first && options_.spoofed > 0) {
+        Besiege(site);
+      } else {
+        for (const Actor attacker : kAttackers) {
+          if (options_.with_attacks &&
+              (is_first || random_.Chance(attacker == Scan || attacker == Flood ? 0.8 : 0.55)))
+            attacker(site);
+        }
+      }
+      if (!is_first && background_.empty()) SpoilBySensor(site);
+      Write(site, is_first && background_.empty());
+    }
+    writer_->Finish();
+    return std::move(attacks_);
+  }
+
+ private:
+  // The flood is made while it is written, since it can be larger than memory.
+  void Besiege(Site& site) {
+    constexpr double kStart = 600;
+    constexpr size_t kHiddenPorts = 1000;
+    const Address target = site.Insider();
+    const double seconds = std::chrono::duration<double>(kSpoofedGap * options_.spoofed).count();
+    ScanPortsOf(site, target, kStart + seconds / 4, seconds / 2 / kHiddenPorts, kHiddenPorts);
+    // 240.0.0.0/4 is reserved, and has room for a source of its own for each packet.
+    forged_ = {.start = start_ + std::chrono::seconds(static_cast<int>(kStart)),
+               .originator = {*Address::Parse("240.0.0.0"), 0, 1, 40},
+               .responder = {target, 80},
+               .protocol = kTcp,
+               .state = FlowState::kS0,
+               .history = "S"};
+    forged_left_ = options_.spoofed;
+    site.attacks.push_back({"flood",
+                            "SYN, spoofed",
+                            {Site::Along(forged_.originator.address, 1), options_.spoofed},
+                            {target, 1},
+                            forged_.start,
+                            options_.spoofed});
+  }
+
+  void ForgeUntil(Microseconds time) {
+    for (; forged_left_ > 0 && forged_.start < time; --forged_left_) {
+      forged_.originator.address = Site::Along(forged_.originator.address, 1);
+      forged_.originator.port = 1024 + random_.Below(64512);
+      writer_->Add({forged_, "flood"});
+      forged_.start += kSpoofedGap;
+    }
+  }
+
+  void Write(Site& site, bool is_light) {
+    std::ranges::stable_sort(site.flows, {},
+                             [](const LabelledFlow& one) { return one.flow.start; });
+    for (LabelledFlow& one : site.flows) {
+      if (is_light || options_.as_capture) Shorten(one.flow);
+      ForgeUntil(one.flow.start);
+      writer_->Add(one);
+      start_ = std::max(start_, one.flow.start + one.flow.duration);
+    }
+    ForgeUntil(Microseconds::max());
+    start_ += std::chrono::hours(13);  // Longer than a detector remembers.
+    std::ranges::stable_sort(site.attacks, {}, &SimulatedAttack::start);
+    attacks_.insert(attacks_.end(), site.attacks.begin(), site.attacks.end());
+  }
+
+  static constexpr Microseconds kSpoofedGap{10};
+
+  const TrafficOptions& options_;
+  Random random_;
+  std::unique_ptr<FlowWriter> writer_;
+  std::vector<Flow> background_;
+  Microseconds start_ = std::chrono::sys_days(std::chrono::January / 5 / 2026).time_since_epoch() +
+                        std::chrono::hours(9);
+  Flow forged_;
+  size_t forged_left_ = 0;
+  std::vector<SimulatedAttack> attacks_;
+};
+
+}  // namespace
+}  // namespace sim
+
+std::vector<SimulatedAttack> SimulateTraffic(const TrafficOptions& options, OutputFile& file) {
+  std::vector<SimulatedAttack> attacks = sim::Simulation(options, file).Run();
+  file.Commit();
+  return attacks;
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,63 @@
+#include "traffic/look.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace neuropulse {
+namespace {
+
+// Fewer would only repeat the look before, as on a connection that idles.
+constexpr uint64_t kFewestNewPackets = 24;
+
+uint64_t NextDoubling(const Mark& earlier) {
+  return std::max<uint64_t>(256, std::bit_ceil(earlier.packets + 1));
+}
+
+// Each minute, and from ten minutes on each tenth of the age. So no flow takes over 300 looks.
+Microseconds NextAge(const Mark& earlier) {
+  return earlier.age + std::max<Microseconds>(std::chrono::minutes(1), earlier.age / 10);
+}
+
+uint64_t Part(uint64_t total, double share) {
+  return std::llround(static_cast<double>(total) * share);
+}
+
+}  // namespace
+
+bool IsDue(const Mark& earlier, const Mark& now) {
+  return now.packets >= earlier.packets + kFewestNewPackets &&
+         (now.packets >= NextDoubling(earlier) || now.age >= NextAge(earlier));
+}
+
+void Spread(Look&& whole, const LookSink& sink) {
+  const Mark end = Mark::Of(whole.flow);
+  const auto packets = static_cast<double>(end.packets);
+  const auto age = static_cast<double>(std::max<int64_t>(end.age.count(), 1));
+  while (IsDue(whole.earlier, end)) {
+    const Mark& earlier = whole.earlier;
+    const double share =
+        std::max(static_cast<double>(earlier.packets + kFewestNewPackets) / packets,
+                 std::min(static_cast<double>(NextDoubling(earlier)) / packets,
+                          static_cast<double>(NextAge(earlier).count()) / age));
+    const Mark next = {Microseconds(Part(end.age.count(), share)), Part(end.packets, share)};
+    if (next.packets >= end.packets || next.packets <= earlier.packets) break;
+    Look look = whole;
+    look.is_last = false;
+    look.flow.duration = next.age;
+    for (FlowEnd* side : {&look.flow.originator, &look.flow.responder}) {
+      if (side->packets == 0) continue;
+      const uint64_t so_far = std::max<uint64_t>(Part(side->packets, share), 1);
+      const double own_share = static_cast<double>(so_far) / static_cast<double>(side->packets);
+      side->packets = so_far;
+      side->ip_bytes = Part(side->ip_bytes, own_share);
+      side->payload_bytes = Part(side->payload_bytes, own_share);
+    }
+    sink(std::move(look));
+    whole.earlier = next;
+  }
+  sink(std::move(whole));
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,47 @@
+// A flow is looked at when it ends, and a long one also while it lasts. Each look becomes a record.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "neuropulse/flows.h"
+
+namespace neuropulse {
+
+// How far a flow had come at some look.
+struct Mark {
+  Microseconds age{};
+  uint64_t packets = 0;  // Of both ends.
+
+  static Mark Of(const Flow& flow) {
+    return {flow.duration, flow.originator.packets + flow.responder.packets};
+  }
+};
+
+inline constexpr uint16_t kUnlabelled = UINT16_MAX;
+
+struct Look {
+  Flow flow;          // With its totals so far.
+  Mark earlier = {};  // At the look before this one.
+  bool is_last = true;
+  bool is_reversed = false;  // The flow's responder is the one that acts. See SettleDirection.
+  uint16_t label = kUnlabelled;
+  size_t row = 0;  // For a last look, the flow's place in the input, from 0.
+
+  bool is_first() const { return earlier.packets == 0; }
+  // The start of the stretch of the flow that is new to this look.
+  Microseconds time() const { return flow.start + earlier.age; }
+  const FlowEnd& source() const { return is_reversed ? flow.responder : flow.originator; }
+  const FlowEnd& target() const { return is_reversed ? flow.originator : flow.responder; }
+};
+
+using LookSink = std::function<void(Look&&)>;
+
+// Whether a flow that has come to `now` is due for another look.
+bool IsDue(const Mark& earlier, const Mark& now);
+
+// The looks that the meter would have taken at a logged flow, had its packets come evenly.
+void Spread(Look&& whole, const LookSink& sink);
+
+}  // namespace neuropulse
