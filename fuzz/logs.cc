@@ -1,26 +1,50 @@
-// The input is a file for `flows`: a log or a capture, compressed or not.
+// The input is a log or a capture, compressed or not. Each of its flows is taken for an alert.
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "alerts/case.h"
 #include "base/fail.h"
+#include "context/features.h"
 #include "neuropulse/report.h"
+#include "traffic/flow_reader.h"
 
 namespace {
 
-void CheckJson(const neuropulse::Flow& flow) {
-  NP_ASSERT(nlohmann::json::accept(neuropulse::ToJson(flow)));
+namespace np = neuropulse;
+
+void ReadAndReport(const np::Input& input) {
+  const std::vector<std::string> classes = {"benign"};
+  np::FlowLabels labels(classes, "");
+  np::HostContext context(8);
+  std::vector<float> record(np::TrafficFeatures().size());
+  np::Case gathered;
+  const auto add = [&](np::Look&& look) {
+    if (look.is_last) NP_ASSERT(nlohmann::json::accept(np::ToJson(look.flow)));
+    np::SettleDirection(look);
+    np::Describe(context.Add(look), record);
+    for (const float value : record) NP_ASSERT(!std::isinf(value));
+    gathered.Add(look, record, {});
+  };
+  np::ReadLooks(input, &labels, add, {});
+  if (gathered.alerts() == 0) return;
+  const np::Incident incident = gathered.Summary();
+  const np::Findings findings{
+      .incidents = {incident}, .flows = 1, .first = incident.first, .last = incident.last};
+  NP_ASSERT(nlohmann::json::accept(np::ToEve(incident)));
+  NP_ASSERT(np::ToText(findings).find('\x1B') == std::string::npos);
+  NP_ASSERT(np::ToHtml(findings, input.files).find("<img") == std::string::npos);
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  namespace np = neuropulse;
   static const int file = memfd_create("input", 0);
   NP_ASSERT(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == static_cast<ssize_t>(size));
   try {
-    np::ReadFlows({.files = {fmt::format("/proc/self/fd/{}", file)}}, CheckJson);
+    ReadAndReport({.files = {fmt::format("/proc/self/fd/{}", file)}});
   } catch (const np::Error&) {
     return 0;  // A refusal is a right answer.
   }

@@ -82,7 +82,7 @@ void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback&
 // cannot be read twice, so it is none.
 bool IsTraffic(const std::string& path);
 
-// Version 1, with the seed 0.
+// Version 1, with the seed 0. Empty if the log did not name the protocol.
 std::string CommunityId(const Flow& flow);
 
 }  // namespace neuropulse

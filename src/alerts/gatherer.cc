@@ -13,15 +13,16 @@ namespace {
 constexpr size_t kMostHosts = 16'384;
 
 // Part of an attack may get another class, as its first flows often do. That is no second incident.
-bool IsEchoOf(const Incident& minor, const Incident& major) {
+bool IsEchoOf(const Incident& minor, bool is_unknown, const Incident& major) {
   constexpr Microseconds kSlack = std::chrono::minutes(1);
   constexpr Microseconds kNoSlack = std::chrono::seconds(1);
   const bool same_port = minor.ports == 1 && major.ports == 1 && minor.port == major.port &&
                          minor.protocol == major.protocol;
   const bool same_target = minor.target.address == major.target.address ||
-                           (minor.target.hosts > 1 && major.target.hosts > 1);
+                           ((minor.target.hosts > 1 || is_unknown) && major.target.hosts > 1);
   if (!same_target) return false;
-  if (same_port) return minor.first <= major.last + kSlack && minor.last >= major.first - kSlack;
+  if (same_port || is_unknown)
+    return minor.first <= major.last + kSlack && minor.last >= major.first - kSlack;
   return minor.first >= major.first - kNoSlack && minor.last <= major.last + kNoSlack &&
          (minor.ports > 1 || major.ports == 1);
 }
@@ -68,8 +69,9 @@ std::vector<Case> Gatherer::Finish() {
   for (size_t i = 0; i < incidents_.size(); ++i) {
     Incident summary = incidents_[i].Summary();
     std::vector<Incident>& larger = by_suspect[summary.suspect.address];
-    if (std::ranges::any_of(larger,
-                            [&](const Incident& major) { return IsEchoOf(summary, major); }))
+    if (std::ranges::any_of(larger, [&](const Incident& major) {
+          return IsEchoOf(summary, incidents_[i].class_id() == kBenign, major);
+        }))
       continue;
     kept.emplace_back(summary.first, i);
     larger.push_back(std::move(summary));

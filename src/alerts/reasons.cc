@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "alerts/classes.h"
+#include "alerts/shares.h"
 #include "alerts/wording.h"
 #include "context/features.h"
 
@@ -38,21 +41,54 @@ std::string WhatHappened(const Incident& incident) {
 Narrator::Narrator(const ModelData& model)
     : model_(model),
       names_(AlertNames(model.schema)),
-      explainer_(model),
+      usual_(FindUsualValues(model)),
+      engine_(model),
       network_(model.MakeNetwork({.records = 1})) {}
 
-std::string Narrator::Phrase(size_t feature, float value) const {
-  const auto [name, unit, phrase] = TrafficFeatures()[feature];
-  const UsualValues& usual = explainer_.usual(feature);
-  if (unit == Unit::kCategory) {
-    return fmt::format(fmt::runtime(phrase),
-                       model_.schema.features[feature].categories[static_cast<size_t>(value)]);
+// The strongest feature of each of the strongest topics. Categories are in what happened already.
+std::vector<size_t> Narrator::Drivers(std::span<const float> record, std::span<const Code> codes) {
+  constexpr size_t kMost = 3;
+  constexpr float kLeastOfTheStrongest = 0.12F;
+  struct Topic {
+    float share = 0;
+    float best_share = 0;
+    size_t best = 0;
+  };
+  std::vector<Code> typical;
+  for (const UsualValues& usual : usual_) typical.push_back(usual.typical);
+  const std::vector<float> shares = SuspicionShares(engine_, codes, typical);
+  std::map<std::string_view, Topic> by_name;
+  for (size_t i = 0; i < shares.size(); ++i) {
+    if (TrafficFeatures()[i].unit == Unit::kCategory || std::isnan(record[i])) continue;
+    // A value outside the usual range is a reason that people can check, so others count less.
+    const float share = shares[i] / (usual_[i].includes[codes[i]] ? 3.0F : 1.0F);
+    Topic& topic = by_name[TrafficFeatures()[i].topic];
+    topic.share += share;
+    if (share > topic.best_share) topic = {topic.share, share, i};
   }
-  const std::string text = fmt::format(fmt::runtime(phrase), AmountText(unit, value));
-  if (value > usual.high)
-    return fmt::format("{}; usual is up to {}", text, AmountText(unit, usual.high));
-  if (value < usual.low)
-    return fmt::format("{}; usual is from {}", text, AmountText(unit, usual.low));
+  std::vector<Topic> topics;
+  for (const auto& [name, topic] : by_name) {
+    if (topic.share > 0) topics.push_back(topic);
+  }
+  std::ranges::stable_sort(topics, std::greater(), &Topic::share);
+  std::vector<size_t> drivers;
+  for (const Topic& topic : topics) {
+    if (drivers.size() < kMost && topic.share >= kLeastOfTheStrongest * topics[0].share)
+      drivers.push_back(topic.best);
+  }
+  return drivers;
+}
+
+std::string Narrator::Phrase(size_t feature, float value) const {
+  const auto [name, unit, topic, phrase] = TrafficFeatures()[feature];
+  const UsualValues& usual = usual_[feature];
+  const std::string amount = AmountText(unit, value);
+  const std::string text = fmt::format(fmt::runtime(phrase), amount);
+  if (value > usual.high || value < usual.low) {
+    const std::string limit = AmountText(unit, std::clamp(value, usual.low, usual.high));
+    if (limit != amount)
+      return fmt::format("{}; usual is {} {}", text, value > usual.high ? "up to" : "from", limit);
+  }
   return std::isnan(usual.median)
              ? text
              : fmt::format("{}; typical is {}", text, AmountText(unit, usual.median));
@@ -82,9 +118,8 @@ Incident Narrator::Tell(const Case& gathered) {
   std::vector<Code> codes(record.size());
   model_.encoder.Encode(record, codes);
   incident.reasons = {WhatHappened(incident)};
-  for (const size_t feature : explainer_.Drivers(codes)) {
-    if (!std::isnan(record[feature])) incident.reasons.push_back(Phrase(feature, record[feature]));
-  }
+  for (const size_t feature : Drivers(record, codes))
+    incident.reasons.push_back(Phrase(feature, record[feature]));
   incident.spikes = Spikes(codes);
   return incident;
 }

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "alerts/case.h"
-#include "engine/explainer.h"
+#include "engine/engine.h"
+#include "engine/usual_values.h"
 
 namespace neuropulse {
 
@@ -17,12 +18,14 @@ class Narrator {
   Incident Tell(const Case& gathered);
 
  private:
+  std::vector<size_t> Drivers(std::span<const float> record, std::span<const Code> codes);
   std::string Phrase(size_t feature, float value) const;
   std::vector<Raster> Spikes(std::span<const Code> codes);
 
   const ModelData& model_;
   std::vector<std::string> names_;
-  Explainer explainer_;
+  std::vector<UsualValues> usual_;
+  Engine engine_;
   Network network_;
 };
 

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/progress_bar.h"
+#include "neuropulse/error.h"
 #include "neuropulse/report.h"
 
 namespace neuropulse::cli {
@@ -81,8 +82,15 @@ void RunDetect(const DetectArguments& args) {
     report.emplace(args.report, taken);
   }
   const Model model = LoadModel(args.model);
-  if (!model.is_traffic()) return DetectInTables(args, model, output);
-  DetectInTraffic(args, model, output, report ? &*report : nullptr);
+  if (model.is_traffic()) return DetectInTraffic(args, model, output, report ? &*report : nullptr);
+  try {
+    DetectInTables(args, model, output);
+  } catch (const Error& error) {
+    // Only now, since a log can also be the table that a model was trained on.
+    if (!IsTraffic(args.input.files.front())) throw;
+    throw Error(std::string(error.what()) +
+                ". This model scores tables; for traffic, leave out -m");
+  }
 }
 
 }  // namespace

@@ -22,13 +22,19 @@ class BoundedTable {
     slots_.reserve(capacity);
   }
 
+  // Null if there is none.
+  Value* Find(uint64_t key) {
+    for (uint32_t at = Head(key); at != kNone; at = slots_[at].next) {
+      if (slots_[at].key == key) return &slots_[at].value;
+    }
+    return nullptr;
+  }
+
   // The entry, which is valid until the next call. `worth` rates a Value: under 0.5 it is stale,
   // and its loss is not counted.
   template <typename Worth>
   Value& At(uint64_t key, const Worth& worth) {
-    for (uint32_t at = Head(key); at != kNone; at = slots_[at].next) {
-      if (slots_[at].key == key) return slots_[at].value;
-    }
+    if (Value* found = Find(key)) return *found;
     auto at = static_cast<uint32_t>(slots_.size());
     if (at < capacity_) {
       slots_.emplace_back();

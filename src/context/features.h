@@ -16,6 +16,7 @@ enum class Unit : uint8_t { kCategory, kCount, kSize, kMilliseconds, kPercent };
 struct TrafficFeature {
   std::string_view name;
   Unit unit;
+  std::string_view topic;   // Features that say much the same have the same.
   std::string_view phrase;  // For a reason, with {} for the value.
 };
 

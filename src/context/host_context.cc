@@ -47,8 +47,18 @@ Surroundings HostContext::Add(const Look& look) {
           ? std::abs(std::chrono::duration<float>(look.flow.start - *source.lookup).count())
           : kMissing;
   if (contact.service == kDns) source.lookup = look.time();
-  return {look,  contact, source,  target,         pair,
-          sweep, server,  channel, channel.rhythm, since_lookup};
+  const Source* acting = sources_.Find(hash_(WordsOf(to, {}, 0)));
+  return {look,
+          contact,
+          source,
+          target,
+          pair,
+          sweep,
+          server,
+          channel,
+          channel.rhythm,
+          since_lookup,
+          acting != nullptr ? acting->FlowsAt(look.time()) : 0};
 }
 
 size_t HostContext::shed() const {

@@ -14,14 +14,15 @@ namespace neuropulse {
 struct Surroundings {
   const Look& look;
   Contact contact;
-  const Tally& source;   // All that the source began.
-  const Tally& target;   // All that was begun to the target.
-  const Tally& pair;     // From the source to the target.
-  const Tally& sweep;    // From the source to this port, on any host.
-  const Tally& server;   // From any host to this port of the target.
-  const Tally& channel;  // From the source to this port of the target.
-  const Rhythm& rhythm;  // Of the channel.
-  float since_lookup;    // Seconds since the source's last DNS query, or kMissing.
+  const Tally& source;    // All that the source began.
+  const Tally& target;    // All that was begun to the target.
+  const Tally& pair;      // From the source to the target.
+  const Tally& sweep;     // From the source to this port, on any host.
+  const Tally& server;    // From any host to this port of the target.
+  const Tally& channel;   // From the source to this port of the target.
+  const Rhythm& rhythm;   // Of the channel.
+  float since_lookup;     // Seconds since the source's last DNS query, or kMissing.
+  float begun_by_target;  // Its own recent flows. A host behind the sensor has some.
 };
 
 // The recent past of each host, pair and service, in fixed memory.

@@ -15,6 +15,7 @@ float Milliseconds(Microseconds time) {
 // Sorts `values`.
 Typical TypicalOf(std::span<float> values) {
   constexpr size_t kFewestForSpread = 3;
+  constexpr float kMostSpread = 1000;
   values = values.first(
       std::remove_if(values.begin(), values.end(), [](float value) { return std::isnan(value); }) -
       values.begin());
@@ -23,7 +24,8 @@ Typical TypicalOf(std::span<float> values) {
   const float median = values[values.size() / 2];
   if (values.size() < kFewestForSpread) return {median};
   const size_t quarter = values.size() / 4;
-  return {median, 100 * (values[values.size() - 1 - quarter] - values[quarter]) / (median + 1)};
+  const float range = values[values.size() - 1 - quarter] - values[quarter];
+  return {median, std::min(kMostSpread, 100 * range / (median + 1))};
 }
 
 template <size_t kSize>

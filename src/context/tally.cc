@@ -85,6 +85,10 @@ float Tally::Ratio(Sum part, Sum whole, Window window, float scale) const {
                                        : kMissing;
 }
 
+float Tally::FlowsAt(Microseconds time) const {
+  return sums_[kFlows][kLong] * Fading(std::abs(SecondsOf(time / kTick - tick_)))[kLong];
+}
+
 float Tally::Worth(Microseconds time) const {
   const float idle = std::abs(SecondsOf(time / kTick - tick_));
   return sums_[kFlows][kLong] / (1 + idle / kWindowSeconds[kMedium]);

@@ -41,6 +41,8 @@ class Tally {
   // `scale` x part / whole, or kMissing if the whole has faded away.
   float Ratio(Sum part, Sum whole, Window window, float scale = 1) const;
   // The flows of the long window, as of `time`.
+  float FlowsAt(Microseconds time) const;
+  // What a full table should keep: many flows, and recent ones.
   float Worth(Microseconds time) const;
 
  private:

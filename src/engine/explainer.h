@@ -18,13 +18,10 @@ class Explainer {
   // `source` gave the record.
   std::vector<Reason> Explain(std::span<const float> record, const RecordSource& source);
 
-  // The features alone, the strongest first.
-  std::vector<size_t> Drivers(std::vector<Code> codes);
-  const UsualValues& usual(size_t feature) const { return usual_[feature]; }
-
  private:
   // The verdicts with each of `features` reset on its own.
   std::vector<Verdict> TryResets(std::span<const Code> codes, std::span<const size_t> features);
+  std::vector<size_t> Drivers(std::vector<Code> codes);
 
   const ModelData& model_;
   Engine engine_;

@@ -7,6 +7,7 @@
 #include "alerts/wording.h"
 #include "base/random.h"
 #include "neuropulse/report.h"
+#include "report/incident_text.h"
 #include "traffic/protocols.h"
 
 namespace neuropulse {
@@ -63,7 +64,7 @@ Json Metadata(const Incident& incident) {
   }
   metadata["reasons"] = incident.reasons;
   for (const Flow& sample : incident.samples) {
-    add("sample_community_ids", CommunityId(sample));
+    if (const std::string id = CommunityId(sample); !id.empty()) add("sample_community_ids", id);
     if (!sample.uid.empty()) add("sample_uids", sample.uid);
   }
   return metadata;
@@ -75,7 +76,7 @@ std::string ToEve(const Incident& incident) {
   const Flow& sample = incident.samples.front();
   const KnownClass* known = FindKnownClass(incident.class_name);
   const std::string community_id = CommunityId(sample);
-  Random identity(Crc(community_id + incident.class_name));
+  Random identity(Crc(EndsText(sample) + incident.class_name));
   identity.Mix(sample.start.count());
   Json event = {{"timestamp", Timestamp(incident.first)},
                 {"flow_id", identity.Next() >> 13},
@@ -89,7 +90,7 @@ std::string ToEve(const Incident& incident) {
   } else if (IsIcmp(sample.protocol)) {
     event["icmp_type"] = sample.originator.port;
   }
-  event["community_id"] = community_id;
+  if (!community_id.empty()) event["community_id"] = community_id;
   event["alert"] = {{"action", "allowed"},
                     {"gid", 1},
                     {"signature_id", SignatureId(incident.class_name, known)},

@@ -28,8 +28,7 @@ std::string FlowCsv::Line(const Flow& flow, const Verdict& verdict) {
                      classes_[verdict.class_id], verdict.score, verdict.alert ? 1 : 0,
                      SecondsText(flow.start), flow.uid, flow.originator.address.ToString(),
                      flow.originator.port, flow.responder.address.ToString(), flow.responder.port,
-                     TransportName(flow.protocol),
-                     flow.protocol == kUnnamedProtocol ? "" : CommunityId(flow));
+                     TransportName(flow.protocol), CommunityId(flow));
 }
 
 void WriteFeatures(const Input& input, OutputFile& file, const ProgressCallback& progress) {

@@ -13,6 +13,7 @@ TableRecords::TableRecords(const Input& input, const Schema& schema, Labelling l
       labels_(schema.classes, input.benign),
       tables_(input, progress,
               [this, label = input.label](const TableReader& table) { Start(table, label); }) {
+  if (schema.is_traffic) Fail("this is for models of tables, and the model scores traffic");
   for (const Feature& feature : schema.features) {
     TextMap<float>& index = categories_.emplace_back();
     for (size_t i = 0; i < feature.categories.size(); ++i) index.emplace(feature.categories[i], i);

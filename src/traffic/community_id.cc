@@ -11,6 +11,7 @@
 namespace neuropulse {
 
 std::string CommunityId(const Flow& flow) {
+  if (flow.protocol == kUnnamedProtocol) return "";
   const FlowEnd* first = &flow.originator;
   const FlowEnd* second = &flow.responder;
   const bool one_way = IsIcmp(flow.protocol) && !IcmpPartner(flow.protocol, first->port);

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 from bench.model_file import ModelFile
 from experiments.program import PROGRAM, run
 
-pytestmark = pytest.mark.twin
+pytestmark = pytest.mark.slow
 
 VARIANTS = [
     "",

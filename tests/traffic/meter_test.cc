@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
+#include "support/looks.h"
 #include "support/property.h"
 #include "traffic/logs/log_time.h"
 
@@ -10,10 +11,6 @@ namespace neuropulse {
 namespace {
 
 using std::chrono::seconds;
-
-Address Host(uint32_t number) {
-  return Address::FromV4(std::bit_cast<std::array<uint8_t, 4>>(number).data());
-}
 
 TEST(Meter, EveryPacketIsInExactlyOneFlowAtAnyCapacity) {
   CheckProperty([](uint64_t seed) {

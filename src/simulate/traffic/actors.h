@@ -23,6 +23,8 @@ void Monitor(Site& site);
 void Chatter(Site& site);
 void RetryADeadServer(Site& site);
 void JoinMidway(Site& site);
+void ChooseAServer(Site& site);
+void FindNeighbours(Site& site);
 
 // servers.cc
 void Serve(Site& site);
@@ -30,6 +32,7 @@ void TestLoad(Site& site);
 void ResolveNames(Site& site);
 void Crawl(Site& site);
 void DrawStrayProbes(Site& site);
+void DrawStrayProbesAt(Site& site, const Address& host, double start);
 // Clients of a server that is under attack, or not.
 void Visit(Site& site, const Route& server, double time, double seconds, double failing);
 

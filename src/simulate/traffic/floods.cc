@@ -106,13 +106,15 @@ void WithDatagrams(Site& site, Assault& assault) {
       assault.route.protocol == kUdp && !is_query && (is_many || size > 350) && random.Chance(0.5);
   const double answered = is_query || assault.route.protocol == kIcmp ? random.Uniform(0, 0.7) : 0;
   const double repeats = random.OneOf({1.0, 1.0, 5.0, 200.0});
+  const double variety = random.OneOf({0.0, 0.0, is_query ? 0.1 : 0.7});
   assault.rate = std::max(assault.rate, is_query ? 1000.0 : 100.0);
   Pour(site, assault, [&](double time, Route route) {
     if (any_port) route.port = site.HighPort();
     const double packets = std::floor(random.LogUniform(1, repeats + 1));
-    site.Send(time, route,
-              {packets, size, random.Chance(answered) ? packets : 0, size + 40,
-               random.Uniform(0, assault.seconds())});
+    site.Send(
+        time, route,
+        {packets, std::min(1472.0, site.Around(size, variety)),
+         random.Chance(answered) ? packets : 0, size + 40, random.Uniform(0, assault.seconds())});
   });
 }
 
@@ -123,9 +125,10 @@ void ByReflection(Site& site, Assault& assault) {
   site.BeginAttack("flood", "reflected");
   assault.sources.resize(random.Chance(0.5) ? 0 : site.Count(20, 2000));
   for (Address& source : assault.sources) source = site.Outsider();
-  const uint16_t service = is_tcp ? random.OneOf({80, 443, 22})
-                                  : random.OneOf({53, 53, 123, 123, 161, 19, 111, 137, 389, 500,
-                                                  1900, 3702, 5353, 11211, 37810});
+  const uint16_t service =
+      is_tcp ? random.OneOf<uint16_t>({80, 443, 22})
+             : random.OneOf<uint16_t>({53, 53, 123, 123, 161, 19, 111, 137, 389, 500, 1900, 3702,
+                                       5353, 11211, site.HighPort(), site.HighPort()});
   const double size = is_tcp ? 0 : random.LogUniform(60, 4000);
   const double variety = random.OneOf({0.0, 0.3, 0.9});
   const double repeats = random.OneOf({1.0, 1.0, 4.0, 100.0});
@@ -196,8 +199,8 @@ void Flood(Site& site) {
       .route = site.LanOrWan(attacker, 0.5, kTcp, random.OneOf({80, 80, 80, 80, 443, 443, 8080})),
       .sources = {attacker},
       .time = site.Moment(),
-      .rate = random.LogUniform(60, 200'000),
-      .flows = site.Count(500, random.Chance(0.05) ? 100'000 : 6000)};
+      .rate = random.LogUniform(40, 200'000),
+      .flows = site.Count(300, random.Chance(0.05) ? 100'000 : 6000)};
   if (busy != attacker && random.Chance(0.5)) assault.route.to = busy;
   const auto kind = random.OneOf({InOneFlow, InOneFlow, InOneFlow, WithTcpPackets, WithTcpPackets,
                                   WithTcpPackets, WithDatagrams, WithDatagrams, ByReflection,

@@ -159,8 +159,9 @@ void GuessPasswords(Site& site) {
   const double guesses = random.OneOf({1, 1, 1, 2, 3, 3, 5, 6});
   const double refused = random.OneOf({0.0, 0.0, 0.0, 0.05, 0.3});
   const double lingering = random.Chance(0.3) ? random.LogUniform(0.5, 15) : 0.05;
+  const double unsteadiness = random.LogUniform(0.05, 0.8);
   const double start = site.Moment();
-  const size_t each = std::max<size_t>(2, site.Count(12, 600) / workers);
+  const size_t each = std::max<size_t>(2, site.Count(9, 600) / workers);
   for (size_t worker = 0; worker < workers; ++worker) {
     double time = start + random.Exponential(0.05);
     for (size_t i = 0; i < each; ++i) {
@@ -174,10 +175,12 @@ void GuessPasswords(Site& site) {
       time = random.Chance(refused)
                  ? site.Connect(time, route, {random.Uniform(0, 30), random.Uniform(0, 45)})
                  : site.Connect(time, route, talk);
-      time += site.Around(pause, 0.4);
+      time += site.Around(pause, unsteadiness);
     }
   }
   site.EndAttack();
+  if (!is_inside && random.Chance(0.3))
+    DrawStrayProbesAt(site, route.to, std::max(0.0, start - random.LogUniform(10, 3000)));
 }
 
 void Beacon(Site& site) {

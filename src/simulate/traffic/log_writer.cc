@@ -12,13 +12,11 @@ class LogWriter : public FlowWriter {
   explicit LogWriter(OutputFile& file) : file_(file) {
     file_.Write(
         "#separator \\x09\n#set_separator\t,\n#empty_field\t(empty)\n#unset_field\t-\n#path\tconn\n"
-        "#fields\tts\tuid\tid.orig_h\tid.orig_p\tid.resp_h\tid.resp_p\tproto\tduration\torig_"
-        "bytes\t"
-        "resp_bytes\tconn_state\thistory\torig_pkts\torig_ip_bytes\tresp_pkts\tresp_ip_bytes\tip_"
-        "proto\tlabel\n"
-        "#types\ttime\tstring\taddr\tport\taddr\tport\tenum\tinterval\tcount\tcount\tstring\tstring"
-        "\t"
-        "count\tcount\tcount\tcount\tcount\tstring\n");
+        "#fields\tts\tuid\tid.orig_h\tid.orig_p\tid.resp_h\tid.resp_p\tproto\tduration\t"
+        "orig_bytes\tresp_bytes\tconn_state\thistory\torig_pkts\torig_ip_bytes\tresp_pkts\t"
+        "resp_ip_bytes\tip_proto\tlabel\n"
+        "#types\ttime\tstring\taddr\tport\taddr\tport\tenum\tinterval\tcount\tcount\tstring\t"
+        "string\tcount\tcount\tcount\tcount\tcount\tstring\n");
   }
 
   void Add(const LabelledFlow& labelled) override {

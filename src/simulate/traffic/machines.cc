@@ -41,24 +41,27 @@ void PollTheCloud(Site& site) {
   Random& random = site.random;
   const uint16_t port = random.OneOf({443, 443, 443, 443, 443, 443, 80, 80, 80, 8883, 5223, 8443});
   const bool is_plain = port == 80;
-  const Talk talk{is_plain ? random.LogUniform(70, 900) : random.LogUniform(600, 9000),
-                  is_plain ? random.LogUniform(100, 3e4) : random.LogUniform(400, 3e4),
-                  is_plain ? 1 : random.Uniform(3, 7),
-                  random.Chance(0.5) ? 0.02 : random.LogUniform(0.1, 120)};
+  const Talk talk{is_plain ? random.LogUniform(70, 900) : random.LogUniform(450, 9000),
+                  is_plain ? random.LogUniform(100, 3e4) : random.LogUniform(200, 3e4),
+                  is_plain ? 1 : random.Uniform(2, 7),
+                  random.LogUniform(0.002, random.Chance(0.6) ? 1 : 120)};
   std::vector<Route> servers(random.Chance(0.5) ? 1 : site.Count(2, 12));
   for (Route& server : servers) server = site.Wan({}, site.Outsider(), kTcp, port);
   const double looks_up = random.OneOf({0.0, 0.2, 0.5, 1.0, 1.0, 1.0});
-  const double period = TimerPeriod(random, looks_up == 1 ? 1 : is_plain ? 120 : 20);
-  const double variety = random.LogUniform(0.002, 0.8);
-  for (size_t clients = random.Chance(0.6) ? 1 : site.Count(2, 5); clients > 0; --clients) {
+  const double period = TimerPeriod(random, looks_up == 1 ? 1 : is_plain ? 120 : 5);
+  const double variety = random.Chance(0.2) ? 0 : random.LogUniform(0.002, 0.8);
+  // As many as a beacon's, or the count alone would tell them apart.
+  const double most = random.LogUniform(15, 1500);
+  const double unsteadiness = random.LogUniform(0.02, 0.6);
+  for (size_t clients = random.Chance(0.7) ? 1 : site.Count(2, 5); clients > 0; --clients) {
     const Address host = site.Insider();
-    Repeat(site, period, random.LogUniform(15, 300), [&](double time) {
+    Repeat(site, period, most, [&](double time) {
       Route route = random.OneOf(servers);
       route.from = host;
       if (random.Chance(looks_up)) time = site.LookUp(time, host);
       site.Connect(time, route,
                    {site.Around(talk.sent, variety), site.Around(talk.received, variety),
-                    talk.turns, site.Around(talk.seconds, 0.1)});
+                    talk.turns, site.Around(talk.seconds, unsteadiness)});
     });
   }
 }
@@ -205,10 +208,73 @@ void RetryADeadServer(Site& site) {
   const double looks_up = random.OneOf({0, 1});
   for (size_t clients = site.Count(1, 4); clients > 0; --clients) {
     route.from = site.Insider();
-    Repeat(site, period, random.LogUniform(10, 600), [&](double time) {
+    Repeat(site, period, random.LogUniform(10, 1500), [&](double time) {
       site.Knock(random.Chance(looks_up) ? site.LookUp(time, route.from) : time, route, answer,
                  tries);
     });
+  }
+}
+
+// A game, a VPN or a call tries a list of servers or ports. Only a short list may fail as a whole.
+void ChooseAServer(Site& site) {
+  Random& random = site.random;
+  const uint8_t protocol = random.OneOf({kTcp, kTcp, kUdp, kUdp, kIcmp});
+  const uint16_t port = protocol == kIcmp
+                            ? 8
+                            : random.OneOf<uint16_t>({443, 443, 80, 53, 123, 137, 3478,
+                                                      site.HighPort(), site.HighPort()});
+  const bool of_one_host = protocol != kIcmp && random.Chance(0.25);
+  const double alive = random.OneOf({0.0, 0.0, 0.3, 0.7, 0.95});
+  std::vector<Route> routes(site.Count(3, of_one_host ? 8 : alive > 0.5 ? 250 : 16));
+  const Route first = site.LanOrWan(site.Insider(), 0.15, protocol, port);
+  for (Route& route : routes)
+    route = of_one_host
+                ? first.To(protocol, random.OneOf<uint16_t>({80, 443, 8080, site.HighPort(),
+                                                             site.HighPort(), site.HighPort()}))
+                : site.Wan(first.from, site.Outsider(), protocol, port);
+  const double gap = random.LogUniform(0.0002, 5);
+  const double tries = random.OneOf({1, 1, 2, 3, 5});
+  const double size = random.LogUniform(8, 500);
+  const Answer failure = random.Chance(0.7) ? Answer::kSilence : Answer::kReset;
+  const bool talks = random.Chance(0.7);
+  Repeat(site, TimerPeriod(random, 10), random.LogUniform(1, 6), [&](double time) {
+    for (size_t i = 0; i < routes.size(); ++i) {
+      time += random.Exponential(gap);
+      const bool is_up = static_cast<double>(i * 37 % 100) < 100 * alive;
+      if (protocol != kTcp) {
+        site.Send(time, routes[i],
+                  {tries, size, is_up ? tries : 0, protocol == kIcmp ? size : 2 * size, tries});
+      } else if (is_up) {
+        site.Connect(time, routes[i],
+                     talks ? Talk{site.Around(size, 0.3), site.Around(4 * size, 0.5)} : Talk{});
+      } else {
+        site.Knock(time, routes[i], failure, failure == Answer::kSilence ? tries : 1);
+      }
+    }
+  });
+}
+
+// Neighbour discovery and group membership go to many groups. A router reports errors to many
+// hosts.
+void FindNeighbours(Site& site) {
+  Random& random = site.random;
+  const bool is_router = random.Chance(0.5);
+  const Address host = site.Insider();
+  const uint16_t type = is_router ? random.OneOf({3, 3, 3, 5, 11}) : 10;
+  std::vector<Route> routes(site.Count(3, is_router ? 500 : 60));
+  for (Route& route : routes) {
+    route = is_router
+                ? site.Wan(host, site.Outsider(), kIcmp, type)
+                : site.Lan(host, Site::Along(*Address::Parse("224.1.0.0"), random.Below(60'000)),
+                           kIcmp, type);
+  }
+  const double gap = random.LogUniform(0.05, 200);
+  double time = site.Moment();
+  for (size_t i = site.Fitting(time, gap, 500); i > 0; --i) {
+    time += random.Exponential(gap);
+    site.Send(
+        time, random.OneOf(routes),
+        {random.OneOf({1.0, 1.0, 3.0}), random.LogUniform(24, is_router ? 500 : 40), 0, 0, 2});
   }
 }
 

@@ -30,11 +30,13 @@ void TransferFiles(Site& site, double time, const Route& control) {
   const size_t files = site.Count(1, 150);
   const double start = time;
   const bool uploads = random.Chance(0.4);
+  const bool is_active = random.Chance(0.3);
   for (size_t i = 0; i < files; ++i) {
+    Route data = control.To(kTcp, site.HighPort());
+    if (is_active) std::swap(data.from, data.to);
     const double size = std::min(2e6, site.Around(8000, 2));
-    time =
-        site.Connect(time + 3 * control.rtt + random.Exponential(0.3),
-                     control.To(kTcp, site.HighPort()), {uploads ? size : 0, uploads ? 0 : size});
+    time = site.Connect(time + 3 * control.rtt + random.Exponential(0.3), data,
+                        {uploads ? size : 0, uploads ? 0 : size});
   }
   const auto count = static_cast<double>(files);
   site.Connect(start, control, {80 + 40 * count, 400 + 150 * count, 6 + 3 * count, time - start});

@@ -10,11 +10,12 @@ namespace {
 struct Technique {
   uint8_t protocol = kTcp;
   char flag = 'S';
-  bool connects = false;  // Through the operating system, which retries within one flow.
-  double open = 0;        // The share of probes that find a service.
-  double refusing = 0;    // The share of the others that get a reset.
-  size_t rounds = 1;      // For a probe that gets no answer.
-  bool greets = false;    // It asks what each open service is.
+  bool keeps_port = false;  // For a retry, which is then part of the same flow.
+  bool connects = false;    // Through the operating system.
+  double open = 0;          // The share of probes that find a service.
+  double refusing = 0;      // The share of the others that get a reset.
+  size_t rounds = 1;        // For a probe that gets no answer.
+  bool greets = false;      // It asks what each open service is.
   double size = 0;
   uint16_t from_port = 0;
 };
@@ -30,6 +31,7 @@ Technique Draw(Site& site, uint8_t protocol, double most_open) {
       .greets = random.Chance(0.3),
       .size = random.Chance(0.5) ? 0 : random.LogUniform(1, protocol == kIcmp ? 64 : 300)};
   technique.connects = technique.flag == 'S' && random.Chance(0.3);
+  technique.keeps_port = technique.connects || random.Chance(0.25);
   if (!technique.connects && random.Chance(0.5))
     technique.from_port = random.Chance(0.1) ? random.OneOf({53, 20, 80}) : site.HighPort();
   return technique;
@@ -57,9 +59,9 @@ bool Probe(Site& site, double time, const Route& route, const Technique& techniq
   }
   const bool is_refused = !is_open && random.Chance(technique.refusing);
   site.Knock(time, route, is_refused ? Answer::kReset : Answer::kSilence,
-             technique.connects && !is_refused ? static_cast<double>(technique.rounds) : 1,
+             technique.keeps_port && !is_refused ? static_cast<double>(technique.rounds) : 1,
              technique.flag);
-  return is_refused || technique.connects;
+  return is_refused || technique.keeps_port;
 }
 
 void Run(Site& site, const std::vector<Route>& routes, const Technique& technique, double time,
@@ -105,7 +107,7 @@ Route Origin(Site& site) {
 }
 
 double Gap(Random& random) {
-  return random.Chance(0.8) ? 1 / random.LogUniform(1, 30'000) : random.LogUniform(1, 300);
+  return random.Chance(0.75) ? 1 / random.LogUniform(1, 30'000) : random.LogUniform(1, 300);
 }
 
 void RunPorts(Site& site, const Route& origin, const Technique& technique, double time, double gap,
@@ -160,7 +162,10 @@ void Scan(Site& site) {
   const size_t ports = site.Count(25, gap > 1                              ? 300
                                       : gap < 0.002 && random.Chance(0.15) ? 60'000
                                                                            : 4000);
-  RunPorts(site, origin, technique, site.Moment(), gap, ports);
+  const double time = site.Moment();
+  RunPorts(site, origin, technique, time, gap, ports);
+  if (random.Chance(0.3))
+    DrawStrayProbesAt(site, origin.to, std::max(0.0, time - random.LogUniform(10, 3000)));
 }
 
 }  // namespace neuropulse::sim

@@ -31,12 +31,13 @@ void SpoilBySensor(Site& site) {
   const bool drops_checksums = random.Chance(0.08);
   const bool doubles = random.Chance(0.04);
   const bool has_whole_seconds = random.Chance(0.05);
+  const bool has_no_history = random.Chance(0.04);
   const Address sensor_host = site.Insider();
   for (auto& [flow, label] : site.flows) {
     // Without replies, a busy UDP client would be a scanner in all but intent.
     if (loses_replies && flow.protocol == kTcp) {
       Lose(flow, false, "");
-    } else if (drops_checksums && label != "scan" && label != "flood" && !IsIcmp(flow.protocol)) {
+    } else if (drops_checksums && !IsIcmp(flow.protocol)) {
       if (flow.originator.address == sensor_host) Lose(flow, true, "C");
       if (flow.responder.address == sensor_host) Lose(flow, false, "c");
     }
@@ -44,6 +45,7 @@ void SpoilBySensor(Site& site) {
       end->packets *= doubles ? 2 : 1;
       end->ip_bytes *= doubles ? 2 : 1;
     }
+    if (has_no_history && !drops_checksums && !loses_replies) flow.history.clear();
     if (has_whole_seconds) flow.start = std::chrono::floor<std::chrono::seconds>(flow.start);
   }
 }

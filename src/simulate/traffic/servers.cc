@@ -140,14 +140,13 @@ void Crawl(Site& site) {
 
 // What any public address gets all day: a probe or two from each of many hosts. None is an
 // incident.
-void DrawStrayProbes(Site& site) {
+void DrawStrayProbesAt(Site& site, const Address& host, double start) {
   Random& random = site.random;
-  const Address host = site.Insider();
   const double gap = random.LogUniform(0.3, 60);
   const Answer answer = random.Chance(0.6) ? Answer::kSilence : Answer::kReset;
   std::vector<Address> seen;
-  double time = site.Moment();
-  for (size_t i = site.Fitting(time, gap, 1200); i > 0; --i) {
+  double time = start;
+  for (size_t i = site.Count(100, 1200); i > 0; --i) {
     time += random.Exponential(gap);
     seen.push_back(site.Outsider());
     const uint16_t port =
@@ -164,8 +163,27 @@ void DrawStrayProbes(Site& site) {
     } else {
       site.Send(time, kind < 0.95 ? route.To(kUdp, port) : route.To(kIcmp, 8),
                 {1, random.LogUniform(8, 400)});
+      if (kind < 0.95 && answer == Answer::kReset)
+        site.Send(time, {host, route.from, kIcmp, 3}, {1, random.LogUniform(36, 430)});
     }
   }
+  // Peers of whoever had the address before keep calling.
+  for (size_t peers = random.Below(4); peers > 0; --peers) {
+    const Route route = site.Wan(site.Outsider(), host, kTcp, site.HighPort());
+    const double period = random.LogUniform(5, 300);
+    const double tries = random.OneOf({1, 2, 3, 3, 4});
+    double call = random.Uniform(std::min(start + 30 * gap, time), time);
+    for (size_t i = site.Count(10, 300); i > 0 && call < time; --i) {
+      site.Knock(call, route, answer, tries);
+      if (tries > 2 && answer == Answer::kSilence) site.Knock(call + 7, route, answer);
+      call += site.Around(period, 0.1);
+    }
+  }
+}
+
+void DrawStrayProbes(Site& site) {
+  const Address host = site.Insider();
+  DrawStrayProbesAt(site, host, site.Moment());
 }
 
 }  // namespace neuropulse::sim

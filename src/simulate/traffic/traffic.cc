@@ -17,7 +17,7 @@ using Actor = void (*)(Site&);
 constexpr std::array<Actor, 5> kAttackers = {Scan, Flood, GuessPasswords, Beacon, Tunnel};
 
 // With the mean number of episodes at a site.
-constexpr std::array<std::pair<Actor, double>, 19> kHarmless = {{{Transfer, 1},
+constexpr std::array<std::pair<Actor, double>, 21> kHarmless = {{{Transfer, 1},
                                                                  {Stream, 1.5},
                                                                  {SharePeerToPeer, 0.3},
                                                                  {Administer, 1.5},
@@ -31,6 +31,8 @@ constexpr std::array<std::pair<Actor, double>, 19> kHarmless = {{{Transfer, 1},
                                                                  {Chatter, 2},
                                                                  {RetryADeadServer, 0.8},
                                                                  {JoinMidway, 0.6},
+                                                                 {ChooseAServer, 1.2},
+                                                                 {FindNeighbours, 0.3},
                                                                  {Serve, 0.4},
                                                                  {TestLoad, 0.4},
                                                                  {ResolveNames, 0.7},

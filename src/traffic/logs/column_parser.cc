@@ -64,7 +64,7 @@ class ColumnParser : public LineParser {
                          ShortList(closest_.missing), closest_.format->advice);
     }
     return "it is not a capture, or a log of flows from Zeek, Suricata, Argus, nfdump or "
-           "CICFlowMeter";
+           "CICFlowMeter; a table of other columns needs its own model, from `train`";
   }
 
  private:

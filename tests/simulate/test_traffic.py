@@ -1,0 +1,51 @@
+import json
+from collections import Counter
+
+from tests.alerts import scenes
+
+
+def rows(path):
+    lines = [line.split("\t") for line in path.read_text().splitlines()]
+    names = next(line[1:] for line in lines if line[0] == "#fields")
+    return [dict(zip(names, line, strict=True)) for line in lines if line[0][0] != "#"]
+
+
+def test_a_seed_gives_one_file_with_the_attacks_that_it_lists(cli, tmp_path):
+    listed = cli("simulate", "traffic", "-o", tmp_path / "a.log", "--sites", 3).stdout
+    assert (
+        cli("simulate", "traffic", "-o", "-", "--sites", 3).stdout
+        == (tmp_path / "a.log").read_text()
+    )
+    expected = Counter()
+    for words in map(str.split, listed.splitlines()[1:]):
+        expected[words[0]] += int(words[-1].replace(",", ""))
+    labels = Counter(row["label"] for row in rows(tmp_path / "a.log"))
+    assert labels.pop("benign") > 1000
+    assert labels == expected
+    assert len(labels) == 5
+
+
+def test_a_capture_holds_the_traffic_of_the_log(cli, tmp_path):
+    totals = []
+    for name in ("a.log", "a.pcap"):
+        cli("simulate", "traffic", "-o", tmp_path / name)
+        flows = [json.loads(line) for line in cli("flows", tmp_path / name).stdout.splitlines()]
+        packets = sum(flow["orig_pkts"] + flow["resp_pkts"] for flow in flows)
+        totals.append(
+            (packets, {flow[end] for flow in flows for end in ("id.orig_h", "id.resp_h")})
+        )
+    assert totals[0] == totals[1]
+
+
+def test_harmless_traffic_has_no_other_label(cli, tmp_path):
+    cli("simulate", "traffic", "-o", tmp_path / "a.log", "--sites", 3, "--no-attacks")
+    assert {row["label"] for row in rows(tmp_path / "a.log")} == {"benign"}
+
+
+def test_attacks_are_put_on_the_hosts_of_a_background(cli, tmp_path):
+    real = scenes.write(tmp_path / "real", scenes.browsing())
+    cli("simulate", "traffic", "-o", tmp_path / "a.log", "--background", real)
+    own = [row for row in rows(tmp_path / "a.log") if row["id.orig_h"] == scenes.LAPTOP]
+    labels = Counter(row["label"] for row in own)
+    assert labels["benign"] >= 400
+    assert labels["c2"] > 0
