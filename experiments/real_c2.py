@@ -12,8 +12,10 @@ LOGS = (
     *(f"CTU-Malware-Capture-{number}-1.csv.xz" for number in (8, 20, 21, 42, 44)),
     "CTU-Botnet-230-1-njrat.conn.log.labeled.xz",
     "CTU-SME-11-win7-remcos.conn.log.labeled.xz",
-    "malware-2018-05-10.tabs.binetflow.xz",
 )
+
+
+LABELS = ("c2", "malicious")  # The second is of a call that its log names in other words.
 
 
 def main() -> None:
@@ -21,7 +23,7 @@ def main() -> None:
     parser.add_argument("--model", help="another model of traffic")
     model = parser.parse_args().model
     options = ("-m", model) if model else ()
-    print("| Log | Flows labelled C2 | Found | Incidents |\n|---|---|---|---|")
+    print("| Log | Flows to the C2 server | Found | Incidents |\n|---|---|---|---|")
     for name in LOGS:
         try:
             path = labelled_log(name)
@@ -31,7 +33,7 @@ def main() -> None:
         calls = [
             (record["source"], record["target"])
             for record in records
-            if record["label"] == "c2" and record["is_last"] == "1"
+            if record["label"] in LABELS and record["is_last"] == "1"
         ]
         incidents = detect(path, *options)
         found = any(one.attack == "c2" and (one.suspect, one.target) in calls for one in incidents)

@@ -36,6 +36,11 @@ void DrawStrayProbesAt(Site& site, const Address& host, double start);
 // Clients of a server that is under attack, or not.
 void Visit(Site& site, const Route& server, double time, double seconds, double failing);
 
+// oddities.cc
+void Improvise(Site& site);
+// What an attack's first few flows look like, and nothing after them.
+void Hiccup(Site& site);
+
 // scans.cc
 void Scan(Site& site);
 void ScanPortsOf(Site& site, const Address& target, double time, double gap, size_t ports);

@@ -199,7 +199,7 @@ void Flood(Site& site) {
       .route = site.LanOrWan(attacker, 0.5, kTcp, random.OneOf({80, 80, 80, 80, 443, 443, 8080})),
       .sources = {attacker},
       .time = site.Moment(),
-      .rate = random.LogUniform(40, 200'000),
+      .rate = random.LogUniform(60, 200'000),
       .flows = site.Count(300, random.Chance(0.05) ? 100'000 : 6000)};
   if (busy != attacker && random.Chance(0.5)) assault.route.to = busy;
   const auto kind = random.OneOf({InOneFlow, InOneFlow, InOneFlow, WithTcpPackets, WithTcpPackets,

@@ -29,10 +29,11 @@ Site::Site(uint64_t seed, Microseconds start, double seconds)
   for (size_t i = Count(1, 12); i > 0; --i) hosts_.push_back(Along(first_inside_, 10 + i));
 }
 
-void Site::Adopt(const std::vector<Flow>& background) {
+void Site::Adopt(const std::vector<Flow>& background, double stretch) {
   std::vector<Address> busy;
   for (Flow flow : background) {
-    flow.start += start_ - background.front().start;
+    flow.start = start_ + Span(stretch * SecondsOf(flow.start - background.front().start));
+    flow.duration = Span(stretch * SecondsOf(flow.duration));
     if (flow.originator.address.is_v4()) {
       busy.push_back(flow.originator.address);
       if (flow.responder.port == 53 && flow.responder.address.is_v4())

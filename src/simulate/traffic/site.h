@@ -55,8 +55,9 @@ class Site {
   // Times are seconds from `start`.
   Site(uint64_t seed, Microseconds start, double seconds);
 
-  // Takes real traffic for the site's own. Its busiest hosts are then drawn most often.
-  void Adopt(const std::vector<Flow>& background);
+  // Takes real traffic for the site's own, with its times multiplied by `stretch`. Its busiest
+  // hosts are then drawn most often.
+  void Adopt(const std::vector<Flow>& background, double stretch);
 
   double seconds() const { return seconds_; }
   const Address& resolver() const { return resolver_; }

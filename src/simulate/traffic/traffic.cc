@@ -17,27 +17,13 @@ using Actor = void (*)(Site&);
 constexpr std::array<Actor, 5> kAttackers = {Scan, Flood, GuessPasswords, Beacon, Tunnel};
 
 // With the mean number of episodes at a site.
-constexpr std::array<std::pair<Actor, double>, 21> kHarmless = {{{Transfer, 1},
-                                                                 {Stream, 1.5},
-                                                                 {SharePeerToPeer, 0.3},
-                                                                 {Administer, 1.5},
-                                                                 {UseOfficeServers, 0.7},
-                                                                 {TraceRoutes, 0.25},
-                                                                 {LoseTheInternet, 0.3},
-                                                                 {PollTheCloud, 3},
-                                                                 {PollNeighbours, 1.2},
-                                                                 {KeepTime, 2},
-                                                                 {Monitor, 0.3},
-                                                                 {Chatter, 2},
-                                                                 {RetryADeadServer, 0.8},
-                                                                 {JoinMidway, 0.6},
-                                                                 {ChooseAServer, 1.2},
-                                                                 {FindNeighbours, 0.3},
-                                                                 {Serve, 0.4},
-                                                                 {TestLoad, 0.4},
-                                                                 {ResolveNames, 0.7},
-                                                                 {Crawl, 0.15},
-                                                                 {DrawStrayProbes, 0.25}}};
+constexpr std::array<std::pair<Actor, double>, 23> kHarmless = {
+    {{Transfer, 1},           {Stream, 1.5},       {SharePeerToPeer, 0.3}, {Administer, 1.5},
+     {UseOfficeServers, 0.7}, {TraceRoutes, 0.25}, {LoseTheInternet, 0.3}, {PollTheCloud, 3},
+     {PollNeighbours, 1.2},   {KeepTime, 2},       {Monitor, 0.3},         {Chatter, 2},
+     {RetryADeadServer, 0.8}, {JoinMidway, 0.6},   {ChooseAServer, 1.2},   {FindNeighbours, 0.3},
+     {Improvise, 7},          {Hiccup, 5},         {Serve, 0.4},           {TestLoad, 0.4},
+     {ResolveNames, 0.7},     {Crawl, 0.15},       {DrawStrayProbes, 0.25}}};
 
 void AddHarmless(Site& site, double liveliness) {
   for (const Address& host : site.hosts()) {
@@ -80,7 +66,7 @@ class Simulation {
       const uint64_t seed = random_.Next();
       Site site(seed, start_, is_first ? 3600 : random_.LogUniform(120, 86'400));
       if (!background_.empty()) {
-        site.Adopt(background_);
+        site.Adopt(background_, is_first ? 1 : random_.LogUniform(1.0 / 3, 3));
       } else {
         AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
       }
