@@ -16,7 +16,7 @@ struct KnownClass {
   std::string_view technique_id;  // MITRE ATT&CK's.
   std::string_view technique;
   std::string_view category;  // From Suricata's classification.config.
-  int severity;               // 1 is the highest.
+  int severity;               // Our own rating. 1 is the highest.
 };
 
 inline constexpr std::array<KnownClass, 5> kKnownClasses = {{

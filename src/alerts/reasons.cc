@@ -20,14 +20,26 @@ std::string AmountText(Unit unit, float value) {
   return Rounded(value < 1 ? value : std::round(value)) + (unit == Unit::kPercent ? "%" : "");
 }
 
+// Categories are in what happened already. That a host does little, or that its flows succeed, may
+// drive the network, and is no reason to a person.
+bool IsTelling(const TrafficFeature& feature, float value, const UsualValues& usual) {
+  if (feature.unit == Unit::kCategory || std::isnan(value)) return false;
+  if (feature.unit == Unit::kCount) return value >= 2 && value > usual.median;
+  return feature.topic != "failure" || value > usual.median;
+}
+
 // "1,000 ports in 23 s, 99% unanswered or refused"
-std::string WhatHappened(const Incident& incident) {
+std::string WhatHappened(const Incident& incident, float period) {
   std::string text = Counted(incident.flows, "flow");
   if (incident.suspect.hosts > 1) text += " from " + Estimated(incident.suspect.hosts, "host");
   text += " to " + (incident.ports > 1 ? Estimated(incident.ports, "port")
                                        : ServiceText(incident.protocol, incident.port));
   if (incident.target.hosts > 1) text += " on " + Estimated(incident.target.hosts, "host");
   text += " in " + SpanText(incident.last - incident.first);
+  const bool is_one_channel =
+      incident.ports == 1 && incident.suspect.hosts == 1 && incident.target.hosts == 1;
+  if (is_one_channel && incident.flows > 1 && period >= 1)
+    text += ", about one every " + SpanText(period);
   if (incident.packets > 2 * incident.flows) {
     text += fmt::format(", with {} and {}", Counted(incident.packets, "packet"),
                         SizeText(static_cast<double>(incident.ip_bytes)));
@@ -45,7 +57,7 @@ Narrator::Narrator(const ModelData& model)
       engine_(model),
       network_(model.MakeNetwork({.records = 1})) {}
 
-// The strongest feature of each of the strongest topics. Categories are in what happened already.
+// The strongest feature of each of the strongest topics.
 std::vector<size_t> Narrator::Drivers(std::span<const float> record, std::span<const Code> codes) {
   constexpr size_t kMost = 3;
   constexpr float kLeastOfTheStrongest = 0.12F;
@@ -59,7 +71,7 @@ std::vector<size_t> Narrator::Drivers(std::span<const float> record, std::span<c
   const std::vector<float> shares = SuspicionShares(engine_, codes, typical);
   std::map<std::string_view, Topic> by_name;
   for (size_t i = 0; i < shares.size(); ++i) {
-    if (TrafficFeatures()[i].unit == Unit::kCategory || std::isnan(record[i])) continue;
+    if (!IsTelling(TrafficFeatures()[i], record[i], usual_[i])) continue;
     // A value outside the usual range is a reason that people can check, so others count less.
     const float share = shares[i] / (usual_[i].includes[codes[i]] ? 3.0F : 1.0F);
     Topic& topic = by_name[TrafficFeatures()[i].topic];
@@ -117,7 +129,7 @@ Incident Narrator::Tell(const Case& gathered) {
   const std::span<const float> record = gathered.record();
   std::vector<Code> codes(record.size());
   model_.encoder.Encode(record, codes);
-  incident.reasons = {WhatHappened(incident)};
+  incident.reasons = {WhatHappened(incident, SecondsBetweenFlows(record))};
   for (const size_t feature : Drivers(record, codes))
     incident.reasons.push_back(Phrase(feature, record[feature]));
   incident.spikes = Spikes(codes);

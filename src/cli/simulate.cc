@@ -55,7 +55,7 @@ void AddTraffic(CLI::App& simulate) {
       .add_option("--spoofed", options.spoofed,
                   "Only a flood from N sources, with a scan hidden in it")
       ->check(CLI::Range(1, 200'000'000))
-      ->excludes("--no-attacks")
+      ->excludes("--no-attacks", "--sites")
       ->option_text("N");
   command
       .add_option("--background", options.background.files,

@@ -204,6 +204,8 @@ void Describe(const Surroundings& around, std::span<float> record) {
                          [&](const Definition& definition) { return definition.value(facts); });
 }
 
+float SecondsBetweenFlows(std::span<const float> record) { return record[IndexOf("gap")] / 1000; }
+
 bool IsOneOfMany(std::span<const float> record) {
   constexpr float kMany = 10;
   return record[IndexOf("target_sources_5m")] > kMany * record[IndexOf("source_flows_5m")];

@@ -26,6 +26,9 @@ std::vector<Feature> TrafficColumns();
 
 void Describe(const Surroundings& around, std::span<float> record);
 
+// Of the source to this service, or kMissing.
+float SecondsBetweenFlows(std::span<const float> record);
+
 // Whether the target has far more sources than this source has flows.
 bool IsOneOfMany(std::span<const float> record);
 

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
+#include <optional>
 #include <utility>
 
+#include "learning/anchors.h"
 #include "learning/growth.h"
 #include "learning/guard.h"
 #include "learning/lesson_parts.h"
 #include "learning/rehearsal.h"
 #include "training/consolidation.h"
+#include "training/loss.h"
 #include "training/memory.h"
 #include "training/profile_fit.h"
 #include "training/stepper.h"
@@ -25,8 +28,9 @@ size_t StepCount(const Settings::Learning& settings, size_t rows) {
                     kMostTimesAsLong * settings.steps);
 }
 
-TaskTrace Practise(const Examples& rows, const Method& method, const ProgressCallback& progress,
-                   Random& random, ThreadPool& pool, ModelData& model) {
+TaskTrace Practise(const Examples& rows, size_t known, const Method& method,
+                   const ProgressCallback& progress, Random& random, ThreadPool& pool,
+                   ModelData& model) {
   constexpr double kWarmUp = 0.1;
   const Settings::Learning& settings = model.settings.learning;
   Settings::Training optimizer_settings = model.settings.training;
@@ -34,14 +38,22 @@ TaskTrace Practise(const Examples& rows, const Method& method, const ProgressCal
   Stepper stepper(model, optimizer_settings, pool);
   Protect(method, model, stepper.optimizer());
   const Examples nothing{rows.features};
-  Rehearsal rehearsal(rows, method.replays ? model.memory.replay : nothing, model);
+  std::optional<Anchors> anchors;
+  if (method.replays && model.schema.is_traffic) anchors.emplace(model, known, rows, random, pool);
+  const Examples& remembered = anchors ? anchors->records() : model.memory.replay;
+  Rehearsal rehearsal(rows, method.replays ? remembered : nothing, model);
   Floats first_weights = model.weights;
   const size_t steps = StepCount(settings, rows.size());
   for (size_t step = 0; step < steps; ++step) {
     const double done = (static_cast<double>(step) + 0.5) / static_cast<double>(steps);
     const double rate = std::min(done / kWarmUp, (1 - done) / (1 - kWarmUp));
-    stepper.Step(rehearsal.NextBatch(settings.batch, done, random), rate * settings.learning_rate,
-                 steps - 1 - step);
+    const Examples& batch = rehearsal.NextBatch(settings.batch, done, random);
+    const auto loss = [&](size_t row, std::span<float> logits, float scale) -> double {
+      const size_t origin = rehearsal.Origin(row);
+      if (anchors && origin != Rehearsal::kFromLesson) return anchors->Loss(origin, logits, scale);
+      return CrossEntropy(logits, batch.labels[row], scale);
+    };
+    stepper.Step(batch, rate * settings.learning_rate, steps - 1 - step, loss);
     if (progress) progress({"learning", step + 1 == steps ? 1 : done, ""});
   }
   return {std::move(first_weights), stepper.Coactivity(), stepper.optimizer().path()};
@@ -91,7 +103,8 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
   // A class that the user names overrules an earlier label. Labels in files may simply overlap.
   if (!options.as_class.empty()) ForgetContradicted(rows, model.memory);
   const LessonParts parts = SplitLesson(rows, model, random, pool);
-  const TaskTrace trace = Practise(parts.training, method, options.progress, random, pool, model);
+  const TaskTrace trace =
+      Practise(parts.training, known, method, options.progress, random, pool, model);
   Consolidate(trace, parts.training, random, model);
   AddToProfile(parts.profile, model);
   AddToReplay(parts.training, random, model);

@@ -50,9 +50,11 @@ const Examples& Rehearsal::NextBatch(size_t size, double progress, Random& rando
   while (static_cast<double>(batch_.size()) < share * static_cast<double>(size)) {
     batch_.Append(lesson_, lesson_sampler_.Next(random));
   }
+  origins_.assign(batch_.size(), kFromLesson);
   while (batch_.size() < size) {
     const double point = random.Uniform() * cumulative_.back();
-    batch_.Append(replay_, std::ranges::lower_bound(cumulative_, point) - cumulative_.begin());
+    origins_.push_back(std::ranges::lower_bound(cumulative_, point) - cumulative_.begin());
+    batch_.Append(replay_, origins_.back());
   }
   return batch_;
 }

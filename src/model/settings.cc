@@ -212,6 +212,7 @@ Settings TrafficPreset(std::string_view name) {
   Settings settings = Preset(name);
   settings.alerts.false_alarms = 1e-4;
   settings.learning.steps = 400;
+  settings.learning.learning_rate = 0.001;
   return settings;
 }
 

@@ -23,7 +23,8 @@ size_t Stepper::Threads(size_t batch, size_t requested) {
                             std::min(ThreadCount(requested), kMostThreads));
 }
 
-double Stepper::Step(const Examples& batch, double learning_rate, size_t steps_left) {
+double Stepper::Step(const Examples& batch, double learning_rate, size_t steps_left,
+                     const OtherLoss& other) {
   // The average forgets quickly, so steps that would fade under this weight are not measured.
   constexpr double kFaded = 0.1;
   const auto gamma = static_cast<float>(model_.settings.learning.gamma);
@@ -44,7 +45,8 @@ double Stepper::Step(const Examples& batch, double learning_rate, size_t steps_l
       const Matrix logits = network.Forward(model_.weights, batch.Rows(first, count), steps_);
       if (measured) network.AddCoactivity(count, coactivity);
       for (size_t i = 0; i < count; ++i) {
-        loss += CrossEntropy(logits[i], batch.labels[first + i], scale);
+        loss += other ? other(first + i, logits[i], scale)
+                      : CrossEntropy(logits[i], batch.labels[first + i], scale);
       }
       network.Backward({model_.weights, optimizer_.transposed(), gradients_[index]}, logits, scale);
     }

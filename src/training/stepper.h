@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "base/thread_pool.h"
@@ -14,6 +16,10 @@ namespace neuropulse {
 // batch, so the result depends on the number of threads but not on their timing.
 class Stepper {
  public:
+  // In place of the cross-entropy: turns the logits of a row of the batch into their gradient,
+  // times `scale`, and returns the loss. Several threads call it.
+  using OtherLoss = std::function<double(size_t row, std::span<float> logits, float scale)>;
+
   // `model` and `pool` must outlive the stepper.
   Stepper(ModelData& model, const Settings::Training& settings, ThreadPool& pool);
 
@@ -22,7 +28,8 @@ class Stepper {
 
   // One step of the optimiser on the mean cross-entropy, which it returns. `steps_left` come
   // before the next call of Coactivity().
-  double Step(const Examples& batch, double learning_rate, size_t steps_left = 0);
+  double Step(const Examples& batch, double learning_rate, size_t steps_left = 0,
+              const OtherLoss& other = {});
 
   // The moving average of Eq. 14, laid out as the weights are.
   Floats Coactivity() const;

@@ -55,12 +55,19 @@ def test_a_short_quiet_log_does_not_lower_the_threshold(cli, tmp_path):
 
 
 def test_a_labelled_log_trains_a_model_of_traffic(cli, quick, tmp_path):
-    for name, seed in [("train.log", 1), ("test.log", 2)]:
-        cli("simulate", "traffic", "-o", tmp_path / name, "--sites", 12 // seed**2, "--seed", seed)
+    def log(name, seed, scanner):
+        benign = scenes.labelled(scenes.browsing(seed=seed), "benign")
+        return scenes.write(tmp_path / name, benign, scenes.labelled(scenes.scan(scanner), "probe"))
+
+    log("train.log", 1, "192.0.2.1")
+    log("test.log", 2, "192.0.2.2")
     cli("train", tmp_path / "train.log", "-o", tmp_path / "own", *quick)
     report = json.loads(cli("eval", tmp_path / "test.log", "-m", tmp_path / "own", "--json").stdout)
-    assert report["rows"] == cli("flows", tmp_path / "test.log").stdout.count("\n")
-    assert report["by_class"]["auc"] > 0.9
+    assert [(one["name"], one["rows"]) for one in report["classes"]] == [
+        ("benign", 400),
+        ("probe", 1000),
+    ]
+    assert report["by_class"]["auc"] > 0.95
 
 
 def test_the_labels_of_public_logs_become_our_classes(cli, tmp_path):
@@ -81,8 +88,8 @@ def test_no_row_of_a_private_log_is_remembered(cli, quick, tmp_path):
     shared = scenes.write(tmp_path / "shared", benign, scenes.labelled(scenes.scan(), "scan"))
     secret = scenes.write(tmp_path / "secret", scenes.labelled(scenes.beacon(), "c2"))
     cli("train", shared, "--private", secret, "-o", tmp_path / "own", *quick)
-    classes = json.loads(cli("info", "-m", tmp_path / "own", "--json").stdout)["classes"]
-    remembered = {one["name"]: one["remembered_rows"] > 0 for one in classes}
+    info = json.loads(cli("info", "-m", tmp_path / "own", "--json").stdout)
+    remembered = dict(zip(info["classes"], map(bool, info["remembered_rows"]), strict=True))
     assert remembered == {"benign": True, "scan": True, "c2": False}
 
 

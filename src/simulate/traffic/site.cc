@@ -72,6 +72,10 @@ Route Site::LanOrWan(const Address& from, double share_of_lan, uint8_t protocol,
                                      : Wan(from, Outsider(), protocol, port);
 }
 
+bool Site::Outlasts(const Flow& flow) const {
+  return flow.start + flow.duration > start_ + Span(seconds_);
+}
+
 double Site::Moment() {
   if (!moments_.empty()) return random.OneOf(moments_);
   return random.Chance(0.3) ? random.Uniform() : seconds_ * random.Uniform(0, 0.8);

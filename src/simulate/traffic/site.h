@@ -73,6 +73,7 @@ class Site {
   Route Wan(const Address& from, const Address& to, uint8_t protocol, uint16_t port);
   Route LanOrWan(const Address& from, double share_of_lan, uint8_t protocol, uint16_t port);
 
+  bool Outlasts(const Flow& flow) const;
   // When something may start.
   double Moment();
   // How many events of this gap fit after `time`, within limits.

@@ -34,6 +34,28 @@ void AddHarmless(Site& site, double liveliness) {
   }
 }
 
+Site MakeOffice(Random& random, Microseconds start) {
+  constexpr size_t kFewestHosts = 9;
+  while (true) {
+    Site site(random.Next(), start, 3600);
+    if (site.hosts().size() < kFewestHosts) continue;
+    AddHarmless(site, 1);
+    std::erase_if(site.flows, [&](const LabelledFlow& one) { return site.Outlasts(one.flow); });
+    return site;
+  }
+}
+
+void AddWithinTheHour(Site& site, Actor attacker) {
+  const auto flows = std::ssize(site.flows);
+  const size_t attacks = site.attacks.size();
+  do {
+    site.flows.resize(flows);
+    site.attacks.resize(attacks);
+    attacker(site);
+  } while (std::any_of(site.flows.begin() + flows, site.flows.end(),
+                       [&](const LabelledFlow& one) { return site.Outlasts(one.flow); }));
+}
+
 // A flow's packets cost nothing in a log, and much in a capture.
 void Shorten(Flow& flow) {
   constexpr double kMostPackets = 20'000;
@@ -53,6 +75,8 @@ class Simulation {
       : options_(options),
         random_(options.seed),
         writer_(options.as_capture ? MakeCaptureWriter(file) : MakeLogWriter(file)) {
+    if (options.spoofed > 0 && (options.sites > 1 || !options.background.files.empty()))
+      Fail("a spoofed flood is simulated at one site, without a background");
     if (options.background.files.empty()) return;
     ReadFlows(options.background, [&](const Flow& flow) { background_.push_back(flow); });
     if (background_.empty()) Fail("{}: the background has no flows", options.background.files[0]);
@@ -61,32 +85,38 @@ class Simulation {
   }
 
   std::vector<SimulatedAttack> Run() {
-    for (size_t number = 0; number < options_.sites; ++number) {
-      const bool is_first = number == 0;
-      const uint64_t seed = random_.Next();
-      Site site(seed, start_, is_first ? 3600 : random_.LogUniform(120, 86'400));
-      if (!background_.empty()) {
-        site.Adopt(background_, is_first ? 1 : random_.LogUniform(1.0 / 3, 3));
-      } else {
-        AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
+    if (options_.sites == 1 && background_.empty()) {
+      Site office = MakeOffice(random_, start_);
+      if (options_.spoofed > 0) {
+        Besiege(office);
+      } else if (options_.with_attacks) {
+        for (const Actor attacker : kAttackers) AddWithinTheHour(office, attacker);
       }
-      if (is_first && options_.spoofed > 0) {
-        Besiege(site);
-      } else {
-        for (const Actor attacker : kAttackers) {
-          if (options_.with_attacks &&
-              (is_first || random_.Chance(attacker == Scan || attacker == Flood ? 0.8 : 0.55)))
-            attacker(site);
-        }
-      }
-      if (!is_first && background_.empty()) SpoilBySensor(site);
-      Write(site, is_first && background_.empty());
+      Write(office, true);
+    } else {
+      for (size_t number = 0; number < options_.sites; ++number) AddSite(number == 0);
     }
     writer_->Finish();
     return std::move(attacks_);
   }
 
  private:
+  void AddSite(bool is_first) {
+    const uint64_t seed = random_.Next();
+    Site site(seed, start_, is_first ? 3600 : random_.LogUniform(120, 86'400));
+    if (!background_.empty()) {
+      site.Adopt(background_, is_first ? 1 : random_.LogUniform(1.0 / 3, 3));
+    } else {
+      AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
+    }
+    for (const Actor attacker : kAttackers) {
+      const double chance = attacker == Scan || attacker == Flood ? 0.8 : 0.55;
+      if (options_.with_attacks && (is_first || random_.Chance(chance))) attacker(site);
+    }
+    if (!is_first && background_.empty()) SpoilBySensor(site);
+    Write(site, is_first && background_.empty());
+  }
+
   // The flood is made while it is written, since it can be larger than memory.
   void Besiege(Site& site) {
     constexpr double kStart = 600;
