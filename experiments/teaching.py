@@ -1,4 +1,4 @@
-"""Teaches the built-in model's false incidents away, and counts the attacks that each lesson loses."""
+"""Teaches false incidents away, and counts the attacks that each lesson loses."""
 
 import argparse
 import itertools

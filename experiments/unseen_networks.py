@@ -122,8 +122,8 @@ def main() -> None:
         ]
         print(f"| {name} | {' | '.join(cells)} |")
     for name in arguments.models:
-        for error, count in Counter(e for run in runs for e in run[name].errors).most_common():
-            print(f"{name}: {error}, {count} in all")
+        for what, count in Counter(e for run in runs for e in run[name].errors).most_common():
+            print(f"{name}: {what}, {count} in all")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,11 @@ namespace {
 
 namespace np = neuropulse;
 
+void Check(const np::Look& look, std::span<const float> record) {
+  if (look.is_last) NP_ASSERT(nlohmann::json::accept(np::ToJson(look.flow)));
+  for (const float value : record) NP_ASSERT(!std::isinf(value));
+}
+
 void ReadAndReport(const np::Input& input) {
   const std::vector<std::string> classes = {"benign"};
   np::FlowLabels labels(classes, "");
@@ -22,10 +27,9 @@ void ReadAndReport(const np::Input& input) {
   std::vector<float> record(np::TrafficFeatures().size());
   np::Case gathered;
   const auto add = [&](np::Look&& look) {
-    if (look.is_last) NP_ASSERT(nlohmann::json::accept(np::ToJson(look.flow)));
     np::SettleDirection(look);
     np::Describe(context.Add(look), record);
-    for (const float value : record) NP_ASSERT(!std::isinf(value));
+    Check(look, record);
     gathered.Add(look, record, {});
   };
   np::ReadLooks(input, &labels, add, {});

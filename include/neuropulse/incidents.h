@@ -17,11 +17,13 @@ namespace neuropulse {
 
 // One side of an attack.
 struct Party {
-  Address address;   // The host with most of the flows, if there is one.
-  size_t hosts = 1;  // An estimate from kExactCount on.
+  Address address;                  // The host with most of the flows, if there is one.
+  size_t hosts = 1;                 // An estimate from kExactCount on.
+  std::vector<Address> named = {};  // The first of them, up to kMostNamed.
 };
 
 inline constexpr size_t kExactCount = 2048;
+inline constexpr size_t kMostNamed = 8;
 
 // For each time step, the neurons of one layer that fired.
 struct Raster {

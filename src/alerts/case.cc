@@ -29,6 +29,16 @@ uint64_t Whole(double amount) { return std::llround(std::min(amount, 1e18)); }
 
 }  // namespace
 
+bool Case::IsNewFlow(const Look& look) {
+  if (long_flows_.is_full() || (look.is_first() && look.is_last)) return look.is_first();
+  Random identity(uint64_t{Scatter(look.source().address)} << 32 | Scatter(look.target().address));
+  identity.Mix(look.flow.start.count());
+  identity.Mix(uint64_t{look.source().port} << 16 | look.target().port);
+  return long_flows_.Add(identity.Next() >> 32) || look.is_first();
+}
+
+bool Case::MayTarget(const Address& host) const { return targets_.MayHave(Scatter(host)); }
+
 void Case::Sample(const Look& look, bool is_best) {
   std::vector<Flow>& samples = totals_.samples;
   if (!is_best && samples.size() == kSamples) return;
@@ -50,11 +60,7 @@ void Case::Add(const Look& look, std::span<const float> record, const Verdict& v
   const Contact contact(look);
   const Microseconds end = look.flow.start + look.flow.duration;
   // A long flow may first alert at any look, and is then counted whole.
-  const bool is_new =
-      look.is_first() || std::ranges::none_of(totals_.samples, [&](const Flow& flow) {
-        return flow.start == look.flow.start;
-      });
-  const bool counts = look.is_first() || (is_new && totals_.samples.size() < kSamples);
+  const bool counts = IsNewFlow(look);
   totals_.first = alerts_ == 0 ? look.flow.start : std::min(totals_.first, look.flow.start);
   totals_.last = alerts_ == 0 ? end : std::max(totals_.last, end);
   totals_.flows += counts ? 1 : 0;
@@ -91,8 +97,10 @@ Microseconds Case::DistanceTo(Microseconds time) const {
 
 Incident Case::Summary() const {
   Incident incident = totals_;
-  incident.suspect = {totals_.samples[0].originator.address, std::min(suspects_.count(), alerts_)};
-  incident.target = {totals_.samples[0].responder.address, std::min(targets_.count(), alerts_)};
+  incident.suspect = {totals_.samples[0].originator.address, std::min(suspects_.count(), alerts_),
+                      suspects_.first()};
+  incident.target = {totals_.samples[0].responder.address, std::min(targets_.count(), alerts_),
+                     targets_.first()};
   incident.protocol = services_.leader() >> 16;
   incident.port = services_.leader() & 0xFFFF;
   incident.ports = std::min(services_.count(), alerts_);

@@ -18,6 +18,7 @@ class Case {
   uint16_t class_id() const { return class_id_; }
   // How long before or after all of its alerts `time` lies.
   Microseconds DistanceTo(Microseconds time) const;
+  bool MayTarget(const Address& host) const;
   // The record of a late alert with a high score, which shows the attack at its clearest.
   std::span<const float> record() const { return record_; }
 
@@ -25,6 +26,7 @@ class Case {
   Incident Summary() const;
 
  private:
+  bool IsNewFlow(const Look& look);
   void Sample(const Look& look, bool is_best);
 
   Incident totals_;
@@ -37,6 +39,7 @@ class Case {
   Census<Address> suspects_;
   Census<Address> targets_;
   Census<uint32_t> services_;
+  Sketch long_flows_;
   std::vector<float> record_;
 };
 

@@ -12,19 +12,25 @@ namespace {
 
 constexpr size_t kMostHosts = 16'384;
 
+struct Summed {
+  const Case* gathered;
+  Incident summary;
+};
+
 // Part of an attack may get another class, as its first flows often do. That is no second incident.
-bool IsEchoOf(const Incident& minor, bool is_unknown, const Incident& major) {
+bool IsEchoOf(const Summed& smaller, const Summed& larger) {
   constexpr Microseconds kSlack = std::chrono::minutes(1);
   constexpr Microseconds kNoSlack = std::chrono::seconds(1);
+  const Incident& minor = smaller.summary;
+  const Incident& major = larger.summary;
+  if (!larger.gathered->MayTarget(minor.target.address)) return false;
   const bool same_port = minor.ports == 1 && major.ports == 1 && minor.port == major.port &&
                          minor.protocol == major.protocol;
-  const bool same_target = minor.target.address == major.target.address ||
-                           ((minor.target.hosts > 1 || is_unknown) && major.target.hosts > 1);
-  if (!same_target) return false;
-  if (same_port || is_unknown)
+  if (same_port || smaller.gathered->class_id() == kBenign) {
     return minor.first <= major.last + kSlack && minor.last >= major.first - kSlack;
-  return minor.first >= major.first - kNoSlack && minor.last <= major.last + kNoSlack &&
-         (minor.ports > 1 || major.ports == 1);
+  }
+  return minor.ports > 1 && major.ports > 1 && minor.first >= major.first - kNoSlack &&
+         minor.last <= major.last + kNoSlack;
 }
 
 }  // namespace
@@ -64,17 +70,15 @@ void Gatherer::Add(const Look& look, std::span<const float> record, const Verdic
 
 std::vector<Case> Gatherer::Finish() {
   std::ranges::stable_sort(incidents_, std::greater(), &Case::alerts);
-  std::map<Address, std::vector<Incident>> by_suspect;
+  std::map<Address, std::vector<Summed>> by_suspect;
   std::vector<std::pair<Microseconds, size_t>> kept;
   for (size_t i = 0; i < incidents_.size(); ++i) {
-    Incident summary = incidents_[i].Summary();
-    std::vector<Incident>& larger = by_suspect[summary.suspect.address];
-    if (std::ranges::any_of(larger, [&](const Incident& major) {
-          return IsEchoOf(summary, incidents_[i].class_id() == kBenign, major);
-        }))
+    Summed one{&incidents_[i], incidents_[i].Summary()};
+    std::vector<Summed>& larger = by_suspect[one.summary.suspect.address];
+    if (std::ranges::any_of(larger, [&](const Summed& major) { return IsEchoOf(one, major); }))
       continue;
-    kept.emplace_back(summary.first, i);
-    larger.push_back(std::move(summary));
+    kept.emplace_back(one.summary.first, i);
+    larger.push_back(std::move(one));
   }
   std::ranges::sort(kept);
   std::vector<Case> cases;

@@ -61,11 +61,13 @@ void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile
   } else {
     output.Write(ToText(findings));
   }
+  // The page says so if an error ended the reading.
+  if (report != nullptr) {
+    report->Write(ToHtml(findings, args.input.files));
+    report->Commit();
+  }
   if (findings.failure) std::rethrow_exception(findings.failure);
   output.Commit();
-  if (report == nullptr) return;
-  report->Write(ToHtml(findings, args.input.files));
-  report->Commit();
 }
 
 void RunDetect(const DetectArguments& args) {

@@ -37,8 +37,8 @@ bool WasAnswered(const Look& look) {
   if (look.target().packets > 0 || TargetDid(look, 'C')) return true;
   if (look.source().packets > 0 || SourceDid(look, 'C')) return false;
   return look.target().payload_bytes > 0 ||
-         !(flow.state == FlowState::kS0 || flow.state == FlowState::kSh ||
-           flow.state == FlowState::kRstos0 || flow.state == FlowState::kOth);
+         (flow.state != FlowState::kS0 && flow.state != FlowState::kSh &&
+          flow.state != FlowState::kRstos0 && flow.state != FlowState::kOth);
 }
 
 // Zeek drops packets whose checksum was left to the network card, and notes a C.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/engine.h"
 #include "engine/observe.h"
 #include "model/softmax.h"
 
@@ -35,25 +36,32 @@ Anchors::Anchors(const ModelData& model, size_t known, const Examples& lesson, R
       records_(WithBlends(model.memory.replay, lesson, random)),
       logits_(Logits(model, records_, pool)) {}
 
+// The cross-entropy against the old probabilities, plus the squared changes of the old classes'
+// logits and of the suspicion. A new class could raise the last without touching the others.
 double Anchors::Loss(size_t record, std::span<float> logits, float scale) const {
-  // The cross-entropy against the old probabilities, and this times half the squared change of each
-  // logit.
-  constexpr float kWeight = 0.2F;
+  constexpr float kLogitWeight = 0.2F;
+  constexpr float kSuspicionWeight = 0.5F;
   const std::span<const float> before = logits_.Rows(record, 1)[0].first(known_);
-  const float shift = std::transform_reduce(before.begin(), before.end(), logits.begin(), 0.0F,
-                                            std::plus(), std::minus()) /
-                      static_cast<float>(known_);
-  std::vector<float> errors(known_);
+  std::vector<float> changes(known_);
+  std::ranges::transform(logits.first(known_), before, changes.begin(), std::minus());
+  const float mean = std::reduce(changes.begin(), changes.end()) / static_cast<float>(known_);
+  const float rise = Weigh(logits, 0).suspicion - Weigh(before, 0).suspicion;
   std::vector<float> target(before.begin(), before.end());
-  for (size_t id = 0; id < known_; ++id) errors[id] = logits[id] + shift - before[id];
   Softmax(target);
+  std::vector<float> slopes(logits.begin(), logits.end());  // Of the suspicion.
+  Softmax(std::span(slopes).subspan(kBenign + 1));
+  slopes[kBenign] = -1;
   Softmax(logits);
-  double loss = 0;
-  for (size_t id = 0; id < known_; ++id) {
-    loss += kWeight * errors[id] * errors[id] / 2 - target[id] * std::log(logits[id] + 1e-30F);
-    logits[id] += kWeight * errors[id] - target[id];
+
+  double loss = kSuspicionWeight * rise * rise / 2;
+  for (size_t id = 0; id < logits.size(); ++id) {
+    if (id < known_) {
+      const float change = changes[id] - mean;
+      loss += kLogitWeight * change * change / 2 - target[id] * std::log(logits[id] + 1e-30F);
+      logits[id] += kLogitWeight * change - target[id];
+    }
+    logits[id] = scale * (logits[id] + kSuspicionWeight * rise * slopes[id]);
   }
-  for (float& gradient : logits) gradient *= scale;
   return loss * scale;
 }
 

@@ -146,7 +146,14 @@ std::vector<std::string> Objections(const Comparison& held_out, const Comparison
 std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught, const Schema& schema) {
   std::vector<std::string> shortfalls;
   for (size_t id = 0; id < taught.size(); ++id) {
-    if (2 * taught[id].verdicts[id] >= taught[id].rows) continue;
+    if (2 * taught[id].verdicts[id] >= taught[id].rows) {
+      if (schema.is_traffic && id != kBenign && 2 * taught[id].alerts < taught[id].rows) {
+        shortfalls.push_back(
+            fmt::format("most of this lesson's flows of {} are too like benign ones to alert",
+                        Quoted(schema.classes[id])));
+      }
+      continue;
+    }
     shortfalls.push_back(fmt::format(
         "the model could not learn to tell this lesson's rows of {} from {}",
         Quoted(schema.classes[id]), Quoted(schema.classes[Rival(taught[id].verdicts, id)])));

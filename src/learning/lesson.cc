@@ -42,6 +42,8 @@ TaskTrace Practise(const Examples& rows, size_t known, const Method& method,
   if (method.replays && model.schema.is_traffic) anchors.emplace(model, known, rows, random, pool);
   const Examples& remembered = anchors ? anchors->records() : model.memory.replay;
   Rehearsal rehearsal(rows, method.replays ? remembered : nothing, model);
+  // In traffic, an attack that is merely likely gives no alert.
+  const float margin = model.schema.is_traffic ? model.alert_rule.threshold : 0;
   Floats first_weights = model.weights;
   const size_t steps = StepCount(settings, rows.size());
   for (size_t step = 0; step < steps; ++step) {
@@ -51,7 +53,7 @@ TaskTrace Practise(const Examples& rows, size_t known, const Method& method,
     const auto loss = [&](size_t row, std::span<float> logits, float scale) -> double {
       const size_t origin = rehearsal.Origin(row);
       if (anchors && origin != Rehearsal::kFromLesson) return anchors->Loss(origin, logits, scale);
-      return CrossEntropy(logits, batch.labels[row], scale);
+      return MarginLoss(logits, batch.labels[row], margin, scale);
     };
     stepper.Step(batch, rate * settings.learning_rate, steps - 1 - step, loss);
     if (progress) progress({"learning", step + 1 == steps ? 1 : done, ""});

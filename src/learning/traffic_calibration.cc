@@ -17,6 +17,8 @@ namespace {
 // However quiet a site is, an alert needs an attack to be 90% likely.
 constexpr float kLowestThreshold = 2.3F;
 
+constexpr size_t kMostCandidates = 250'000;
+
 struct Candidate {
   Look look;
   std::vector<float> record;
@@ -53,13 +55,17 @@ CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& optio
   CalibrationReport report{.is_traffic = true, .budget = model.settings.alerts.false_alarms};
   FlowLabels labels(model.schema.classes, input.benign);
   std::deque<Candidate> candidates;
-  ScoreTraffic(model, input, &labels, options,
-               [&](const Look& look, std::span<const float> record, const Verdict& verdict) {
-                 const bool is_benign = look.label == kBenign || look.label == kUnlabelled;
-                 (is_benign ? report.benign_rows : report.attack_rows) += look.is_last ? 1 : 0;
-                 if (is_benign && verdict.score > std::min(before, kLowestThreshold))
-                   candidates.push_back({look, {record.begin(), record.end()}, verdict});
-               });
+  const auto add = [&](const Look& look, std::span<const float> record, const Verdict& verdict) {
+    const bool is_benign = look.label == kBenign || look.label == kUnlabelled;
+    (is_benign ? report.benign_rows : report.attack_rows) += look.is_last ? 1 : 0;
+    if (!is_benign || verdict.score <= std::min(before, kLowestThreshold)) return;
+    if (candidates.size() == kMostCandidates) {
+      Fail("{}: over the limit of {} suspicious flows; calibrate on a shorter or a quieter time",
+           NameOf(input), Count(kMostCandidates));
+    }
+    candidates.push_back({look, {record.begin(), record.end()}, verdict});
+  };
+  ScoreTraffic(model, input, &labels, options, add);
   if (report.benign_rows == 0) Fail("{}: there is no benign flow", NameOf(input));
 
   const auto flows = static_cast<double>(report.benign_rows);
@@ -82,8 +88,10 @@ CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& optio
   const size_t classes = model.schema.classes.size();
   Comparison comparison{.before = Examine(model, classes, model.memory.held_out, pool)};
   model.alert_rule.threshold = after;
-  model.calibrated_on_site = true;
-  model.calibration_flows = report.benign_rows;
+  if (may_lower || after != before) {
+    model.calibrated_on_site = true;
+    model.calibration_flows = report.benign_rows;
+  }
   comparison.after = Examine(model, classes, model.memory.held_out, pool);
   comparison.before[kBenign].rows = 0;
   report.remembered = Changes(comparison, model.schema);

@@ -18,12 +18,14 @@ class LessonRows {
   void Add(const Look& look, std::span<const float> record, const Verdict& verdict,
            uint16_t label) {
     ++looks_;
+    has_alerts_ |= verdict.alert;
     const bool is_easy = label == kBenign && !verdict.alert && verdict.class_id == kBenign;
     if ((is_easy ? easy_sampler_ : hard_sampler_).Takes(look, record, label))
       (is_easy ? easy_ : hard_).Append(record, label);
   }
 
   bool saw_any() const { return looks_ > 0; }
+  bool has_alerts() const { return has_alerts_; }
 
   Dataset Take() {
     constexpr size_t kFewestEasy = 50;
@@ -41,6 +43,7 @@ class LessonRows {
 
  private:
   size_t looks_ = 0;
+  bool has_alerts_ = false;
   FlowSampler easy_sampler_{8};
   FlowSampler hard_sampler_{128};
   Dataset easy_ = TrafficDataset();
@@ -72,6 +75,11 @@ Dataset LoadTrafficLesson(const ModelData& model, const Input& input, const Lear
          options.host || options.target || options.port
              ? "no flow matches --host, --target and --port"
              : "there are no flows");
+  }
+  if (begun.saw_any() && !begun.has_alerts() && received.has_alerts() && input.warn) {
+    input.warn(
+        "--host chose the flows that this host began, and none of them alerts; for those that it "
+        "receives, which do, use --target");
   }
   Dataset data = (begun.saw_any() ? begun : received).Take();
   if (data.labels.empty())

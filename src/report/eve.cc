@@ -58,6 +58,8 @@ Json Metadata(const Incident& incident) {
   add("suspects", incident.suspect.hosts);
   add("targets", incident.target.hosts);
   add("ports", incident.ports);
+  for (const Address& host : incident.suspect.named) add("suspect_addresses", host.ToString());
+  for (const Address& host : incident.target.named) add("target_addresses", host.ToString());
   if (!incident.technique.empty()) {
     add("mitre_technique_id", incident.technique_id);
     add("mitre_technique_name", incident.technique);

@@ -62,6 +62,7 @@ std::string Section(const Incident& incident, size_t number) {
       ConfidenceText(incident));
   if (!incident.technique.empty())
     html += fmt::format(" &middot; ATT&amp;CK {} {}", incident.technique_id, incident.technique);
+  for (const std::string& list : HostLists(incident)) html += "<br>" + list;
   html += R"(</p><div class="halves"><ul class="reasons">)";
   for (const std::string& reason : incident.reasons) html += "<li>" + Html(reason);
   html += "</ul>";

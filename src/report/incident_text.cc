@@ -21,6 +21,7 @@ std::string Details(const Incident& incident, size_t number) {
   if (!incident.technique.empty())
     text += fmt::format(", ATT&CK {} {}", incident.technique_id, incident.technique);
   for (const std::string& reason : incident.reasons) text += "\n   - " + Printable(reason);
+  for (const std::string& list : HostLists(incident)) text += "\n   " + list;
   const Flow& sample = incident.samples.front();
   return text + fmt::format("\n   Sample: {} at {}, {}\n", EndsText(sample),
                             TimeText(sample.start).substr(11),
@@ -39,6 +40,19 @@ std::string Overview(const Findings& findings) {
   if (findings.allowed_flows > 0)
     text += fmt::format(" The allow-list silenced {}.", Counted(findings.allowed_flows, "flow"));
   return findings.failure ? text + " An error ended the reading early." : text;
+}
+
+std::vector<std::string> HostLists(const Incident& incident) {
+  std::vector<std::string> lists;
+  for (const auto& [title, party] :
+       {std::pair{"Suspects: ", &incident.suspect}, {"Targets: ", &incident.target}}) {
+    if (party->hosts == 1 || party->hosts > kMostNamed) continue;
+    std::string list;
+    for (const Address& host : party->named)
+      list += (list.empty() ? title : ", ") + host.ToString();
+    lists.push_back(list);
+  }
+  return lists;
 }
 
 std::string ConfidenceText(const Incident& incident) {

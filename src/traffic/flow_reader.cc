@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <utility>
 
 #include "base/fail.h"
@@ -87,10 +88,19 @@ class FlowReader {
 std::vector<std::string> ConnLogsUnder(const std::string& folder) {
   std::vector<std::string> files;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != end(entry);
-       entry.increment(error)) {
-    if (entry->path().filename().string().starts_with("conn.") && !entry->is_directory(error))
+  // Zeek's `current` is a link to its spool. Another link may lead to what was listed already.
+  std::set<fs::path> seen = {fs::canonical(folder, error)};
+  for (fs::recursive_directory_iterator entry(
+           folder, fs::directory_options::follow_directory_symlink, error);
+       !error && entry != end(entry); entry.increment(error)) {
+    std::error_code ignored;
+    const bool is_folder = entry->is_directory(ignored);
+    if (!is_folder && !entry->path().filename().string().starts_with("conn.")) continue;
+    if (!seen.insert(fs::weakly_canonical(entry->path(), ignored)).second) {
+      entry.disable_recursion_pending();
+    } else if (!is_folder) {
       files.push_back(entry->path());
+    }
   }
   if (error) Fail("{}: cannot list the folder: {}", folder, error.message());
   if (files.empty())
@@ -102,8 +112,10 @@ std::vector<std::string> ConnLogsUnder(const std::string& folder) {
 std::vector<std::string> FlowFiles(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
-    std::error_code ignored;
-    const bool is_folder = path != "-" && fs::is_directory(path, ignored);
+    std::error_code error;
+    const bool is_folder = path != "-" && fs::is_directory(path, error);
+    // A mistyped name should not wait for the files before it.
+    if (error) Fail("{}: cannot open: {}", path, error.message());
     std::ranges::copy(is_folder ? ConnLogsUnder(path) : std::vector{path},
                       std::back_inserter(files));
   }

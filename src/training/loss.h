@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "base/records.h"
 #include "model/softmax.h"
 
 namespace neuropulse {
@@ -16,6 +17,13 @@ inline double CrossEntropy(std::span<float> logits, uint16_t label, float scale)
   logits[label] -= 1;
   for (float& value : logits) value = std::abs(value) < kNegligible ? 0 : value * scale;
   return loss * scale;
+}
+
+// As CrossEntropy, but for an attack the benign logit counts as higher by `margin`. So the loss
+// stays until the attack leads by that much.
+inline double MarginLoss(std::span<float> logits, uint16_t label, float margin, float scale) {
+  if (label != kBenign) logits[kBenign] += margin;
+  return CrossEntropy(logits, label, scale);
 }
 
 }  // namespace neuropulse

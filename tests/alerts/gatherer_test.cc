@@ -10,7 +10,7 @@
 namespace neuropulse {
 namespace {
 
-enum Class : uint8_t { kUnknown, kScan, kFlood };
+enum Class : uint8_t { kUnknown, kScan, kFlood, kBeacon };
 
 class Gathering : public testing::Test {
  protected:
@@ -23,7 +23,7 @@ class Gathering : public testing::Test {
   }
 
   std::vector<float> record_ = std::vector<float>(TrafficFeatures().size());
-  Gatherer gatherer_{std::vector<std::string>{"benign", "scan", "flood"}};
+  Gatherer gatherer_{std::vector<std::string>{"benign", "scan", "flood", "c2"}};
 };
 
 TEST_F(Gathering, FiveAlertsOpenAnIncidentOfAnyClassAndFourDoNot) {
@@ -62,6 +62,27 @@ TEST_F(Gathering, PartOfAnAttackUnderAnotherClassIsNoSecondIncident) {
   }
   EXPECT_THAT(Finish(), testing::ElementsAre(testing::Field(&Incident::flows, 90),
                                              testing::Field(&Incident::ports, 1)));
+}
+
+TEST_F(Gathering, AnotherAttackOfAScanningHostIsAnIncidentOfItsOwn) {
+  for (uint32_t i = 0; i < 5000; ++i) {
+    Alert(kScan, Probe(i / 10.0, 1, 100 + i, 445));
+    if (i % 100 == 50) Alert(kBeacon, Probe(i / 10.0, 1, 7 + i / 100 % 2, 4444));
+  }
+  EXPECT_EQ(Finish().size(), 2);
+}
+
+TEST_F(Gathering, ALongFlowCountsOnceFromWhicheverLookAlertsFirst) {
+  for (uint32_t i = 0; i < 60; ++i) {
+    Look look = Probe(0, 1, 2 + i % 20);
+    look.earlier.packets = 256 << (i / 20);
+    look.flow.originator.packets = 2 * look.earlier.packets;
+    look.is_last = i >= 40;
+    Alert(kScan, look);
+  }
+  const Incident incident = Finish().at(0);
+  EXPECT_EQ(incident.flows, 20);
+  EXPECT_EQ(incident.packets, 20 * 2048);
 }
 
 TEST_F(Gathering, AlertsPastTheLimitOfIncidentsAreCounted) {

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import random
 import re
@@ -97,9 +98,28 @@ def test_a_bad_rule_is_named_with_its_line(cli, day, tmp_path, rule, cause):
 
 
 def test_incidents_before_a_bad_file_are_not_lost(cli, day, tmp_path):
-    result = cli("detect", day, tmp_path / "absent", status=1)
-    assert "Incidents: 5. An error ended the reading early." in result.stdout
-    assert "absent" in result.stderr
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(day.read_bytes())[:50])
+    result = cli("detect", day, tmp_path / "cut.gz", "--report", tmp_path / "page", status=1)
+    for text in (result.stdout, (tmp_path / "page").read_text()):
+        assert "Incidents: 5. An error ended the reading early." in text
+    assert "cut.gz" in result.stderr
+    assert cli("detect", day, tmp_path / "mistyped", status=1).stdout == ""
+
+
+def test_the_current_hour_of_a_zeek_folder_is_read_once(cli, tmp_path):
+    for name in ("spool", "logs"):
+        (tmp_path / name).mkdir()
+    scenes.write(tmp_path / "spool" / "conn.log", scenes.scan())
+    for name, target in [("current", "spool"), ("again", "spool"), ("loop", "logs")]:
+        (tmp_path / "logs" / name).symlink_to(tmp_path / target)
+    assert cli("detect", tmp_path / "logs").stdout.startswith("Flows: 1,000, ")
+
+
+def test_each_of_a_few_targets_is_named(cli, events, tmp_path):
+    log = scenes.write(tmp_path / "log", scenes.beacon(), scenes.beacon(target="203.0.113.5"))
+    assert re.search(r"Targets: .*113\.5\b", cli("detect", log).stdout)
+    named = events(log)[0]["alert"]["metadata"]["target_addresses"]
+    assert sorted(named) == ["203.0.113.5", "203.0.113.99"]
 
 
 def test_the_wrong_kind_of_model_is_named_as_the_cause(cli, day, model, table):

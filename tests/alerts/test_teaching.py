@@ -32,6 +32,18 @@ def test_a_taught_class_opens_incidents_under_its_name(cli, incidents, day, tmp_
     assert incidents(day, "-m", tmp_path / "site") == ALL
 
 
+def test_an_attack_under_a_new_name_still_opens_its_incident(cli, incidents, day, tmp_path):
+    cli("learn", day, "--as", "implant", "--host", "192.0.2.31", "-o", tmp_path / "site")
+    renamed = [("implant" if name == "c2" else name, host) for name, host in ALL]
+    assert incidents(day, "-m", tmp_path / "site") == sorted(renamed)
+
+
+def test_naming_a_target_as_the_host_is_pointed_out(cli, tmp_path):
+    log = scenes.write(tmp_path / "log", scenes.flood(), scenes.browsing("192.0.2.80", pages=5))
+    options = ("--as", "benign", "--host", "192.0.2.80", "-o", tmp_path / "site")
+    assert "use --target" in cli("learn", log, *options).stderr
+
+
 def test_a_lesson_that_chooses_no_flow_writes_nothing(cli, day, tmp_path):
     options = ("--as", "worm", "--host", "10.9.9.9", "-o", tmp_path / "site")
     assert "no flow matches --host" in cli("learn", day, *options, status=1).stderr

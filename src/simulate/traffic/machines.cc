@@ -27,6 +27,26 @@ void Repeat(Site& site, double period, double most, const Act& act) {
   }
 }
 
+// Port 0 stands for ping.
+double DatagramSize(Random& random, uint16_t port) {
+  if (port == 123) return 48;
+  if (port == 53) return random.Uniform(24, 65);
+  return port == 0 ? random.OneOf({8, 32, 56, 56, 64}) : random.LogUniform(20, 600);
+}
+
+std::vector<Route> Candidates(Site& site, uint8_t protocol, uint16_t port, bool of_one_host,
+                              size_t count) {
+  const Route first = site.LanOrWan(site.Insider(), 0.15, protocol, port);
+  std::vector<Route> routes(count);
+  for (Route& route : routes) {
+    route = of_one_host ? first.To(protocol,
+                                   site.random.OneOf<uint16_t>({80, 443, 8080, site.HighPort(),
+                                                                site.HighPort(), site.HighPort()}))
+                        : site.Wan(first.from, site.Outsider(), protocol, port);
+  }
+  return routes;
+}
+
 void Ping(Site& site, double time, const Route& route, double packets, double size, bool answered,
           double gap = 1) {
   site.Send(time, route.To(kIcmp, 8),
@@ -101,10 +121,7 @@ void KeepTime(Site& site) {
   Random& random = site.random;
   const uint16_t port = random.OneOf({123, 123, 123, 53, 53, 3478, 5060, 443, 0, 0, 10001});
   const Address host = site.Insider();
-  const double size = port == 123  ? 48
-                      : port == 53 ? random.Uniform(24, 65)
-                      : port == 0  ? random.OneOf({8, 32, 56, 56, 64})
-                                   : random.LogUniform(20, 600);
+  const double size = DatagramSize(random, port);
   const double reply = port == 53 ? size + random.LogUniform(1, 300) : size;
   const double period = TimerPeriod(random, port == 123 ? 30 : 1);
   const double packets = random.OneOf({1, 1, 1, 2, 4});
@@ -169,7 +186,7 @@ void Chatter(Site& site) {
   const Address group =
       random.Chance(0.3)
           ? Site::Along(site.resolver(), 254)
-          : *Address::Parse(random.OneOf({"224.0.0.251", "239.255.255.250", "255.255.255.255"}));
+          : Site::Named(random.OneOf({"224.0.0.251", "239.255.255.250", "255.255.255.255"}));
   Route route = site.Lan(
       site.Insider(), group,
       random.OneOf({kUdp, kUdp, kUdp, kUdp, kUdp, kUdp, kIcmp, uint8_t{2}, uint8_t{112}}), port);
@@ -225,25 +242,21 @@ void ChooseAServer(Site& site) {
                                                       site.HighPort(), site.HighPort()});
   const bool of_one_host = protocol != kIcmp && random.Chance(0.25);
   const double alive = random.OneOf({0.0, 0.0, 0.3, 0.7, 0.95});
-  std::vector<Route> routes(site.Count(3, of_one_host ? 8 : alive > 0.5 ? 250 : 16));
-  const Route first = site.LanOrWan(site.Insider(), 0.15, protocol, port);
-  for (Route& route : routes)
-    route = of_one_host
-                ? first.To(protocol, random.OneOf<uint16_t>({80, 443, 8080, site.HighPort(),
-                                                             site.HighPort(), site.HighPort()}))
-                : site.Wan(first.from, site.Outsider(), protocol, port);
+  const double most = alive > 0.5 ? 250 : 16;
+  const std::vector<Route> routes =
+      Candidates(site, protocol, port, of_one_host, site.Count(3, of_one_host ? 8 : most));
   const double gap = random.LogUniform(0.0002, 5);
   const double tries = random.OneOf({1, 1, 2, 3, 5});
   const double size = random.LogUniform(8, 500);
   const Answer failure = random.Chance(0.7) ? Answer::kSilence : Answer::kReset;
   const bool talks = random.Chance(0.7);
+  const double reply_size = protocol == kIcmp ? size : 2 * size;
   Repeat(site, TimerPeriod(random, 10), random.LogUniform(1, 6), [&](double time) {
     for (size_t i = 0; i < routes.size(); ++i) {
       time += random.Exponential(gap);
       const bool is_up = static_cast<double>(i * 37 % 100) < 100 * alive;
       if (protocol != kTcp) {
-        site.Send(time, routes[i],
-                  {tries, size, is_up ? tries : 0, protocol == kIcmp ? size : 2 * size, tries});
+        site.Send(time, routes[i], {tries, size, is_up ? tries : 0, reply_size, tries});
       } else if (is_up) {
         site.Connect(time, routes[i],
                      talks ? Talk{site.Around(size, 0.3), site.Around(4 * size, 0.5)} : Talk{});
@@ -263,10 +276,9 @@ void FindNeighbours(Site& site) {
   const uint16_t type = is_router ? random.OneOf({3, 3, 3, 5, 11}) : 10;
   std::vector<Route> routes(site.Count(3, is_router ? 500 : 60));
   for (Route& route : routes) {
-    route = is_router
-                ? site.Wan(host, site.Outsider(), kIcmp, type)
-                : site.Lan(host, Site::Along(*Address::Parse("224.1.0.0"), random.Below(60'000)),
-                           kIcmp, type);
+    route = is_router ? site.Wan(host, site.Outsider(), kIcmp, type)
+                      : site.Lan(host, Site::Along(Site::Named("224.1.0.0"), random.Below(60'000)),
+                                 kIcmp, type);
   }
   const double gap = random.LogUniform(0.05, 200);
   double time = site.Moment();

@@ -90,7 +90,7 @@ void Improvise(Site& site) {
                                             site.HighPort()});
   Route route = site.LanOrWan(site.Insider(), 0.6, protocol, protocol == kIcmp ? 8 : port);
   if (protocol == kUdp && port != 53 && random.Chance(0.15))
-    route.to = *Address::Parse("255.255.255.255");
+    route.to = Site::Named("255.255.255.255");
   if (random.Chance(0.15) && !IsGroupAddress(route.to)) std::swap(route.from, route.to);
   Habit habit = DrawHabit(site, route);
   if (IsGroupAddress(route.to)) habit.failing = 1;

@@ -25,6 +25,27 @@ void Fetch(Site& site, double time, const Route& route) {
   }
 }
 
+Route WebServer(Site& site, const Address& host, double plain, double quic) {
+  const uint16_t port = site.random.Chance(plain) ? 80 : 443;
+  return site.Wan(host, site.Outsider(), port == 443 && site.random.Chance(quic) ? kUdp : kTcp,
+                  port);
+}
+
+// What a page takes from one server, unless a filter blocks that.
+void Load(Site& site, double time, const Route& route, double blocked) {
+  Random& random = site.random;
+  const bool fails = route.protocol == kTcp && random.Chance(blocked);
+  const Answer failure = blocked > 0.05 && blocked < 0.2 ? Answer::kReset : Answer::kSilence;
+  for (size_t i = random.Chance(0.7) ? 1 : site.Count(2, 12); i > 0; --i) {
+    const double start = time + random.Exponential(0.1);
+    if (fails) {
+      site.Knock(start, route, failure, random.OneOf({1, 2, 3}));
+    } else {
+      Fetch(site, start, route);
+    }
+  }
+}
+
 void TransferFiles(Site& site, double time, const Route& control) {
   Random& random = site.random;
   const size_t files = site.Count(1, 150);
@@ -59,26 +80,12 @@ void Browse(Site& site, const Address& host) {
   for (size_t pages = site.Fitting(time, pause, random.LogUniform(2, 50)); pages > 0; --pages) {
     for (size_t servers = site.Count(1, 40); servers > 0; --servers) {
       time += random.Exponential(0.15);
-      if (known.empty() || random.Chance(0.5)) {
-        const uint16_t port = random.Chance(plain) ? 80 : 443;
-        known.push_back(site.Wan(host, site.Outsider(),
-                                 port == 443 && random.Chance(quic) ? kUdp : kTcp, port));
-      }
+      if (known.empty() || random.Chance(0.5)) known.push_back(WebServer(site, host, plain, quic));
       const Route route = has_proxy            ? proxy
                           : random.Chance(0.5) ? known.back()
                                                : random.OneOf(known);
       const double resolved = random.Chance(looks_up) ? site.LookUp(time, host) : time;
-      const bool fails = route.protocol == kTcp && random.Chance(blocked);
-      for (size_t i = random.Chance(0.7) ? 1 : site.Count(2, 12); i > 0; --i) {
-        const double start = resolved + random.Exponential(0.1);
-        if (fails) {
-          site.Knock(start, route,
-                     blocked > 0.05 && blocked < 0.2 ? Answer::kReset : Answer::kSilence,
-                     random.OneOf({1, 2, 3}));
-        } else {
-          Fetch(site, start, route);
-        }
-      }
+      Load(site, resolved, route, blocked);
     }
     time += random.Exponential(pause);
   }
@@ -124,7 +131,7 @@ void Stream(Site& site) {
   const bool is_one_way = random.Chance(0.25);
   const double packets = seconds * random.LogUniform(0.5, is_one_way ? 900 : 8000);
   if (is_one_way && random.Chance(0.3))
-    route.to = Site::Along(*Address::Parse("239.1.1.0"), random.Below(200));
+    route.to = Site::Along(Site::Named("239.1.1.0"), random.Below(200));
   site.Send(
       site.Moment(), route,
       {packets, random.LogUniform(40, 1400), is_one_way ? 0 : packets * random.LogUniform(0.1, 8),

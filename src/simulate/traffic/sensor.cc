@@ -29,7 +29,7 @@ void SpoilBySensor(Site& site) {
   }
   const bool loses_replies = random.Chance(0.06);
   const bool drops_checksums = random.Chance(0.08);
-  const bool doubles = random.Chance(0.04);
+  const uint64_t copies = random.Chance(0.04) ? 2 : 1;
   const bool has_whole_seconds = random.Chance(0.05);
   const bool has_no_history = random.Chance(0.04);
   const Address sensor_host = site.Insider();
@@ -42,8 +42,8 @@ void SpoilBySensor(Site& site) {
       if (flow.responder.address == sensor_host) Lose(flow, false, "c");
     }
     for (FlowEnd* end : {&flow.originator, &flow.responder}) {
-      end->packets *= doubles ? 2 : 1;
-      end->ip_bytes *= doubles ? 2 : 1;
+      end->packets *= copies;
+      end->ip_bytes *= copies;
     }
     if (has_no_history && !drops_checksums && !loses_replies) flow.history.clear();
     if (has_whole_seconds) flow.start = std::chrono::floor<std::chrono::seconds>(flow.start);

@@ -6,6 +6,20 @@
 
 namespace neuropulse::sim {
 
+namespace {
+
+void Ask(Site& site, double time, const Route& route, bool fails) {
+  const double size = route.port == 123  ? 48
+                      : route.port == 53 ? site.Around(45, 0.2)
+                                         : site.Around(300, 0.8);
+  const double packets = route.port < 124 ? 1 : site.random.LogUniform(1, 200);
+  site.Send(time, route,
+            {packets, std::min(size, 1400.0), fails ? 0 : packets,
+             route.port == 123 ? 48 : std::min(1400.0, size + site.Around(100, 1)), packets / 20});
+}
+
+}  // namespace
+
 void Visit(Site& site, const Route& server, double time, double seconds, double failing) {
   Random& random = site.random;
   const size_t visits = site.Count(20, 3000);
@@ -21,14 +35,7 @@ void Visit(Site& site, const Route& server, double time, double seconds, double 
     time += random.Exponential(seconds / static_cast<double>(visits));
     const bool fails = random.Chance(failing);
     if (route.protocol == kUdp) {
-      const double size = route.port == 123  ? 48
-                          : route.port == 53 ? site.Around(45, 0.2)
-                                             : site.Around(300, 0.8);
-      const double packets = route.port < 124 ? 1 : random.LogUniform(1, 200);
-      site.Send(
-          time, route,
-          {packets, std::min(size, 1400.0), fails ? 0 : packets,
-           route.port == 123 ? 48 : std::min(1400.0, size + site.Around(100, 1)), packets / 20});
+      Ask(site, time, route, fails);
     } else if (fails) {
       site.Knock(time, route, Answer::kSilence, random.OneOf({2, 3}));
     } else if (random.Chance(unused)) {

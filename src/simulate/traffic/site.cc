@@ -45,6 +45,10 @@ void Site::Adopt(const std::vector<Flow>& background, double stretch) {
   if (!busy.empty()) hosts_ = std::move(busy);
 }
 
+Address Site::Named(std::string_view address) {
+  return Address::Parse(address).value_or(Address());
+}
+
 Address Site::Along(Address first, uint64_t count) {
   for (size_t at = first.bytes.size() - 1; at >= 12; --at) {
     count += first.bytes[at];

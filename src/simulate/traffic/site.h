@@ -66,6 +66,7 @@ class Site {
   Address Insider() { return random.OneOf(hosts_); }
   Address QuietInsider();
   Address Outsider();
+  static Address Named(std::string_view address);
   // The address `count` places on.
   static Address Along(Address first, uint64_t count);
 

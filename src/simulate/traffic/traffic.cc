@@ -126,7 +126,7 @@ class Simulation {
     ScanPortsOf(site, target, kStart + seconds / 4, seconds / 2 / kHiddenPorts, kHiddenPorts);
     // 240.0.0.0/4 is reserved, and has room for a source of its own for each packet.
     forged_ = {.start = start_ + std::chrono::seconds(static_cast<int>(kStart)),
-               .originator = {*Address::Parse("240.0.0.0"), 0, 1, 40},
+               .originator = {Site::Named("240.0.0.0"), 0, 1, 40},
                .responder = {target, 80},
                .protocol = kTcp,
                .state = FlowState::kS0,
