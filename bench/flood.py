@@ -14,11 +14,12 @@ def measure(capture: Path, sources: int) -> None:
     print(run("simulate", "traffic", "-o", capture, "--spoofed", sources))
     detect = command("detect", capture, "--format", "eve", "--threads", 1)
     result = subprocess.run(
-        ["time", "--format=%M %e", *detect], capture_output=True, text=True, check=True
+        ["time", "--format=%M %U %S", *detect], capture_output=True, text=True, check=True
     )
     *warnings, usage = result.stderr.splitlines()
-    kilobytes, seconds = map(float, usage.split())
-    print(f"{kilobytes * 1024 / 1e6:.0f} MB, and {sources / seconds:,.0f} sources a second.")
+    kilobytes, *seconds = map(float, usage.split())
+    pace = sources / sum(seconds)
+    print(f"{kilobytes * 1024 / 1e6:.0f} MB, and {pace:,.0f} sources a second of CPU time.")
     for event in map(json.loads, result.stdout.splitlines()):
         metadata = event["alert"]["metadata"]
         print(f"{metadata['class'][0]} from {event['src_ip']}: {metadata['reasons'][0]}")
