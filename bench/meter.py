@@ -22,10 +22,11 @@ def count_packets(capture: Path) -> int:
     return packets
 
 
-def nfstream(capture: Path) -> int:
+def nfstream(capture: Path, packets: int) -> None:
     """At its fastest: no dissection, no statistics and no output."""
     flows = NFStreamer(source=str(capture), n_dissections=0, n_meters=1)
-    return sum(flow.bidirectional_packets for flow in flows)
+    if sum(flow.bidirectional_packets for flow in flows) < 0.99 * packets:
+        raise SystemExit("NFStream did not read the whole capture")
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -40,12 +41,10 @@ def main() -> None:
         run("simulate", "traffic", "-o", capture, "--sites", SITES)
         packets = count_packets(capture)
         flows = run("flows", capture).count("\n")
-        if nfstream(capture) < 0.99 * packets:
-            raise SystemExit("NFStream did not read the whole capture")
         # NFStream's worker pins itself to the first core.
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         sides: dict[str, Callable[[], object]] = {
-            "NFStream": lambda: nfstream(capture),
+            "NFStream": lambda: nfstream(capture, packets),
             "`flows`": lambda: run("flows", capture, "-o", os.devnull),
             "`detect`": lambda: run("detect", capture, "--threads", 1),
         }
