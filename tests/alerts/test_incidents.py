@@ -35,6 +35,7 @@ def test_a_scan_is_told_in_plain_words(cli, tmp_path):
     assert re.search(r"\d ports of this host .*; usual is up to \d+\n", text)
 
 
+@pytest.mark.heavy
 def test_order_threads_and_pipes_change_nothing(cli, day, incidents, tmp_path):
     alone = cli("detect", day, "--threads", 1).stdout
     assert cli("detect", "-", "--threads", 3, stdin=day.read_bytes()).stdout == alone
@@ -45,6 +46,7 @@ def test_order_threads_and_pipes_change_nothing(cli, day, incidents, tmp_path):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.heavy
 def test_a_capture_and_its_own_log_give_the_same_incidents(cli, incidents, tmp_path, seed):
     cli("simulate", "traffic", "-o", tmp_path / "a.pcap", "--seed", seed)
     cli("flows", tmp_path / "a.pcap", "-o", tmp_path / "a.json")
@@ -63,6 +65,7 @@ def test_eve_has_what_consumers_expect(events, day):
     assert len({event["flow_id"] for event in by_class.values() if event["flow_id"] < 2**51}) == 5
 
 
+@pytest.mark.heavy
 def test_eve_passes_the_schema_of_suricata(events, day, public, tmp_path):
     schema = json.loads(public("formats/suricata/eve-schema.json").read_text())
     pings = [one | {"proto": "icmp", "id.orig_p": 8, "id.resp_p": 0} for one in scenes.flood()]
@@ -127,6 +130,7 @@ def test_the_wrong_kind_of_model_is_named_as_the_cause(cli, day, model, table):
     assert "leave out -m" in cli("detect", day, "-m", model, status=1).stderr
 
 
+@pytest.mark.heavy
 def test_a_flood_past_the_size_of_the_tables_hides_no_scan(cli, tmp_path):
     truth = cli("simulate", "traffic", "-o", tmp_path / "a.pcap", "--spoofed", 120_000).stdout
     scanner = re.search(r"^scan .*?(100\.[\d.]+)", truth, re.MULTILINE)[1]

@@ -13,6 +13,7 @@ ATTACKS = {
 
 
 @pytest.mark.parametrize("name", ATTACKS)
+@pytest.mark.heavy
 def test_a_capture_and_its_log_give_the_one_incident(cli, incidents, public, tmp_path, name):
     capture = public(f"traffic/attacks/{name}")
     cli("flows", capture, "-o", tmp_path / "conn.json")

@@ -7,6 +7,7 @@ from tests.alerts import scenes
 from tests.alerts.test_incidents import ALL
 
 
+@pytest.mark.heavy
 def test_a_false_incident_is_taught_away_and_no_attack_is_lost(cli, incidents, day, tmp_path):
     def monitor(host):
         ends = (host, "203.0.113.200", 7070)
@@ -32,12 +33,14 @@ def test_a_taught_class_opens_incidents_under_its_name(cli, incidents, day, tmp_
     assert incidents(day, "-m", tmp_path / "site") == ALL
 
 
+@pytest.mark.heavy
 def test_an_attack_under_a_new_name_still_opens_its_incident(cli, incidents, day, tmp_path):
     cli("learn", day, "--as", "implant", "--host", "192.0.2.31", "-o", tmp_path / "site")
     renamed = [("implant" if name == "c2" else name, host) for name, host in ALL]
     assert incidents(day, "-m", tmp_path / "site") == sorted(renamed)
 
 
+@pytest.mark.heavy
 def test_naming_a_target_as_the_host_is_pointed_out(cli, tmp_path):
     log = scenes.write(tmp_path / "log", scenes.flood(), scenes.browsing("192.0.2.80", pages=5))
     options = ("--as", "benign", "--host", "192.0.2.80", "-o", tmp_path / "site")

@@ -3,9 +3,12 @@ import os
 import re
 import subprocess
 
+import pytest
+
 from experiments.program import PROGRAM, ROOT
 
 
+@pytest.mark.heavy
 def test_the_commands_of_the_guide_do_what_it_says(tmp_path):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "guide.md").read_text(), re.DOTALL)
     environment = os.environ | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
