@@ -40,12 +40,33 @@ find_package(zstd REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(PCAP_LIBRARY pcap REQUIRED)
 
+# Most of the time to compile goes to the templates that every file uses, so each folder is one unit.
+# Two files in a folder therefore cannot give a private name two meanings.
+function(compile_by_folder target)
+  if(DEFINED CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    cmake_path(GET path PARENT_PATH folder)
+    string(REPLACE / _ group ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cc)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 list(REMOVE_ITEM library_sources ${cli_sources})
 
 add_library(neuropulse STATIC ${library_sources})
+compile_by_folder(neuropulse ${library_sources})
+# Highway includes each kernel once for each target, and the formats all name their fields alike.
+file(GLOB log_formats CONFIGURE_DEPENDS src/traffic/logs/argus.cc src/traffic/logs/cicflowmeter.cc
+  src/traffic/logs/eve.cc src/traffic/logs/nfdump.cc src/traffic/logs/zeek.cc)
+set_source_files_properties(${kernel_sources} ${log_formats} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(neuropulse PUBLIC include PRIVATE src)
 target_compile_features(neuropulse PUBLIC cxx_std_20)
 target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU::uc
@@ -54,6 +75,10 @@ target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU:
 # The kernels keep arrays of vectors, which SVE's types do not allow. Those CPUs run the NEON code.
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+# With this pass, g++ 12 keeps each integer sum in two registers, and spills them.
+set_source_files_properties(src/kernels/int8.cc src/kernels/integer_firing.cc PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
 
 set(model_file ${PROJECT_SOURCE_DIR}/models/traffic.model)
 set_source_files_properties(src/model/built_in.cc PROPERTIES
@@ -64,10 +89,7 @@ target_include_directories(neuropulse_cli PRIVATE src)
 target_link_libraries(neuropulse_cli PRIVATE neuropulse CLI11::CLI11 fmt::fmt)
 target_compile_definitions(neuropulse_cli PRIVATE NEUROPULSE_VERSION="${PROJECT_VERSION}")
 set_target_properties(neuropulse_cli PROPERTIES OUTPUT_NAME neuropulse)
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  # CLI11 takes longer to compile than all of the commands.
-  set_target_properties(neuropulse_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+compile_by_folder(neuropulse_cli ${cli_sources})
 install(TARGETS neuropulse_cli)
 
 if(NEUROPULSE_TESTS)

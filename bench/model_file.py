@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 FULL_RATE = 1 << 16
-LAYERS = ("spiking.", "rcca.", "attention.", "ffn.", "head.")
+FIRST_INSIDE, INSIDE_LEVELS = 33, 4096
+LAYERS = ("spiking.", "rcca.", "attention.", "ffn.", "head.", "bypass.")
 Reals = NDArray[np.float64]
 
 
@@ -26,23 +27,31 @@ class ModelFile:
         self.settings = tomllib.loads(metadata["settings"])
         self.columns = json.loads(metadata["columns"])
         self.classes = json.loads(metadata["classes"])
-        self.knots = {name: tensors[name] for name in tensors if name.startswith("encoder.")}
+        self.encoder = {name: tensors[name] for name in tensors if name.startswith("encoder.")}
         self.weights = {name: tensors[name] for name in tensors if name.startswith(LAYERS)}
 
     def number_intensities(self, feature: int, cells: Sequence[str]) -> Reals:
         x = np.array([cell or "nan" for cell in cells], np.float32).astype(np.float64)
-        knots = self.knots[f"encoder.{feature}.knots"].astype(np.float64)
+        knots = self.encoder[f"encoder.{feature}.knots"].astype(np.float64)
         log, (low, high) = signed_log(x), signed_log(knots[[0, -1]])
         position = np.clip((log - low) / (high - low), 0, 1) if high > low else 1.0 * (x > knots[0])
         if len(knots) >= 3:
             position = (position + np.interp(x, knots, np.linspace(0, 1, len(knots)))) / 2
-        position = np.floor(position * 1023 + 0.5) / 1023
-        fields = self.settings["encoder"]["neurons"]
-        sigmas = (position[:, None] * (fields - 1) - np.arange(fields)) / 0.6
+        level = np.floor(position * (INSIDE_LEVELS - 1) + 0.5)
+        fields = np.arange(self.settings["encoder"]["neurons"])
+        place = (level / (INSIDE_LEVELS - 1) * fields[-1])[:, None]
+        near = np.abs(np.floor(place + 0.5) - fields) <= 1
         distances = np.stack([low - log, log - high], 1)
         levels = np.minimum(np.floor(32 * (1 - 1 / (1 + np.abs(distances)))), 31)
-        outside = np.where(distances > 0, 0.25 + 0.75 * (levels + 1) / 32, 0)
-        return np.where(np.isnan(x)[:, None], 0, np.hstack([np.exp(-(sigmas**2) / 2), outside]))
+        parts = [
+            np.where(near, np.exp(-(((place - fields) / 0.6) ** 2) / 2), 0),
+            np.where(distances > 0, 0.25 + 0.75 * (levels + 1) / 32, 0),
+        ]
+        is_inside = (distances <= 0).all(1)[:, None]
+        code = (FIRST_INSIDE + level)[:, None]
+        if len(cuts := self.encoder[f"encoder.{feature}.cuts"]):
+            parts.append(is_inside & (np.searchsorted(cuts, code, "right") == range(len(cuts) + 1)))
+        return np.where(np.isnan(x)[:, None], 0, np.hstack(parts))
 
     def category_intensities(self, feature: int, cells: Sequence[str]) -> Reals:
         neuron = {name: 1 + i for i, name in enumerate(self.columns[feature]["categories"])}

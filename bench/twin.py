@@ -108,10 +108,13 @@ class Twin(nn.Module):
                 excess.append(functional.relu(spikes.mean((0, 2)) - training["rate_target"]))
         if self.training:
             self.penalty = training["rate_penalty"] * torch.stack(excess).square().sum(0).mean()
-        summary = spikes.mean(0)
-        if not self.settings["ablation"]["snn_only"]:
-            summary = self.transformer(summary)
-        return self.linear("head", self.norm("head", summary))
+        rates = spikes.mean(0)
+        if self.settings["ablation"]["snn_only"]:
+            return self.linear("head", self.norm("head", rates))
+        logits = self.linear("head", self.norm("head", self.transformer(rates)))
+        if self.settings["attention"]["bypass"]:
+            return logits + rates @ self.weight("bypass.weight")
+        return logits
 
     def loss(self, spikes: Tensor, labels: Tensor) -> Tensor:
         return functional.cross_entropy(self(spikes), labels) + self.penalty

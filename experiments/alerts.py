@@ -7,7 +7,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from experiments.accuracy import mean_and_spread
+from experiments.figures import mean_and_spread
 from experiments.program import MissingDataError, data_file, run, run_json
 from experiments.protocols import NSL_TEST, NSL_TRAIN, read_lines, write_lines
 

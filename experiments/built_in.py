@@ -17,7 +17,7 @@ from experiments.traffic_data import (
 
 SITES = 600
 SITES_IN_EACH_BACKGROUND = 5
-SETTINGS = "[training]\nrounds = 14\npatience = 14\n"
+SETTINGS = "[training]\npatience = 22\n"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from experiments.accuracy import mean_and_spread
+from experiments.figures import mean_and_spread
 from experiments.program import MissingDataError, run, run_json
 from experiments.protocols import write_lines
 from experiments.tasks import SOURCES, Group, Source, draw_tasks

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from experiments import built_in
-from experiments.accuracy import mean_and_spread
+from experiments.figures import mean_and_spread
 from experiments.program import MissingDataError
 from experiments.traffic_data import (
     Incident,

@@ -9,15 +9,24 @@
 #include <string>
 #include <vector>
 
+#include "neuropulse/energy.h"
 #include "neuropulse/input.h"
 #include "neuropulse/model.h"
 #include "neuropulse/verdict.h"
 
 namespace neuropulse {
 
+// See docs/engine.md.
+enum class EngineKind : uint8_t {
+  kFast,   // Integers, and a record leaves as soon as its class is sure.
+  kFull,   // Integers, and the whole network for every record.
+  kFloat,  // The network as it was trained.
+};
+
 struct RunOptions {
   size_t threads = 0;  // 0 is all cores.
   ProgressCallback progress = {};
+  EngineKind engine = EngineKind::kFast;
 };
 
 // Gives `sink` a verdict for each record or flow, in order. It is called from any thread, one call
@@ -58,6 +67,8 @@ struct Evaluation {
   std::vector<ClassMetrics> classes;  // The model's, then those that only the input has.
   size_t known_classes = 0;
   std::vector<std::vector<size_t>> confusion;  // [true class][predicted class]
+
+  Workload workload;  // Empty for the float engine.
 };
 
 Evaluation Evaluate(const Model& model, const Input& input, const RunOptions& options = {});
@@ -68,7 +79,14 @@ struct Benchmark {
   std::string simd;
   double records_per_second = 0;          // From values in memory to verdicts.
   double reading_records_per_second = 0;  // From the file to values in memory, on one thread.
-  std::vector<double> firing_rates;       // Of the encoder, then of each spiking layer.
+  // For single records, on one thread.
+  double median_seconds = 0;
+  double p99_seconds = 0;
+
+  // These two are empty for the float engine.
+  Workload workload;
+  std::vector<double>
+      module_seconds;  // The mean over all records, for each module of the workload.
 };
 
 // Scores the first records of the input again and again, for about `seconds`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "neuropulse/detect.h"
+#include "neuropulse/energy.h"
 #include "neuropulse/error.h"
 #include "neuropulse/flows.h"
 #include "neuropulse/incidents.h"

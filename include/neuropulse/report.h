@@ -22,8 +22,8 @@ std::string ToText(const InputSummary& summary);
 std::string ToText(const Round& round);
 std::string ToText(const TrainingSummary& summary);
 std::string ToText(const ModelInfo& info);
-std::string ToText(const Evaluation& evaluation);
-std::string ToText(const Benchmark& benchmark);
+std::string ToText(const Evaluation& evaluation, const EnergyOptions& energy = {});
+std::string ToText(const Benchmark& benchmark, const EnergyOptions& energy = {});
 std::string ThresholdText(const ModelInfo& info);
 std::string ToText(const LessonReport& report);
 std::string ToText(const CalibrationReport& report);
@@ -33,8 +33,8 @@ std::string ToText(const std::vector<SimulatedAttack>& attacks);
 // One line, with the names and values of Zeek's conn.log.
 std::string ToJson(const Flow& flow);
 std::string ToJson(const ModelInfo& info);
-std::string ToJson(const Evaluation& evaluation);
-std::string ToJson(const Benchmark& benchmark);
+std::string ToJson(const Evaluation& evaluation, const EnergyOptions& energy = {});
+std::string ToJson(const Benchmark& benchmark, const EnergyOptions& energy = {});
 std::string ToJson(const LessonReport& report);
 std::string ToJson(const CalibrationReport& report);
 

@@ -15,7 +15,9 @@ inline constexpr double kHighestBudget = 0.5;
 struct Settings {
   struct Encoder {
     size_t neurons = 8;
-    size_t steps = 16;
+    size_t intervals = 64;
+
+    size_t steps = 8;
     bool poisson = false;
     bool operator==(const Encoder&) const = default;
   } encoder;
@@ -33,12 +35,18 @@ struct Settings {
 
   struct Attention {
     size_t population = 16;
-    size_t width = 64;
-    size_t heads = 4;
-    size_t feed_forward = 256;
+    size_t width = 16;
+    size_t heads = 2;
+    size_t feed_forward = 32;
     size_t top_k = 0;  // 0 is floor(sqrt(tokens)).
+    bool bypass = true;
     bool operator==(const Attention&) const = default;
   } attention;
+
+  struct Exits {
+    double disagreement = 0.0005;  // 0 is no early exit.
+    bool operator==(const Exits&) const = default;
+  } exits;
 
   struct Ablation {
     bool no_rcca = false;
@@ -50,13 +58,13 @@ struct Settings {
   } ablation;
 
   struct Training {
-    size_t rounds = 20;
+    size_t rounds = 15;
     size_t patience = 4;
     size_t batch = 128;
     double learning_rate = 3e-3;
-    double weight_decay = 0.01;
+    double weight_decay = 0.3;
     double clip = 1;
-    double balance = 0.5;
+    double balance = 0.25;
     double dropout = 0.1;
     double validation = 0.1;
     double rate_target = 0.1;
@@ -86,7 +94,7 @@ struct Settings {
 // "edge" or "paper". Throws Error for another name.
 Settings Preset(std::string_view name);
 
-// The same, with the budget and the length of lessons that suit traffic.
+// The same, with the training, the budget and the lessons that suit traffic.
 Settings TrafficPreset(std::string_view name);
 
 // `base` with the keys of a TOML file applied. Throws Error for an unknown key or a bad value.

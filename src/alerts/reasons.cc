@@ -50,12 +50,14 @@ std::string WhatHappened(const Incident& incident, float period) {
 
 }  // namespace
 
-Narrator::Narrator(const ModelData& model)
+Narrator::Narrator(const ModelData& model, EngineKind kind)
     : model_(model),
       names_(AlertNames(model.schema)),
       usual_(FindUsualValues(model)),
-      engine_(model),
-      network_(model.MakeNetwork({.records = 1})) {}
+      engine_(model, kind),
+      network_(model, {}) {
+  for (const UsualValues& usual : usual_) typical_.push_back(usual.typical);
+}
 
 // The strongest feature of each of the strongest topics.
 std::vector<size_t> Narrator::Drivers(std::span<const float> record, std::span<const Code> codes) {
@@ -66,9 +68,8 @@ std::vector<size_t> Narrator::Drivers(std::span<const float> record, std::span<c
     float best_share = 0;
     size_t best = 0;
   };
-  std::vector<Code> typical;
-  for (const UsualValues& usual : usual_) typical.push_back(usual.typical);
-  const std::vector<float> shares = SuspicionShares(engine_, codes, typical);
+
+  const std::vector<float> shares = SuspicionShares(engine_, codes, typical_);
   std::map<std::string_view, Topic> by_name;
   for (size_t i = 0; i < shares.size(); ++i) {
     if (!IsTelling(TrafficFeatures()[i], record[i], usual_[i])) continue;
@@ -107,14 +108,17 @@ std::string Narrator::Phrase(size_t feature, float value) const {
 }
 
 std::vector<Raster> Narrator::Spikes(std::span<const Code> codes) {
-  network_.Forward(model_.weights, {codes.data(), 1, codes.size(), codes.size()});
+  network_.Run(codes);
+  const InputSpikes& input = network_.input();
   std::vector<Raster> rasters = {{"encoder", model_.encoder.neurons(), {}}};
   for (const size_t neurons : model_.settings.spiking.layers)
     rasters.push_back({fmt::format("layer {}", rasters.size()), neurons, {}});
   for (size_t layer = 0; layer < rasters.size(); ++layer) {
-    const Events& spikes = network_.LastSpikes(layer);
-    for (size_t step = 0; step < spikes.steps(); ++step)
-      rasters[layer].steps.emplace_back(spikes.At(step).begin(), spikes.At(step).end());
+    const SpikeBits& spikes = layer == 0 ? input.bits : network_.spikes(layer - 1);
+    for (size_t step = 0; step < spikes.steps(); ++step) {
+      auto& fired = rasters[layer].steps.emplace_back();
+      spikes.ForEach(step, [&](size_t i) { fired.push_back(layer == 0 ? input.neurons[i] : i); });
+    }
   }
   return rasters;
 }

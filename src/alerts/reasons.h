@@ -5,6 +5,7 @@
 
 #include "alerts/case.h"
 #include "engine/engine.h"
+#include "engine/integer_network.h"
 #include "engine/usual_values.h"
 
 namespace neuropulse {
@@ -13,7 +14,7 @@ namespace neuropulse {
 class Narrator {
  public:
   // `model` must outlive the narrator.
-  explicit Narrator(const ModelData& model);
+  Narrator(const ModelData& model, EngineKind kind);
 
   Incident Tell(const Case& gathered);
 
@@ -25,8 +26,9 @@ class Narrator {
   const ModelData& model_;
   std::vector<std::string> names_;
   std::vector<UsualValues> usual_;
+  std::vector<Code> typical_;
   Engine engine_;
-  Network network_;
+  IntegerNetwork network_;  // With no exits, so that a raster has all steps.
 };
 
 }  // namespace neuropulse

@@ -5,6 +5,7 @@
 #include "base/thread_pool.h"
 #include "context/traffic_records.h"
 #include "engine/engine.h"
+#include "engine/modules.h"
 #include "engine/stream.h"
 #include "kernels/targets.h"
 #include "neuropulse/detect.h"
@@ -62,6 +63,48 @@ size_t ReadTrafficInto(const Input& input, Matrix room) {
   return read;
 }
 
+// Each record once, as a call of its own. The times include one reading of the clock.
+void TimeSingleRecords(Engine& engine, ConstMatrix records, Benchmark& result) {
+  std::vector<double> times(records.rows);
+  for (size_t row = 0; row < records.rows; ++row) {
+    Verdict verdict;
+    const Clock::time_point start = Clock::now();
+    engine.Score(records.Rows(row, 1), {&verdict, 1});
+    times[row] = SecondsSince(start);
+  }
+  std::ranges::sort(times);
+  result.median_seconds = times[times.size() / 2];
+  result.p99_seconds = times[times.size() * 99 / 100];
+}
+
+double SecondsForLap() {
+  constexpr size_t kLaps = 10'000;
+  Laps laps(1);
+  laps.Start();
+  for (size_t i = 0; i < kLaps; ++i) laps.End(0);
+  return std::chrono::duration<double>(laps.totals()[0].time).count() / kLaps;
+}
+
+// A module takes only a few times as long as a reading of the clock, so that is taken off.
+std::vector<double> TimeModules(Engine& engine, ConstMatrix records, size_t modules) {
+  Laps laps(modules);
+  engine.TimeInto(&laps);
+  for (size_t row = 0; row < records.rows; ++row) {
+    Verdict verdict;
+    laps.Start();
+    engine.Score(records.Rows(row, 1), {&verdict, 1});
+  }
+  engine.TimeInto(nullptr);
+  const double overhead = SecondsForLap();
+  std::vector<double> seconds;
+  for (const auto& [time, count] : laps.totals()) {
+    const double own =
+        std::chrono::duration<double>(time).count() - overhead * static_cast<double>(count);
+    seconds.push_back(std::max(own, 0.0) / static_cast<double>(records.rows));
+  }
+  return seconds;
+}
+
 }  // namespace
 
 Benchmark Bench(const Model& model, const Input& input, double seconds, const RunOptions& options) {
@@ -77,15 +120,20 @@ Benchmark Bench(const Model& model, const Input& input, double seconds, const Ru
   result.reading_records_per_second = static_cast<double>(read) / SecondsSince(start);
 
   // This pass also warms the caches.
-  Engine engine(model.data());
+  const ConstMatrix records = buffer.Top(result.records);
+  Engine engine(model.data(), options.engine);
   std::vector<Verdict> verdicts(result.records);
-  engine.Score(buffer.Top(result.records), verdicts);
-  result.firing_rates = engine.FiringRates();
+  engine.CountInto(&result.workload);
+  engine.Score(records, verdicts);
+  engine.CountInto(nullptr);
+  TimeSingleRecords(engine, records, result);
+  if (result.workload.records > 0)
+    result.module_seconds = TimeModules(engine, records, result.workload.modules.size());
 
   result.simd = SimdTarget();
   result.threads = std::min(ThreadCount(options.threads), kMaxScoringThreads);
-  Replay replay(buffer.Top(result.records), seconds);
-  ScoreStream(model.data(), replay, result.threads, [](const Scored& /*scored*/) {});
+  Replay replay(records, seconds);
+  ScoreStream(model.data(), replay, options, [](const Scored& /*scored*/) {});
   result.records_per_second = replay.RecordsPerSecond();
   return result;
 }

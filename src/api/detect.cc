@@ -1,7 +1,7 @@
 #include "neuropulse/detect.h"
 
 #include "base/fail.h"
-#include "base/thread_pool.h"
+
 #include "engine/explainer.h"
 #include "engine/stream.h"
 #include "engine/traffic_stream.h"
@@ -17,14 +17,18 @@ namespace {
 Evaluation EvaluateTraffic(const ModelData& model, const Input& input, const RunOptions& options) {
   FlowLabels labels(model.schema.classes, input.benign);
   Scoreboard board;
-  ScoreTraffic(model, input, &labels, options,
-               [&](const Look& look, auto /*record*/, const Verdict& verdict) {
-                 if (look.is_last && look.label != kUnlabelled) board.Add(verdict, look.label);
-               });
+  Workload workload;
+  ScoreTraffic(
+      model, input, &labels, options,
+      [&](const Look& look, auto /*record*/, const Verdict& verdict) {
+        if (look.is_last && look.label != kUnlabelled) board.Add(verdict, look.label);
+      },
+      &workload);
   labels.Require(NameOf(input), "");
   Evaluation evaluation = board.Summarize(labels.Names(), model.schema.classes.size());
   if (evaluation.rows == 0)
     Fail("{}: all of its labels say that the flow was not verified", NameOf(input));
+  evaluation.workload = std::move(workload);
   return evaluation;
 }
 
@@ -41,8 +45,7 @@ void Detect(const Model& model, const Input& input,
     return;
   }
   TableRecords records(input, model.data().schema, TableRecords::kUnlabelled, options.progress);
-  ScoreStream(model.data(), records, ThreadCount(options.threads),
-              [&](const Scored& scored) { sink(scored.verdicts); });
+  ScoreStream(model.data(), records, options, [&](const Scored& scored) { sink(scored.verdicts); });
 }
 
 void Explain(const Model& model, const Input& input, const std::function<void(const Alert&)>& sink,
@@ -55,24 +58,24 @@ void Explain(const Model& model, const Input& input, const std::function<void(co
       if (scored.verdicts[i].alert) sink({row, scored.verdicts[i], scored.reasons[i]});
     }
   };
-  ScoreStream(model.data(), records, ThreadCount(options.threads), pass_on, Alerts::kExplained);
+  ScoreStream(model.data(), records, options, pass_on, Alerts::kExplained);
 }
 
 void WriteDetections(const Model& model, const Input& input, DetectFormat format, OutputFile& file,
                      const RunOptions& options) {
   const ModelData& data = model.data();
-  const size_t threads = ThreadCount(options.threads);
+
   TableRecords records(input, data.schema, TableRecords::kUnlabelled, options.progress);
   if (format == DetectFormat::kText) {
     VerdictSummary summary(data.schema.classes);
-    ScoreStream(data, records, threads, [&](const Scored& scored) { summary.Add(scored); });
-    Explainer explainer(data);
+    ScoreStream(data, records, options, [&](const Scored& scored) { summary.Add(scored); });
+    Explainer explainer(data, options.engine);
     file.Write(summary.Text([&](auto record) { return explainer.Explain(record, records); }));
   } else {
     const Alerts alerts = format == DetectFormat::kCsv ? Alerts::kPlain : Alerts::kExplained;
     VerdictCsv csv(data.schema.classes, alerts);
     ScoreStream(
-        data, records, threads, [&](const Scored& scored) { file.Write(csv.Lines(scored)); },
+        data, records, options, [&](const Scored& scored) { file.Write(csv.Lines(scored)); },
         alerts);
     file.Write(csv.Lines({}));  // The header, if there were no rows.
   }
@@ -84,12 +87,17 @@ Evaluation Evaluate(const Model& model, const Input& input, const RunOptions& op
   const Schema& schema = model.data().schema;
   TableRecords records(input, schema, TableRecords::kLabelled, options.progress);
   Scoreboard board;
-  ScoreStream(model.data(), records, ThreadCount(options.threads), [&](const Scored& scored) {
-    for (size_t i = 0; i < scored.labels.size(); ++i)
-      board.Add(scored.verdicts[i], scored.labels[i]);
-  });
+  Workload workload;
+  ScoreStream(
+      model.data(), records, options,
+      [&](const Scored& scored) {
+        for (size_t i = 0; i < scored.labels.size(); ++i)
+          board.Add(scored.verdicts[i], scored.labels[i]);
+      },
+      Alerts::kPlain, &workload);
   Evaluation evaluation = board.Summarize(records.Classes(), schema.classes.size());
   if (evaluation.rows == 0) Fail("{}: there are no rows of data", records.name());
+  evaluation.workload = std::move(workload);
   return evaluation;
 }
 

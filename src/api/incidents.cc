@@ -74,9 +74,10 @@ Findings FindIncidents(const Model& model, const Input& input, const IncidentOpt
     input.warn(fmt::format("a run is limited to {} incidents, so {} alerts were shed",
                            Gatherer::kMostIncidents, gatherer.shed()));
   }
-  Narrator narrator(data);
-  for (const Case& gathered : gatherer.Finish())
-    findings.incidents.push_back(narrator.Tell(gathered));
+  const std::vector<Case> cases = gatherer.Finish();
+  if (cases.empty()) return findings;
+  Narrator narrator(data, options.run.engine);
+  for (const Case& gathered : cases) findings.incidents.push_back(narrator.Tell(gathered));
   return findings;
 }
 

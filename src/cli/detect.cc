@@ -20,6 +20,7 @@ struct DetectArguments {
   std::vector<std::string> allow_lists;
   bool reasons = false;
   size_t threads = 0;
+  EngineKind engine = EngineKind::kFast;
 };
 
 void DetectInTables(const DetectArguments& args, const Model& model, OutputFile& output) {
@@ -33,7 +34,8 @@ void DetectInTables(const DetectArguments& args, const Model& model, OutputFile&
   ProgressBar bar;
   WriteDetections(
       model, args.input, format, output,
-      {args.threads, format == DetectFormat::kText ? bar.Callback() : bar.CallbackBeside(output)});
+      {args.threads, format == DetectFormat::kText ? bar.Callback() : bar.CallbackBeside(output),
+       args.engine});
 }
 
 void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile& output,
@@ -42,7 +44,8 @@ void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile
     throw CLI::ValidationError("--reasons is for tables; an incident always has its reasons");
   ProgressBar bar;
   IncidentOptions options{
-      .run = {args.threads, args.format == "csv" ? bar.CallbackBeside(output) : bar.Callback()}};
+      .run = {args.threads, args.format == "csv" ? bar.CallbackBeside(output) : bar.Callback(),
+              args.engine}};
   for (const std::string& rule : args.allowed) options.allow.Add(rule, "--allow");
   for (const std::string& path : args.allow_lists) options.allow.Load(path);
   FlowCsv csv(model);
@@ -124,6 +127,7 @@ void AddDetect(CLI::App& app) {
       ->option_text("FILE");
   command.add_flag("--reasons", args->reasons,
                    "For tables: write CSV, with the reasons for every alert (slower)");
+  AddEngineOption(command, args->engine);
   AddThreadsOption(command, args->threads);
   command.callback([args] { RunDetect(*args); });
 }

@@ -13,6 +13,8 @@ void AddEval(CLI::App& app) {
     std::string model;
     bool json = false;
     size_t threads = 0;
+    EngineKind engine = EngineKind::kFast;
+    EnergyOptions energy;
   };
   const auto args = std::make_shared<Arguments>();
   CLI::App& command = AddCommand(app, "eval", "Measure a model on labelled flow logs or tables",
@@ -20,13 +22,15 @@ void AddEval(CLI::App& app) {
   AddInputOptions(command, args->input);
   AddModelOption(command, args->model);
   AddLabelOptions(command, args->input);
+  AddEngineOption(command, args->engine);
+  AddEnergyOptions(command, args->energy);
   AddJsonFlag(command, args->json);
   AddThreadsOption(command, args->threads);
   command.callback([args] {
     ProgressBar bar;
-    const Evaluation evaluation =
-        Evaluate(LoadModel(args->model), args->input, {args->threads, bar.Callback()});
-    Print(args->json ? ToJson(evaluation) : ToText(evaluation));
+    const Evaluation evaluation = Evaluate(LoadModel(args->model), args->input,
+                                           {args->threads, bar.Callback(), args->engine});
+    Print(args->json ? ToJson(evaluation, args->energy) : ToText(evaluation, args->energy));
   });
 }
 

@@ -60,6 +60,43 @@ void AddThreadsOption(CLI::App& command, size_t& threads) {
       ->option_text("N");
 }
 
+void AddEngineOption(CLI::App& command, EngineKind& engine) {
+  const auto choose = [&engine](const std::string& name) {
+    engine = name == "fast"   ? EngineKind::kFast
+             : name == "full" ? EngineKind::kFull
+                              : EngineKind::kFloat;
+  };
+  command
+      .add_option_function<std::string>(
+          "--engine", choose,
+          "Integers with early exits (default), the whole network for every record, or floats")
+      ->check(CLI::IsMember({"fast", "full", "float"}))
+      ->option_text("fast|full|float");
+}
+
+void AddEnergyOptions(CLI::App& command, EnergyOptions& energy) {
+  const auto load = [&energy](const std::vector<std::string>& names) {
+    energy.hardware.clear();
+    for (const std::string& name : names) energy.hardware.push_back(LoadHardware(name));
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--hardware", load,
+          "For the energy estimate: 45nm-int8, 45nm-fp32, loihi1, odin (default: all), or a TOML "
+          "file")
+      ->allow_extra_args(false)
+      ->option_text("NAME|FILE");
+  const auto set_rate = [&energy](double rate) {
+    energy.records_per_second = rate;
+    if (rate > 0 && rate <= 1e12) return;
+    throw CLI::ValidationError("--rate", "give a number above 0, up to 1e12");
+  };
+  command
+      .add_option_function<double>("--rate", set_rate,
+                                   "Records a second, for the watts (default: 2381, the paper's)")
+      ->option_text("N");
+}
+
 void AddSeedOption(CLI::App& command, uint64_t& seed) {
   // CLI11 alone would wrap a negative number around.
   const auto check = [](const std::string& text) {

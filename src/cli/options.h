@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "neuropulse/detect.h"
 #include "neuropulse/input.h"
 #include "neuropulse/model.h"
 #include "neuropulse/output.h"
@@ -24,6 +25,8 @@ void AddLabelOptions(CLI::App& command, Input& input);
 void AddModelOption(CLI::App& command, std::string& path);
 Model LoadModel(const std::string& path);
 void AddThreadsOption(CLI::App& command, size_t& threads);
+void AddEngineOption(CLI::App& command, EngineKind& engine);
+void AddEnergyOptions(CLI::App& command, EnergyOptions& energy);
 void AddSeedOption(CLI::App& command, uint64_t& seed);
 void AddNewModelOption(CLI::App& command, std::string& path);
 void AddBudgetOption(CLI::App& command, std::optional<double>& budget, const std::string& usual);

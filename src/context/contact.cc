@@ -9,20 +9,18 @@ namespace neuropulse {
 namespace {
 
 bool HasAny(const Flow& flow, std::string_view letters) {
-  return flow.history.find_first_of(letters) != std::string::npos;
+  return std::ranges::find_first_of(flow.history, letters) != flow.history.end();
 }
 
-// Zeek's history has capitals for the originator.
+// Zeek's history has capitals for the originator. It is a few letters, too few for memchr.
+bool Did(const Flow& flow, bool is_originator, char capital) {
+  const char letter = is_originator ? capital : static_cast<char>(capital - 'A' + 'a');
+  return std::ranges::find(flow.history, letter) != flow.history.end();
+}
 bool SourceDid(const Look& look, char capital) {
-  return look.flow.history.find(look.is_reversed ? static_cast<char>(capital - 'A' + 'a')
-                                                 : capital) != std::string::npos;
+  return Did(look.flow, !look.is_reversed, capital);
 }
-
-bool TargetDid(const Look& look, char capital) {
-  return look.flow.history.find(look.is_reversed
-                                    ? capital
-                                    : static_cast<char>(capital - 'A' + 'a')) != std::string::npos;
-}
+bool TargetDid(const Look& look, char capital) { return Did(look.flow, look.is_reversed, capital); }
 
 bool HasSyn(const Look& look) {
   const Flow& flow = look.flow;

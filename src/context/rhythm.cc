@@ -12,6 +12,20 @@ float Milliseconds(Microseconds time) {
   return std::chrono::duration<float, std::milli>(time).count();
 }
 
+// For a ring's few numbers, counting the lower ones takes no branch, and a sort mispredicts many.
+void SortFew(std::span<float> values) {
+  Rhythm::Ring all{};
+  all.fill(INFINITY);
+  std::ranges::copy(values, all.begin());
+  std::array<uint8_t, all.size()> equals_placed{};
+  for (const float value : std::span(all).first(values.size())) {
+    int lower = 0;
+#pragma GCC unroll 1  // Unrolled, g++ does not vectorise it.
+    for (const float other : all) lower += other < value ? 1 : 0;
+    values[lower + equals_placed[lower]++] = value;
+  }
+}
+
 // Sorts `values`.
 Typical TypicalOf(std::span<float> values) {
   constexpr size_t kFewestForSpread = 3;
@@ -20,7 +34,7 @@ Typical TypicalOf(std::span<float> values) {
       std::remove_if(values.begin(), values.end(), [](float value) { return std::isnan(value); }) -
       values.begin());
   if (values.empty()) return {};
-  std::ranges::sort(values);
+  SortFew(values);
   const float median = values[values.size() / 2];
   if (values.size() < kFewestForSpread) return {median};
   const size_t quarter = values.size() / 4;
@@ -52,7 +66,7 @@ Typical Rhythm::Gap() const {
   if (size() < 2) return {};
   Ring copy = starts_;
   const std::span starts = std::span(copy).first(size());
-  std::ranges::sort(starts);
+  SortFew(starts);
   std::adjacent_difference(starts.begin(), starts.end(), starts.begin());
   return TypicalOf(starts.subspan(1));
 }

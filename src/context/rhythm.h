@@ -17,6 +17,9 @@ struct Typical {
 // The timing and sizes of the last flows from one host to one service.
 class Rhythm {
  public:
+  static constexpr size_t kKept = 16;
+  using Ring = std::array<float, kKept>;
+
   // For a flow that has ended.
   void Add(const Look& look, const Contact& contact);
 
@@ -27,9 +30,6 @@ class Rhythm {
   Typical ReceivedBytes() const;
 
  private:
-  static constexpr size_t kKept = 16;
-  using Ring = std::array<float, kKept>;
-
   size_t size() const { return std::min<size_t>(flows_, kKept); }
 
   Microseconds latest_{};

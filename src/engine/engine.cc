@@ -3,46 +3,67 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/integer_network.h"
+
 namespace neuropulse {
 
-Engine::Engine(const ModelData& model)
+Engine::Engine(const ModelData& model, EngineKind kind)
     : model_(model),
       tile_(Network::TileSize(model.settings)),
-      network_(model.MakeNetwork({.records = tile_})),
       profile_scratch_(model.profile),
-      codes_(tile_ * model.encoder.features()) {}
+      codes_(tile_ * model.encoder.features()),
+      logits_(tile_, model.schema.classes.size()) {
+  if (kind == EngineKind::kFloat) {
+    floats_ = std::make_unique<Network>(model.MakeNetwork({.records = tile_}));
+  } else {
+    integer_ = std::make_unique<IntegerNetwork>(
+        model, kind == EngineKind::kFast ? model.exits : std::span<const Exit>());
+  }
+}
+
+Engine::~Engine() = default;
 
 void Engine::Score(ConstMatrix records, std::span<Verdict> verdicts) {
   for (size_t first = 0; first < records.rows; first += tile_) {
     const size_t count = std::min(tile_, records.rows - first);
     const MatrixView<Code> codes{codes_.data(), count, records.cols, records.cols};
     for (size_t i = 0; i < count; ++i) model_.encoder.Encode(records[first + i], codes[i]);
-    Score(codes, verdicts.subspan(first));
+    Judge(codes, verdicts.subspan(first));
   }
 }
 
 void Engine::Score(Codes records, std::span<Verdict> verdicts) {
   for (size_t first = 0; first < records.rows; first += tile_) {
-    const Codes codes = records.Rows(first, std::min(tile_, records.rows - first));
-    const Matrix logits = network_.Forward(model_.weights, codes);
-    for (size_t i = 0; i < codes.rows; ++i) {
-      verdicts[first + i] = model_.alert_rule.Judge(
-          Weigh(logits[i], model_.profile.Distance(codes[i], profile_scratch_)));
-    }
+    Judge(records.Rows(first, std::min(tile_, records.rows - first)), verdicts.subspan(first));
   }
-  scored_ += records.rows;
 }
 
-std::vector<double> Engine::FiringRates() const {
-  std::vector<size_t> neurons = model_.settings.spiking.layers;
-  neurons.insert(neurons.begin(), model_.encoder.neurons());
-  std::vector<double> rates;
-  for (size_t layer = 0; layer < neurons.size(); ++layer) {
-    const size_t chances = scored_ * model_.settings.encoder.steps * neurons[layer];
-    rates.push_back(static_cast<double>(network_.spike_counts()[layer]) /
-                    static_cast<double>(std::max<size_t>(chances, 1)));
+void Engine::Logits(Codes records, Matrix logits) {
+  for (size_t first = 0; floats_ && first < records.rows; first += tile_) {
+    const size_t count = std::min(tile_, records.rows - first);
+    Copy(floats_->Forward(model_.weights, records.Rows(first, count)), logits.Rows(first, count));
   }
-  return rates;
+  for (size_t i = 0; integer_ && i < records.rows; ++i) {
+    std::ranges::copy(integer_->Run(records[i], laps_), logits[i].begin());
+    if (workload_ != nullptr) integer_->Count(*workload_);
+  }
+}
+
+// For at most one tile.
+void Engine::Judge(Codes records, std::span<Verdict> verdicts) {
+  const Matrix logits = logits_.Top(records.rows);
+  Logits(records, logits);
+  const size_t module = Modules(model_.settings.spiking.layers.size()).alerts;
+  for (size_t i = 0; i < records.rows; ++i) {
+    verdicts[i] = model_.alert_rule.Judge(
+        Weigh(logits[i], model_.profile.Distance(records[i], profile_scratch_)));
+    if (workload_ == nullptr || !integer_) continue;
+    const size_t prototypes = model_.profile.prototypes().size();
+    workload_->modules[module].operations +=
+        {.effective_acs = static_cast<double>(prototypes * profile_scratch_.added),
+         .dense = static_cast<double>(prototypes * model_.profile.bins().size())};
+  }
+  EndLap(laps_, module);
 }
 
 Evidence Weigh(std::span<const float> logits, float distance) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -8,28 +9,40 @@
 
 namespace neuropulse {
 
+class IntegerNetwork;
+class Laps;
+
 // Inference on one thread. It takes all its memory when it is made. A record's verdict is the same
 // whatever records come with it.
 class Engine {
  public:
   // `model` must outlive the engine.
-  explicit Engine(const ModelData& model);
+  explicit Engine(const ModelData& model, EngineKind kind = EngineKind::kFast);
+  ~Engine();
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
 
   // records: [any number, features]
   void Score(ConstMatrix records, std::span<Verdict> verdicts);
-
   void Score(Codes records, std::span<Verdict> verdicts);
+  void Logits(Codes records, Matrix logits);
 
-  // Spikes for each neuron and step so far: of the encoder, then of each spiking layer.
-  std::vector<double> FiringRates() const;
+  // From now on the integer engines add their work, or their time, to these. Null stops that.
+  void CountInto(Workload* workload) { workload_ = workload; }
+  void TimeInto(Laps* laps) { laps_ = laps; }
 
  private:
+  void Judge(Codes records, std::span<Verdict> verdicts);
+
   const ModelData& model_;
   size_t tile_;
-  Network network_;
+  std::unique_ptr<IntegerNetwork> integer_;  // One of these two.
+  std::unique_ptr<Network> floats_;
   BenignProfile::Scratch profile_scratch_;
   std::vector<Code> codes_;
-  size_t scored_ = 0;
+  MatrixBuffer logits_;
+  Workload* workload_ = nullptr;
+  Laps* laps_ = nullptr;
 };
 
 Evidence Weigh(std::span<const float> logits, float distance);

@@ -23,8 +23,8 @@ std::string ValueText(const Schema& schema, size_t feature, float value,
 
 }  // namespace
 
-Explainer::Explainer(const ModelData& model)
-    : model_(model), engine_(model), usual_(FindUsualValues(model)) {}
+Explainer::Explainer(const ModelData& model, EngineKind kind)
+    : model_(model), engine_(model, kind), usual_(FindUsualValues(model)) {}
 
 std::vector<Verdict> Explainer::TryResets(std::span<const Code> codes,
                                           std::span<const size_t> features) {

@@ -13,7 +13,7 @@ namespace neuropulse {
 class Explainer {
  public:
   // `model` must outlive the explainer.
-  explicit Explainer(const ModelData& model);
+  Explainer(const ModelData& model, EngineKind kind);
 
   // `source` gave the record.
   std::vector<Reason> Explain(std::span<const float> record, const RecordSource& source);

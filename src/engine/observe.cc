@@ -7,15 +7,16 @@
 
 namespace neuropulse {
 
-MatrixBuffer Logits(const ModelData& model, const Examples& examples, ThreadPool& pool) {
-  const size_t tile = Network::TileSize(model.settings);
+MatrixBuffer Logits(const ModelData& model, const Examples& examples, ThreadPool& pool,
+                    EngineKind kind) {
+  constexpr size_t kPartRecords = 48;
   MatrixBuffer logits(examples.size(), model.schema.classes.size());
   std::atomic<size_t> next = 0;
   pool.Run([&](size_t /*worker*/) {
-    Network network = model.MakeNetwork({.records = tile});
-    for (size_t first; (first = next.fetch_add(tile)) < examples.size();) {
-      const size_t count = std::min(tile, examples.size() - first);
-      Copy(network.Forward(model.weights, examples.Rows(first, count)), logits.Rows(first, count));
+    Engine engine(model, kind);
+    for (size_t first; (first = next.fetch_add(kPartRecords)) < examples.size();) {
+      const size_t count = std::min(kPartRecords, examples.size() - first);
+      engine.Logits(examples.Rows(first, count), logits.Rows(first, count));
     }
   });
   return logits;

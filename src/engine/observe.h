@@ -5,11 +5,13 @@
 
 #include "base/thread_pool.h"
 #include "model/model_data.h"
+#include "neuropulse/detect.h"
 
 namespace neuropulse {
 
 // [examples, classes]
-MatrixBuffer Logits(const ModelData& model, const Examples& examples, ThreadPool& pool);
+MatrixBuffer Logits(const ModelData& model, const Examples& examples, ThreadPool& pool,
+                    EngineKind kind = EngineKind::kFast);
 
 // `logits` are those of `examples`.
 std::vector<Evidence> Observe(const ModelData& model, const Examples& examples, ConstMatrix logits);

@@ -106,14 +106,16 @@ class Stream {
 
 }  // namespace
 
-void ScoreStream(const ModelData& model, RecordSource& source, size_t threads,
-                 const VerdictSink& sink, Alerts alerts) {
-  ThreadPool pool(std::min(threads, kMaxScoringThreads));
+void ScoreStream(const ModelData& model, RecordSource& source, const RunOptions& options,
+                 const VerdictSink& sink, Alerts alerts, Workload* workload) {
+  ThreadPool pool(std::min(ThreadCount(options.threads), kMaxScoringThreads));
   Stream stream(source, sink, pool.size(), model.encoder.features());
-  pool.Run([&](size_t /*worker*/) {
-    Engine engine(model);
+  std::vector<Workload> parts(pool.size());
+  pool.Run([&](size_t worker) {
+    Engine engine(model, options.engine);
+    if (workload != nullptr) engine.CountInto(&parts[worker]);
     std::optional<Explainer> explainer;
-    if (alerts == Alerts::kExplained) explainer.emplace(model);
+    if (alerts == Alerts::kExplained) explainer.emplace(model, options.engine);
     while (Batch* batch = stream.Read()) {
       const ConstMatrix records = batch->records.Top(batch->size);
       engine.Score(records, batch->verdicts);
@@ -125,6 +127,8 @@ void ScoreStream(const ModelData& model, RecordSource& source, size_t threads,
     }
   });
   stream.Finish();
+  if (workload == nullptr) return;
+  for (const Workload& part : parts) *workload += part;
 }
 
 }  // namespace neuropulse

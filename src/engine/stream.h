@@ -27,8 +27,9 @@ inline constexpr size_t kMaxScoringThreads = 16;
 
 // Scores all of `source` in constant memory. Threads take turns to read a batch, score theirs side
 // by side, and call `sink` in the order of the input. If the source throws, the records before the
-// failure reach the sink first.
-void ScoreStream(const ModelData& model, RecordSource& source, size_t threads,
-                 const VerdictSink& sink, Alerts alerts = Alerts::kPlain);
+// failure reach the sink first. The work is added to `workload` unless it is null.
+void ScoreStream(const ModelData& model, RecordSource& source, const RunOptions& options,
+                 const VerdictSink& sink, Alerts alerts = Alerts::kPlain,
+                 Workload* workload = nullptr);
 
 }  // namespace neuropulse

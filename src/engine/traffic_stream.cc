@@ -14,23 +14,30 @@
 namespace neuropulse {
 namespace {
 
-constexpr size_t kBatchRecords = 3840;
+constexpr size_t kBatchLooks = 3840;
 constexpr size_t kPartRecords = 48;
 
 class BatchScorer {
  public:
-  BatchScorer(const ModelData& model, size_t threads, const ScoredLookSink& sink)
+  BatchScorer(const ModelData& model, const RunOptions& options, const ScoredLookSink& sink)
       : sink_(sink),
-        pool_(threads),
-        records_(kBatchRecords, model.encoder.features()),
-        verdicts_(kBatchRecords) {
-    for (size_t worker = 0; worker < pool_.size(); ++worker) engines_.emplace_back(model);
+        pool_(std::min(ThreadCount(options.threads), kMaxScoringThreads)),
+        records_(kBatchLooks, model.encoder.features()),
+        verdicts_(kBatchLooks) {
+    for (size_t worker = 0; worker < pool_.size(); ++worker)
+      engines_.emplace_back(model, options.engine);
+  }
+
+  // One for each thread. They must outlive the scorer's last Flush().
+  void CountInto(std::vector<Workload>& parts) {
+    parts.resize(engines_.size());
+    for (size_t i = 0; i < parts.size(); ++i) engines_[i].CountInto(&parts[i]);
   }
 
   void Add(Look&& look, std::span<const float> record) {
     std::ranges::copy(record, records_.Rows(looks_.size(), 1)[0].begin());
     looks_.push_back(std::move(look));
-    if (looks_.size() == kBatchRecords) Flush();
+    if (looks_.size() == kBatchLooks) Flush();
   }
 
   void Flush() {
@@ -43,7 +50,7 @@ class BatchScorer {
       }
     });
     for (size_t i = 0; i < looks.size(); ++i) sink_(looks[i], records_.Rows(i, 1)[0], verdicts_[i]);
-    looks_.reserve(kBatchRecords);
+    looks_.reserve(kBatchLooks);
   }
 
  private:
@@ -58,10 +65,12 @@ class BatchScorer {
 }  // namespace
 
 void ScoreTraffic(const ModelData& model, const Input& input, FlowLabels* labels,
-                  const RunOptions& options, const ScoredLookSink& sink) {
+                  const RunOptions& options, const ScoredLookSink& sink, Workload* workload) {
   if (!model.schema.is_traffic)
     Fail("this model was trained on a table, so it cannot score traffic");
-  BatchScorer scorer(model, std::min(ThreadCount(options.threads), kMaxScoringThreads), sink);
+  std::vector<Workload> parts;
+  BatchScorer scorer(model, options, sink);
+  if (workload != nullptr) scorer.CountInto(parts);
   try {
     ReadTraffic(
         input, labels, [&](Look&& look, auto record) { scorer.Add(std::move(look), record); },
@@ -71,6 +80,7 @@ void ScoreTraffic(const ModelData& model, const Input& input, FlowLabels* labels
     throw;
   }
   scorer.Flush();
+  for (const Workload& part : parts) *workload += part;
 }
 
 }  // namespace neuropulse

@@ -12,8 +12,10 @@ namespace neuropulse {
 using ScoredLookSink =
     std::function<void(const Look& look, std::span<const float> record, const Verdict& verdict)>;
 
-// As ReadTraffic, with a verdict for each record. Only the calling thread calls `sink`.
+// As ReadTraffic, with a verdict for each record. Only the calling thread calls `sink`. The work is
+// added to `workload` unless it is null.
 void ScoreTraffic(const ModelData& model, const Input& input, FlowLabels* labels,
-                  const RunOptions& options, const ScoredLookSink& sink);
+                  const RunOptions& options, const ScoredLookSink& sink,
+                  Workload* workload = nullptr);
 
 }  // namespace neuropulse

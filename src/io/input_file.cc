@@ -23,6 +23,8 @@ using namespace std::string_view_literals;
 constexpr std::streamsize kBufferBytes = 1 << 16;
 constexpr size_t kMagicBytes = 10;
 
+}  // namespace
+
 // The stored bytes. The first few can be looked at before they are read, also on a pipe.
 class StoredBytes : public io::source {
  public:
@@ -65,6 +67,8 @@ class StoredBytes : public io::source {
   size_t size_ = 0;
   size_t position_ = 0;
 };
+
+namespace {
 
 // Boost 1.74's own zstd filter takes a file that was cut short for a whole one.
 class ZstdFilter : public io::multichar_input_filter {

@@ -36,19 +36,8 @@ HWY_INLINE std::pair<const uint32_t*, size_t> SelectedLanes(D d, hn::Mask<D> mas
 template <typename D>
 inline constexpr bool kCompressIsFast = hn::MaxLanes(D()) == 1 || HWY_TARGET <= HWY_AVX3;
 
-// Stores the selected values side by side, and returns their count. It may write a whole vector.
-template <typename D>
-HWY_INLINE size_t StoreSelected(D d, hn::Vec<D> values, hn::Mask<D> mask, uint32_t* out) {
-  if constexpr (kCompressIsFast<D>) {
-    return hn::CompressStore(values, mask, d, out);
-  } else {
-    const auto [lanes, count] = SelectedLanes(d, mask);
-    hn::StoreU(hn::TableLookupLanes(values, hn::SetTableIndices(d, lanes)), d, out);
-    return count;
-  }
-}
-
-// The same for the values first, first + 1 and so on.
+// Stores `first` plus the number of each selected lane, side by side, and returns their count. It
+// may write a whole vector.
 template <typename D>
 HWY_INLINE size_t StoreSelectedIndices(D d, size_t first, hn::Mask<D> mask, uint32_t* out) {
   const auto offset = hn::Set(d, static_cast<uint32_t>(first));
@@ -65,42 +54,6 @@ template <typename D>
 using Indices = hn::Rebind<uint32_t, D>;
 
 }  // namespace
-
-void RegularPulses(std::span<const uint16_t> rates, const uint16_t* phases,
-                   std::span<uint32_t> scratch, Events& events) {
-  // Most channels never fire. Gather the others once, and step only those.
-  uint32_t* channel = scratch.data();
-  uint32_t* rate = channel + scratch.size() / 3;
-  uint32_t* level = rate + scratch.size() / 3;
-  const auto steps = static_cast<uint32_t>(events.steps());
-  size_t active = 0;
-  ForEachVector(rates.size(), [&](auto floats, size_t i) HWY_ATTR {
-    const Indices<decltype(floats)> d;
-    const hn::Rebind<uint16_t, decltype(floats)> narrow;
-    const auto r = hn::PromoteTo(d, hn::LoadU(narrow, &rates[i]));
-    const auto phase = hn::PromoteTo(d, hn::LoadU(narrow, phases + i));
-    const auto pulses = hn::ShiftRight<16>(hn::Add(hn::Mul(r, hn::Set(d, steps)), phase));
-    const auto fires = hn::Ne(pulses, hn::Zero(d));
-    StoreSelected(d, r, fires, rate + active);
-    StoreSelected(d, phase, fires, level + active);
-    active += StoreSelectedIndices(d, i, fires, channel + active);
-  });
-
-  const Indices<Wide> d;
-  hn::StoreU(hn::Zero(d), d, rate + active);  // Silences the unused lanes of the last vector.
-  hn::StoreU(hn::Zero(d), d, level + active);
-  const auto carry = hn::Set(d, kFullRate);
-  for (size_t t = 0; t < steps; ++t) {
-    uint32_t* out = events.Open(t);
-    size_t count = 0;
-    for (size_t i = 0; i < active; i += kLanes) {
-      const auto sum = hn::Add(hn::LoadU(d, level + i), hn::LoadU(d, rate + i));
-      hn::StoreU(hn::AndNot(carry, sum), d, level + i);
-      count += StoreSelected(d, hn::LoadU(d, channel + i), hn::TestBit(sum, carry), out + count);
-    }
-    events.Close(t, count);
-  }
-}
 
 size_t StepNeurons(const NeuronConstants& constants, std::span<float> drive, float* voltage,
                    float* threshold_rise, uint32_t* fired) {
@@ -146,14 +99,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace neuropulse {
 
-HWY_EXPORT(RegularPulses);
 HWY_EXPORT(StepNeurons);
 HWY_EXPORT(StepNeuronsBackward);
-
-void RegularPulses(std::span<const uint16_t> rates, std::span<const uint16_t> phases,
-                   std::span<uint32_t> scratch, Events& events) {
-  HWY_DYNAMIC_DISPATCH(RegularPulses)(rates, phases.data(), scratch, events);
-}
 
 size_t StepNeurons(const NeuronConstants& constants, std::span<float> drive,
                    std::span<float> voltage, std::span<float> threshold_rise, uint32_t* fired) {

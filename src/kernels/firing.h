@@ -1,4 +1,4 @@
-// Kernels that make events: regular pulse trains, and leaky integrators with a threshold.
+// Leaky integrators with a threshold, in floats, forward and backward.
 #pragma once
 
 #include <cstddef>
@@ -8,15 +8,6 @@
 #include "kernels/events.h"
 
 namespace neuropulse {
-
-// Rates and phases are fixed-point fractions of kFullRate, so every CPU gives the same events.
-inline constexpr uint32_t kFullRate = 1U << 16;
-
-// Channel i has an event at step t when floor(((t + 1) rates[i] + phases[i]) / kFullRate) steps up.
-// `scratch` holds PulseScratchSize(channels) values.
-void RegularPulses(std::span<const uint16_t> rates, std::span<const uint16_t> phases,
-                   std::span<uint32_t> scratch, Events& events);
-constexpr size_t PulseScratchSize(size_t channels) { return 3 * (channels + kEventSlack); }
 
 struct NeuronConstants {
   float leak;            // Share of the voltage that is left after a step.

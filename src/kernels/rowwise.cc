@@ -15,7 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace neuropulse::HWY_NAMESPACE {
 namespace {
 
-constexpr float kVarianceFloor = 1e-5F;
 constexpr float kFarTail = 8;  // Past this, the normal distribution is 0 or 1 in a float.
 
 // Phi(-a) for a >= 0, from formula 7.1.28 of Abramowitz and Stegun: the error is under 1e-6.

@@ -7,6 +7,8 @@
 
 namespace neuropulse {
 
+inline constexpr float kVarianceFloor = 1e-5F;  // Of a layer norm.
+
 // sum += scale * each row of x
 void AddRowSum(float scale, ConstMatrix x, std::span<float> sum);
 

@@ -7,34 +7,21 @@
 #include "engine/engine.h"
 #include "engine/observe.h"
 #include "model/softmax.h"
+#include "training/sampling.h"
 
 namespace neuropulse {
 namespace {
 
-// Each remembered record, and a blend of it in which some features have a lesson's values. Those
-// lie where the lesson would otherwise spread.
-Examples WithBlends(const Examples& remembered, const Examples& lesson, Random& random) {
-  constexpr double kMostOfLesson = 0.6;
-  Examples records = remembered;
-  for (size_t row = 0; row < remembered.size(); ++row) {
-    records.Append(remembered, row);
-    const std::span<const Code> other = lesson[random.Below(lesson.size())];
-    const std::span<Code> blend = std::span(records.codes).last(other.size());
-    const double share = random.Uniform(0, kMostOfLesson);
-    for (size_t feature = 0; feature < blend.size(); ++feature) {
-      if (random.Chance(share)) blend[feature] = other[feature];
-    }
-  }
-  return records;
-}
+// Blends with a lesson lie where it would otherwise spread.
+constexpr double kMostOfLesson = 0.6;
 
 }  // namespace
 
 Anchors::Anchors(const ModelData& model, size_t known, const Examples& lesson, Random& random,
                  ThreadPool& pool)
     : known_(known),
-      records_(WithBlends(model.memory.replay, lesson, random)),
-      logits_(Logits(model, records_, pool)) {}
+      records_(WithBlends(model.memory.replay, lesson, kMostOfLesson, random)),
+      logits_(Logits(model, records_, pool, EngineKind::kFloat)) {}
 
 // The cross-entropy against the old probabilities, plus the squared changes of the old classes'
 // logits and of the suspicion. A new class could raise the last without touching the others.

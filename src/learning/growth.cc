@@ -40,15 +40,31 @@ BenignProfile GrowProfile(const BenignProfile& old, const Schema& schema) {
   return {bins, std::move(prototypes)};
 }
 
+// They never name a new class.
+std::vector<Exit> GrowExits(const ModelData& old, size_t classes) {
+  std::vector<Exit> exits = ClosedExits(old.settings, classes);
+  const size_t known = old.schema.classes.size();
+  const size_t neurons = old.settings.spiking.layers.back();
+  for (size_t i = 0; i < exits.size(); ++i) {
+    Copy(old.exits[i].Weights(), {exits[i].weights.data(), neurons, known, classes});
+    exits[i].bias = old.exits[i].bias;
+    exits[i].bias.resize(classes, -Exit::kNeverSure);
+    exits[i].margin = old.exits[i].margin;
+  }
+  return exits;
+}
+
 }  // namespace
 
 ModelData Grow(const ModelData& old, const Schema& schema) {
   ModelData model = old;
   model.schema = schema;
-  model.encoder = Encoder(old.settings.encoder, schema.features, old.encoder.scales());
+  model.encoder =
+      Encoder(old.settings.encoder, schema.features, old.encoder.scales(), old.encoder.cuts());
   model.training.class_rows.resize(schema.classes.size());
   model.taught_rows.resize(schema.classes.size());
   model.profile = GrowProfile(old.profile, schema);
+  model.exits = GrowExits(old, schema.classes.size());
   for (Floats* values : {&model.weights, &model.importance.hebbian, &model.importance.fisher,
                          &model.importance.path}) {
     *values = Relay(*values, old, model);

@@ -12,6 +12,7 @@
 #include "learning/lesson_parts.h"
 #include "learning/rehearsal.h"
 #include "training/consolidation.h"
+#include "training/exit_fit.h"
 #include "training/loss.h"
 #include "training/memory.h"
 #include "training/profile_fit.h"
@@ -110,6 +111,7 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
   Consolidate(trace, parts.training, random, model);
   AddToProfile(parts.profile, model);
   AddToReplay(parts.training, random, model);
+  FitExits(random, pool, model);
   AddToHeldOut(parts.held_out, random, pool, model);
 
   taught.after = Examine(model, classes, rows, pool);

@@ -60,12 +60,21 @@ BenignProfile::BenignProfile(Bins bins, std::vector<Histogram> prototypes)
   const Matrix costs = costs_.Top(bins_.size());
   for (size_t k = 0; k < prototypes_.size(); ++k) {
     const double rows = Rows(prototypes_[k]);
-    prior_costs_.push_back(rows > 0 ? static_cast<float>(std::log(total / rows)) : kUnusedCost);
+    common_costs_.push_back(rows > 0 ? static_cast<float>(std::log(total / rows)) : kUnusedCost);
     // One more row, spread as all benign rows are, leaves no bin impossible.
     for (size_t bin = 0; bin < bins_.size(); ++bin) {
       const double own = (prototypes_[k][bin] + overall[bin]) / (rows + 1);
       costs[bin][k] = static_cast<float>(-std::log(std::lerp(own, overall[bin], kStrayShare)));
     }
+  }
+  for (size_t feature = 0; feature < bins_.features(); ++feature) {
+    const uint32_t first = bins_.First(feature);
+    const std::span own = std::span(overall).subspan(first, bins_.First(feature + 1) - first);
+    common_bins_.push_back(first + (std::ranges::max_element(own) - own.begin()));
+    const Floats common(costs[common_bins_.back()].begin(), costs[common_bins_.back()].end());
+    std::ranges::transform(common_costs_, common, common_costs_.begin(), std::plus());
+    for (size_t bin = first; bin < first + own.size(); ++bin)
+      std::ranges::transform(costs[bin], common, costs[bin].begin(), std::minus());
   }
 }
 
@@ -93,11 +102,15 @@ BenignProfile::Scratch::Scratch(const BenignProfile& profile)
     : bins(profile.bins().features()), costs(profile.prototypes().size()) {}
 
 float BenignProfile::Distance(std::span<const Code> record, Scratch& scratch) const {
+  size_t added = 0;
   for (size_t feature = 0; feature < record.size(); ++feature) {
-    scratch.bins[feature] = bins_.Of(feature, record[feature]);
+    const uint32_t bin = bins_.Of(feature, record[feature]);
+    scratch.bins[added] = bin;
+    added += bin != common_bins_[feature] ? 1 : 0;
   }
-  std::ranges::copy(prior_costs_, scratch.costs.begin());
-  AddRows(scratch.bins, costs_.Rows(0, bins_.size()), scratch.costs);
+  scratch.added = added;
+  std::ranges::copy(common_costs_, scratch.costs.begin());
+  AddRows(std::span(scratch.bins).first(added), costs_.Rows(0, bins_.size()), scratch.costs);
   return Minimum(scratch.costs);
 }
 

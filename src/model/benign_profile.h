@@ -1,6 +1,7 @@
 // What benign traffic looks like, as a mixture of prototypes. Each prototype has a histogram for
 // each feature. A record's distance is minus the logarithm of its probability under the prototype
-// that suits it best, so it takes one row addition for each feature and no product.
+// that suits it best, so it takes no product, and one row addition for each feature that is
+// not in its most common bin.
 #pragma once
 
 #include <cstddef>
@@ -45,6 +46,7 @@ class BenignProfile {
     explicit Scratch(const BenignProfile& profile);
     std::vector<uint32_t> bins;
     Floats costs;
+    size_t added = 0;  // Rows, for the last record.
   };
 
   // In nats.
@@ -56,8 +58,9 @@ class BenignProfile {
 
   Bins bins_;
   std::vector<Histogram> prototypes_;
-  Floats prior_costs_;        // [prototypes]
-  MatrixBuffer costs_{0, 0};  // [bins, prototypes]
+  std::vector<uint32_t> common_bins_;  // [features]
+  Floats common_costs_;                // [prototypes], of a record that has all of those.
+  MatrixBuffer costs_{0, 0};           // [bins, prototypes], less that of the feature's common bin.
 };
 
 }  // namespace neuropulse

@@ -1,11 +1,13 @@
 #include "model/encoder.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "base/random.h"
-#include "kernels/firing.h"
+#include "kernels/integer_firing.h"
 
 namespace neuropulse {
 namespace {
@@ -19,54 +21,100 @@ uint16_t SpikeChance(double intensity) {
 
 // Steps of the golden ratio spread a population's spikes evenly over time. A neuron's phase does
 // not depend on the size of any population.
-uint16_t Phase(size_t feature, size_t neuron) {
-  return static_cast<uint16_t>(feature * 27146 + (neuron + 1) * 40503);
-}
+constexpr uint16_t kMemberPhase = 40503;
+constexpr uint16_t kFeaturePhase = 27146;
 
-void TuningCurve(Code code, std::span<uint16_t> rates) {
-  const size_t fields = rates.size() - 2;
-  const double position = std::clamp((code - kFirstInside) / (kInsideLevels - 1.0), 0.0, 1.0);
-  for (size_t k = 0; k < fields; ++k) {
-    const double sigmas =
-        (position * static_cast<double>(fields - 1) - static_cast<double>(k)) / kFieldWidth;
-    rates[k] = SpikeChance(std::exp(-sigmas * sigmas / 2));  // Eq. 1
+// Returns the size of the population.
+size_t MarkMembers(const Cuts& cuts, size_t fields, std::span<uint8_t> marked) {
+  size_t members = fields;
+  std::fill(&marked[kMissingCode + 1], &marked[kFirstInside], members++);
+  std::ranges::fill(marked.subspan(kFirstAbove), members++);
+  if (!cuts.empty()) {
+    Code start = kFirstInside;
+    for (const Code cut : cuts)
+      std::fill(&marked[std::exchange(start, cut)], &marked[cut], members++);
+    std::fill(&marked[start], &marked[kFirstAbove], members++);
   }
-  // Even the first level outside gives a few spikes.
-  const auto outside = [](int level) { return SpikeChance(0.25 + 0.75 * level / kOutsideLevels); };
-  if (code < kFirstInside) rates[fields] = outside(kFirstInside - code);
-  if (code >= kFirstAbove) rates[fields + 1] = outside(code - kFirstAbove + 1);
+
+  return members;
 }
 
 }  // namespace
 
+InputSpikes::InputSpikes(size_t features, size_t steps)
+    : bits(steps, features * kSlots),
+      neurons(bits.words() * kWordBits),
+      rates(neurons.size()),
+      phases(neurons.size()),
+      members(neurons.size()) {}
+
+void InputSpikes::ToEvents(Events& events) const {
+  for (size_t t = 0; t < bits.steps(); ++t) {
+    uint32_t* fired = events.Open(t);
+    size_t count = 0;
+    bits.ForEach(t, [&](size_t channel) { fired[count++] = neurons[channel]; });
+    events.Close(t, count);
+  }
+}
+
+Encoder::Tuning Encoder::TuningOf(Code code, size_t fields) {
+  Tuning tuning;
+  if (code == kMissingCode) return tuning;
+  // Even the first level outside gives a few spikes.
+  const int outside = std::max(kFirstInside - code, code - kFirstAbove + 1);
+  tuning.rates.back() = SpikeChance(outside > 0 ? 0.25 + 0.75 * outside / kOutsideLevels : 1);
+  const double place = std::clamp((code - kFirstInside) / (kInsideLevels - 1.0), 0.0, 1.0) *
+                       static_cast<double>(fields - 1);
+  const auto nearest = static_cast<size_t>(std::lround(place));
+  const size_t first = std::max<size_t>(nearest, 1) - 1;
+  for (size_t field = first; field < std::min(nearest + 2, fields); ++field) {
+    const double sigmas = (place - static_cast<double>(field)) / kFieldWidth;
+    tuning.members[field - first] = field;
+    tuning.rates[field - first] = SpikeChance(std::exp(-sigmas * sigmas / 2));  // Eq. 1
+  }
+  return tuning;
+}
+
 Encoder::Encoder(const Settings::Encoder& settings, std::span<const Feature> features,
-                 std::vector<Scale> scales)
+                 std::vector<Scale> scales, std::vector<Cuts> cuts)
     : settings_(settings),
       scales_(std::move(scales)),
-      tuning_(kNumberCodes * NumberNeurons()),
+      cuts_(std::move(cuts)),
+      marked_(features.size() * kNumberCodes),
       peak_(SpikeChance(1)) {
-  for (const Feature& feature : features) {
-    const size_t first = phases_.size();
-    const size_t size = feature.categorical ? 1 + feature.categories.size() : NumberNeurons();
-    for (size_t i = 0; i < size; ++i) phases_.push_back(Phase(populations_.size(), i));
-    populations_.push_back({first, feature.categorical});
+  cuts_.resize(features.size());
+  for (size_t i = 0; i < features.size(); ++i) {
+    populations_.push_back({static_cast<uint32_t>(neurons_), features[i].categorical});
+    first_neurons_.insert(first_neurons_.end(), InputSpikes::kSlots, neurons_);
+    first_phases_.insert(first_phases_.end(), InputSpikes::kSlots,
+                         i * kFeaturePhase + kMemberPhase);
+    neurons_ += features[i].categorical
+                    ? 1 + features[i].categories.size()
+                    : MarkMembers(cuts_[i], settings.neurons,
+                                  std::span(marked_).subspan(i * kNumberCodes, kNumberCodes));
   }
-  for (Code code = kMissingCode + 1; code < kNumberCodes; ++code) {
-    TuningCurve(code, std::span(tuning_).subspan(code * NumberNeurons(), NumberNeurons()));
-  }
+  for (Code code = 0; code < kNumberCodes; ++code)
+    tuning_.push_back(TuningOf(code, settings.neurons));
 }
 
 Encoder Encoder::Fit(const Settings::Encoder& settings, const Dataset& data,
                      std::span<const uint32_t> rows, ThreadPool& pool) {
+  std::vector<uint16_t> labels;
+  for (const uint32_t row : rows) labels.push_back(data.labels[row]);
   std::vector<Scale> scales(data.columns.size());
+  std::vector<Cuts> cuts(scales.size());
   pool.ForEach(scales.size(), [&](size_t feature) {
     if (data.schema.features[feature].categorical) return;
     std::vector<float> values(rows.size());
     std::ranges::transform(rows, values.begin(),
                            [&](uint32_t row) { return data.columns[feature][row]; });
-    scales[feature] = Scale::Fit(std::move(values));
+    const Scale& scale = scales[feature] = Scale::Fit(values);
+    if (settings.intervals < 2) return;
+    std::vector<Code> codes(rows.size());
+    std::ranges::transform(values, codes.begin(), [&](float value) { return scale.Encode(value); });
+    cuts[feature] = FitCuts(codes, labels, data.schema.classes.size(), settings.intervals);
   });
-  return {settings, data.schema.features, std::move(scales)};
+  return {settings, data.schema.features, std::move(scales), std::move(cuts)};
 }
 
 std::vector<size_t> Encoder::ReserveNeurons() const {
@@ -81,54 +129,49 @@ std::vector<size_t> Encoder::ReserveNeurons() const {
   return reserve;
 }
 
-Code Encoder::Encode(size_t feature, float value) const {
-  if (!populations_[feature].categorical) return scales_[feature].Encode(value);
-  if (std::isnan(value)) return kMissingCode;
-  return value <= kOtherCategory ? kOtherCode : kFirstCategory + static_cast<Code>(value);
-}
-
 void Encoder::Encode(std::span<const float> record, std::span<Code> codes) const {
   for (size_t feature = 0; feature < codes.size(); ++feature) {
     codes[feature] = Encode(feature, record[feature]);
   }
 }
 
-void Encoder::Rates(std::span<const Code> codes, std::span<uint16_t> rates) const {
-  std::ranges::fill(rates, 0);
+void Encoder::LookUp(std::span<const Code> codes, InputSpikes& spikes) const {
+  uint16_t* members = spikes.members.data();
+  uint16_t* rates = spikes.rates.data();
   for (size_t feature = 0; feature < codes.size(); ++feature) {
-    const auto [first, categorical] = populations_[feature];
     const Code code = codes[feature];
-    if (!categorical) {
-      std::copy_n(&tuning_[code * NumberNeurons()], NumberNeurons(), &rates[first]);
-    } else if (code != kMissingCode) {
-      rates[first + code - kOtherCode] = peak_;
+    // The slots move as one word, and no branch depends on a number's code.
+    constexpr int kLast = 16 * (InputSpikes::kSlots - 1);
+    uint64_t own = static_cast<Code>(code - kOtherCode);
+    uint64_t chances = code != kMissingCode ? peak_ : 0;
+    if (!populations_[feature].categorical) {
+      const uint64_t marked = marked_[feature * kNumberCodes + code];
+      own = std::bit_cast<uint64_t>(tuning_[code].members) | marked << kLast;
+      chances =
+          std::bit_cast<uint64_t>(tuning_[code].rates) & ~(uint64_t{marked == 0} * 0xFFFF << kLast);
     }
+
+    std::memcpy(members + feature * InputSpikes::kSlots, &own, sizeof(own));
+    std::memcpy(rates + feature * InputSpikes::kSlots, &chances, sizeof(chances));
+  }
+  for (size_t i = 0; i < first_neurons_.size(); ++i) {
+    spikes.neurons[i] = first_neurons_[i] + members[i];
+    spikes.phases[i] = first_phases_[i] + uint32_t{members[i]} * kMemberPhase;
   }
 }
 
-Encoder::Scratch::Scratch(size_t neurons) : rates(neurons), work(PulseScratchSize(neurons)) {}
-
-void Encoder::Fire(std::span<const Code> codes, uint64_t noise, Scratch& scratch,
-                   Events& spikes) const {
-  Rates(codes, scratch.rates);
-  if (!settings_.poisson) {
-    RegularPulses(scratch.rates, phases_, scratch.work, spikes);
-    return;
-  }
+void Encoder::Fire(std::span<const Code> codes, uint64_t noise, InputSpikes& spikes) const {
+  LookUp(codes, spikes);
+  if (!settings_.poisson) return RegularPulses(spikes.rates, spikes.phases, spikes.bits);
   Random random(noise);
   for (const Code code : codes) random.Mix(code);
-  size_t active = 0;
-  for (uint32_t neuron = 0; neuron < neurons(); ++neuron) {
-    if (scratch.rates[neuron] > 0) scratch.work[active++] = neuron;
-  }
-  for (size_t t = 0; t < spikes.steps(); ++t) {
-    uint32_t* fired = spikes.Open(t);
-    size_t count = 0;
-    for (const uint32_t neuron : std::span(scratch.work).first(active)) {
-      fired[count] = neuron;
-      count += random.Below(kFullRate) < scratch.rates[neuron] ? 1 : 0;
+  for (size_t t = 0; t < spikes.bits.steps(); ++t) {
+    const std::span<uint64_t> words = spikes.bits.At(t);
+    std::ranges::fill(words, 0);
+    for (size_t i = 0; i < spikes.rates.size(); ++i) {
+      const bool fires = spikes.rates[i] > 0 && random.Below(kFullRate) < spikes.rates[i];
+      words[i / kWordBits] |= static_cast<uint64_t>(fires) << (i % kWordBits);
     }
-    spikes.Close(t, count);
   }
 }
 

@@ -1,6 +1,8 @@
 // The population encoder, Eq. 1-2: record -> codes -> spikes.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +12,8 @@
 #include "base/thread_pool.h"
 #include "kernels/events.h"
 #include "kernels/matrix.h"
+#include "kernels/spike_bits.h"
+#include "model/intervals.h"
 #include "model/scale.h"
 #include "neuropulse/settings.h"
 
@@ -26,20 +30,39 @@ inline size_t CodeCount(const Feature& feature) {
   return feature.categorical ? kFirstCategory + feature.categories.size() : kNumberCodes;
 }
 
-// A number has `neurons` receptive fields, then one neuron for values below the fitted range and
-// one for values above it. A categorical feature has an "other" neuron, then one for each category.
+// The spikes of one record. A value drives at most kSlots neurons, so each feature has that many
+// channels, and `neurons` says whose they are.
+struct InputSpikes {
+  static constexpr size_t kSlots = 4;
+
+  InputSpikes(size_t features, size_t steps);
+
+  void ToEvents(Events& events) const;
+
+  SpikeBits bits;
+  std::vector<uint32_t> neurons;
+  std::vector<uint16_t> rates;  // The chance of a spike in one step, as a fraction of kFullRate.
+  std::vector<uint16_t> phases;
+  std::vector<uint16_t> members;  // The neuron within its population.
+};
+
+// A number has `neurons` receptive fields, one neuron for values below the fitted range, one for
+// values above it, and one for each learned interval. A categorical feature has an "other" neuron,
+// then one for each category.
 class Encoder {
  public:
-  // One scale for each feature. Those of categorical features are not used.
+  // One scale for each feature, and cuts for each or for none. Those of categorical features are
+  // not used.
   Encoder(const Settings::Encoder& settings, std::span<const Feature> features,
-          std::vector<Scale> scales);
+          std::vector<Scale> scales, std::vector<Cuts> cuts = {});
 
   static Encoder Fit(const Settings::Encoder& settings, const Dataset& data,
                      std::span<const uint32_t> rows, ThreadPool& pool);
 
   size_t features() const { return scales_.size(); }
-  size_t neurons() const { return phases_.size(); }
+  size_t neurons() const { return neurons_; }
   const std::vector<Scale>& scales() const { return scales_; }
+  const std::vector<Cuts>& cuts() const { return cuts_; }
 
   size_t FirstNeuron(size_t feature) const { return populations_[feature].first; }
   size_t Neurons(size_t feature) const {
@@ -49,34 +72,43 @@ class Encoder {
   // The neurons that only unseen categories and values outside the range make fire.
   std::vector<size_t> ReserveNeurons() const;
 
-  Code Encode(size_t feature, float value) const;
+  Code Encode(size_t feature, float value) const {
+    if (!populations_[feature].categorical) return scales_[feature].Encode(value);
+    if (std::isnan(value)) return kMissingCode;
+    return value <= kOtherCategory ? kOtherCode : kFirstCategory + static_cast<Code>(value);
+  }
   void Encode(std::span<const float> record, std::span<Code> codes) const;
 
-  // Each neuron's chance of a spike in one step, as a fraction of kFullRate.
-  void Rates(std::span<const Code> codes, std::span<uint16_t> rates) const;
-
-  struct Scratch {
-    explicit Scratch(size_t neurons);
-    std::vector<uint16_t> rates;
-    std::vector<uint32_t> work;
-  };
-
   // Poisson spikes are a function of the codes and `noise`, which is 0 outside training.
-  void Fire(std::span<const Code> codes, uint64_t noise, Scratch& scratch, Events& spikes) const;
+  void Fire(std::span<const Code> codes, uint64_t noise, InputSpikes& spikes) const;
 
  private:
+  using Slots = std::array<uint16_t, InputSpikes::kSlots>;
+
   struct Population {
-    size_t first;
+    uint32_t first;
     bool categorical;
   };
 
-  size_t NumberNeurons() const { return settings_.neurons + 2; }
+  // What one code of a number does to its three nearest fields, and to the neuron that it marks.
+  struct Tuning {
+    Slots members{};
+    Slots rates{};
+  };
+
+  static Tuning TuningOf(Code code, size_t fields);
+  void LookUp(std::span<const Code> codes, InputSpikes& spikes) const;
 
   Settings::Encoder settings_;
   std::vector<Scale> scales_;
+  std::vector<Cuts> cuts_;
   std::vector<Population> populations_;
-  std::vector<uint16_t> phases_;  // [neurons]
-  std::vector<uint16_t> tuning_;  // [kNumberCodes, NumberNeurons()]
+  size_t neurons_ = 0;
+  std::vector<Tuning> tuning_;  // [kNumberCodes]
+  // [features, kNumberCodes]: the member for the range or the interval, or 0 for none.
+  std::vector<uint8_t> marked_;
+  std::vector<uint32_t> first_neurons_;  // These two are for each channel.
+  std::vector<uint16_t> first_phases_;
   uint16_t peak_;
 };
 

@@ -9,6 +9,7 @@
 #include "model/benign_profile.h"
 #include "model/encoder.h"
 #include "model/examples.h"
+#include "model/exit.h"
 #include "model/network.h"
 #include "neuropulse/model.h"
 #include "neuropulse/settings.h"
@@ -47,6 +48,7 @@ struct ModelData {
   Encoder encoder;
   Floats weights = {};
   TrainingSummary training = {};
+  std::vector<Exit> exits = ClosedExits(settings, schema.classes.size());
 
   BenignProfile profile = {};
   AlertRule alert_rule = {};

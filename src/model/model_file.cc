@@ -46,6 +46,8 @@ std::string Checksum(std::string_view bytes) {
 
 std::string KnotsName(size_t feature) { return fmt::format("encoder.{}.knots", feature); }
 
+std::string CutsName(size_t feature) { return fmt::format("encoder.{}.cuts", feature); }
+
 Schema ReadSchema(const Safetensors& file) {
   Schema schema{.features = ParseJson(file.Text("columns")),
                 .label = file.Text("label"),
@@ -63,7 +65,19 @@ Schema ReadSchema(const Safetensors& file) {
   return schema;
 }
 
-std::vector<Scale> ReadScales(const Safetensors& file, const Schema& schema) {
+Cuts ReadCuts(const Safetensors& file, size_t feature, size_t most_intervals) {
+  Cuts cuts = file.Values<Code>(CutsName(feature));
+  if (!cuts.empty() && (cuts.size() >= most_intervals || cuts.front() <= kFirstInside ||
+                        cuts.back() >= kFirstAbove ||
+                        std::ranges::adjacent_find(cuts, std::greater_equal()) != cuts.end())) {
+    Fail("tensor '{}' does not part the range into intervals", CutsName(feature));
+  }
+  return cuts;
+}
+
+Encoder ReadEncoder(const Safetensors& file, const Schema& schema,
+                    const Settings::Encoder& settings) {
+  std::vector<Cuts> cuts(schema.features.size());
   std::vector<Scale> scales(schema.features.size());
   for (size_t feature = 0; feature < scales.size(); ++feature) {
     if (schema.features[feature].categorical) continue;
@@ -72,8 +86,9 @@ std::vector<Scale> ReadScales(const Safetensors& file, const Schema& schema) {
       Fail("the values of tensor '{}' do not rise", KnotsName(feature));
     }
     scales[feature] = Scale(std::move(knots));
+    cuts[feature] = ReadCuts(file, feature, settings.intervals);
   }
-  return scales;
+  return {settings, schema.features, std::move(scales), std::move(cuts)};
 }
 
 Floats ReadWeights(const Safetensors& file, const Layout& layout) {
@@ -109,7 +124,7 @@ ModelData Parse(std::string_view bytes) {
   const Schema schema = ReadSchema(file);
   ModelData model{.settings = settings,
                   .schema = schema,
-                  .encoder = Encoder(settings.encoder, schema.features, ReadScales(file, schema)),
+                  .encoder = ReadEncoder(file, schema, settings.encoder),
                   .weights = {},
                   .training = ParseJson(file.Text("training"))};
   if (model.training.class_rows.size() != schema.classes.size()) {
@@ -140,7 +155,9 @@ std::string SerializeModel(const ModelData& model) {
   for (size_t feature = 0; feature < model.encoder.features(); ++feature) {
     if (model.schema.features[feature].categorical) continue;
     const std::vector<float>& knots = model.encoder.scales()[feature].knots();
+    const Cuts& cuts = model.encoder.cuts()[feature];
     file.Add<float>(KnotsName(feature), {knots.size()}, knots);
+    file.Add<Code>(CutsName(feature), {cuts.size()}, cuts);
   }
   const Network network = model.MakeNetwork();
   for (const Tensor& tensor : network.layout().tensors()) {

@@ -8,7 +8,7 @@
 
 namespace neuropulse {
 
-inline constexpr int kFormatVersion = 3;
+inline constexpr int kFormatVersion = 4;
 
 std::string SerializeModel(const ModelData& model);
 

@@ -37,8 +37,8 @@ Network::Network(const Settings& settings, const Encoder& encoder, size_t classe
                  Capacity capacity)
     : encoder_(encoder),
       training_(settings.training),
-      scratch_(encoder.neurons()),
-      input_spikes_(capacity.Slots(), Events(settings.encoder.steps, encoder.neurons())),
+      fired_(encoder.features(), settings.encoder.steps),
+      input_spikes_(capacity.Slots(), Events(settings.encoder.steps, fired_.neurons.size())),
       spiking_(MakeSpikingLayers(settings, encoder.neurons(), capacity, layout_)),
       transformer_(settings.ablation.snn_only
                        ? std::nullopt
@@ -48,8 +48,12 @@ Network::Network(const Settings& settings, const Encoder& encoder, size_t classe
       head_("head", head_inputs_, classes, Linear::kBias, layout_),
       rates_(capacity.records, spiking_.back().neurons()),
       d_rates_(capacity.BackwardRecords(), spiking_.back().neurons()),
-      logits_(capacity.records, classes),
-      spike_counts_(1 + spiking_.size()) {}
+      d_bypassed_(capacity.BackwardRecords(), spiking_.back().neurons()),
+      logits_(capacity.records, classes) {
+  layout_.MarkAsFirst(input_weights());
+  if (HasBypass(settings))
+    bypass_.emplace("bypass", spiking_.back().neurons(), classes, Linear::kNoBias, layout_);
+}
 
 size_t Network::TileSize(const Settings& settings) {
   return std::clamp<size_t>(1536 / TokenCount(settings), 1, 12);
@@ -76,6 +80,7 @@ Matrix Network::Forward(const Floats& weights, Codes codes, uint64_t noise) {
     summary = t.pooled.Top(records);
   }
   head_.Forward(weights, head_norm_.Forward(weights, summary), logits_.Top(records));
+  if (bypass_) bypass_->AddForward(weights, rates_.Top(records), logits_.Top(records));
   return logits_.Top(records);
 }
 
@@ -90,6 +95,11 @@ void Network::Backward(const Backprop& backprop, ConstMatrix d_logits, float pen
     t.feed_forward.Backward(backprop, t.pooled.Top(records), d_tokens);
     if (t.self_attention) t.self_attention->Backward(backprop, d_tokens);
     t.rcca.Backward(backprop, rates_.Top(records), d_tokens, d_rates_.Top(records));
+  }
+  if (bypass_) {
+    bypass_->Backward(backprop, rates_.Top(records), d_logits, d_bypassed_.Top(records));
+    for (size_t i = 0; i < records; ++i)
+      AddRowSum(1, d_bypassed_.Rows(i, 1), d_rates_.Rows(i, 1)[0]);
   }
   SpikingBackward(backprop, d_rates_.Top(records), penalty_scale);
 }
@@ -109,19 +119,19 @@ void Network::AddCoactivity(size_t records, Floats& sums) {
     t.feed_forward.AddCoactivity(t.pooled.Top(records), sums);
   }
   head_.AddCoactivity(head_norm_.Output(records), logits_.Top(records), sums);
+  if (bypass_) bypass_->AddCoactivity(rates_.Top(records), logits_.Top(records), sums);
 }
 
 void Network::RunSpiking(const Floats& weights, Codes codes, uint64_t noise) {
   const Matrix rates = rates_.Zeros(codes.rows);
   for (size_t record = 0; record < codes.rows; ++record) {
     Events& input = input_spikes_[input_spikes_.size() > 1 ? record : 0];
-    encoder_.Fire(codes[record], noise, scratch_, input);
+    encoder_.Fire(codes[record], noise, fired_);
+    fired_.ToEvents(input);
     const Events* spikes = &input;
-    spike_counts_[0] += input.All().size();
-    for (size_t layer = 0; layer < spiking_.size(); ++layer) {
-      spiking_[layer].Forward(weights, record, *spikes);
-      spikes = &spiking_[layer].spikes(record);
-      spike_counts_[layer + 1] += spikes->All().size();
+    for (SpikingLayer& layer : spiking_) {
+      layer.Forward(weights, record, *spikes);
+      spikes = &layer.spikes(record);
     }
     const float share = 1 / static_cast<float>(input.steps());
     for (const uint32_t neuron : spikes->All()) rates[record][neuron] += share;  // Eq. 7

@@ -1,5 +1,5 @@
 // The layers in order, with the activations of one tile of records. Weights are kept apart, so each
-// thread has its own Network and all share the weights. Training and inference both run this code.
+// thread has its own Network and all share the weights. This is the float network, which learns.
 #pragma once
 
 #include <optional>
@@ -37,14 +37,6 @@ class Network {
   // It reads the activations that Backward overwrites, so it comes first.
   void AddCoactivity(size_t records, Floats& sums);
 
-  // Spikes so far: from the encoder, then from each spiking layer.
-  const std::vector<uint64_t>& spike_counts() const { return spike_counts_; }
-
-  // Those of the last record of an inference pass. Layer 0 is the encoder.
-  const Events& LastSpikes(size_t layer) const {
-    return layer == 0 ? input_spikes_.front() : spiking_[layer - 1].spikes(0);
-  }
-
  private:
   struct Transformer {
     Transformer(const Settings& settings, Capacity capacity, Layout& layout);
@@ -63,17 +55,18 @@ class Network {
   const Encoder& encoder_;
   Settings::Training training_;
   Layout layout_;
-  Encoder::Scratch scratch_;
+  InputSpikes fired_;
   std::vector<Events> input_spikes_;
   std::vector<SpikingLayer> spiking_;
   std::optional<Transformer> transformer_;
   size_t head_inputs_;
   Norm head_norm_;
   Linear head_;
+  std::optional<Linear> bypass_;
   MatrixBuffer rates_;
   MatrixBuffer d_rates_;
+  MatrixBuffer d_bypassed_;
   MatrixBuffer logits_;
-  std::vector<uint64_t> spike_counts_;
 };
 
 }  // namespace neuropulse

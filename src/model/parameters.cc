@@ -45,6 +45,10 @@ Tensor Layout::AddVector(std::string name, size_t size, float initial) {
   return Add({.name = std::move(name), .rows = 1, .cols = size, .initial = initial});
 }
 
+void Layout::MarkAsFirst(const Tensor& tensor) {
+  std::ranges::find(tensors_, tensor.name, &Tensor::name)->passes_gradient = false;
+}
+
 const Tensor& Layout::Find(std::string_view name) const {
   const auto found = std::ranges::find(tensors_, name, &Tensor::name);
   NP_ASSERT(found != tensors_.end());
@@ -73,7 +77,7 @@ Floats Layout::InitialWeights(Random& random) const {
 Floats Layout::Transposed(const Floats& weights) const {
   Floats transposed(size_);
   for (const Tensor& tensor : tensors_) {
-    Transpose(tensor.In(weights), tensor.TransposedIn(transposed));
+    if (tensor.passes_gradient) Transpose(tensor.In(weights), tensor.TransposedIn(transposed));
   }
   return transposed;
 }

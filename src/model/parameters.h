@@ -20,6 +20,7 @@ struct Tensor {
   size_t cols = 0;
   size_t offset = 0;
   bool is_matrix = false;
+  bool passes_gradient = true;  // To its input. Only then is it needed transposed.
   float initial = 0;  // The deviation of a matrix's first weights, or a vector's first value.
 
   size_t size() const { return rows * cols; }
@@ -45,6 +46,8 @@ class Layout {
   // First weights have the deviation gain / sqrt(fan_in).
   Tensor AddMatrix(std::string name, size_t rows, size_t cols, float gain, size_t fan_in);
   Tensor AddVector(std::string name, size_t size, float initial);
+
+  void MarkAsFirst(const Tensor& tensor);
 
   const std::vector<Tensor>& tensors() const { return tensors_; }
   const Tensor& Find(std::string_view name) const;

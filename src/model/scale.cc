@@ -22,7 +22,10 @@ int OutsideLevel(double log_distance) {
 Scale::Scale(std::vector<float> knots)
     : knots_(std::move(knots)),
       log_low_(SignedLog(knots_.front())),
-      log_high_(SignedLog(knots_.back())) {}
+      log_high_(SignedLog(knots_.back())) {
+  for (int count = 0; count < kSmallCounts; ++count)
+    small_counts_[count] = Compute(static_cast<float>(count));
+}
 
 Scale Scale::Fit(std::vector<float> values) {
   std::erase_if(values, [](float value) { return !std::isfinite(value); });
@@ -36,7 +39,7 @@ Scale Scale::Fit(std::vector<float> values) {
   return Scale(std::move(knots));
 }
 
-Code Scale::Encode(float value) const {
+Code Scale::Compute(float value) const {
   if (value == knots_.front()) return kFirstInside;
   if (std::isnan(value)) return kMissingCode;
   const double log = SignedLog(value);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -12,7 +13,7 @@ inline constexpr Code kMissingCode = 0;
 
 // The codes of a number rise with it: below the fitted range, inside it, above it.
 inline constexpr Code kOutsideLevels = 32;
-inline constexpr Code kInsideLevels = 1024;
+inline constexpr Code kInsideLevels = 4096;
 inline constexpr Code kFirstInside = 1 + kOutsideLevels;
 inline constexpr Code kFirstAbove = kFirstInside + kInsideLevels;
 inline constexpr Code kNumberCodes = kFirstAbove + kOutsideLevels;
@@ -26,15 +27,27 @@ class Scale {
   // Values that are not finite are left out.
   static Scale Fit(std::vector<float> values);
 
-  Code Encode(float value) const;
+  Code Encode(float value) const {
+    // Most values in most tables are small counts.
+    if (value >= 0 && value < kSmallCounts) {
+      const auto count = static_cast<int>(value);
+      if (static_cast<float>(count) == value) return small_counts_[count];
+    }
+    return Compute(value);
+  }
   // The roundest number that has this code, which is not kMissingCode.
   float Decode(Code code) const;
   const std::vector<float>& knots() const { return knots_; }
 
  private:
+  static constexpr int kSmallCounts = 512;
+
+  Code Compute(float value) const;
+
   std::vector<float> knots_;
   double log_low_;
   double log_high_;
+  std::array<Code, kSmallCounts> small_counts_{};
 };
 
 }  // namespace neuropulse

@@ -1,19 +1,17 @@
 #include "model/settings.h"
 
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "base/fail.h"
-#include "io/line_reader.h"
+#include "io/toml.h"
 
 namespace neuropulse {
 namespace {
 
-constexpr size_t kMaxTextBytes = 16384;
 constexpr size_t kMaxLayers = 8;
 constexpr size_t kMaxFloatsForOneRecord = size_t{1} << 26;
 
@@ -28,6 +26,8 @@ struct Key {
 template <typename S, typename Visitor>
 void ForEachKey(S& s, const Visitor& visit) {
   visit(Key{"encoder", "neurons", 2, 64}, s.encoder.neurons);
+  visit(Key{"encoder", "intervals", 0, 128}, s.encoder.intervals);
+
   visit(Key{"encoder", "steps", 1, 256}, s.encoder.steps);
   visit(Key{"encoder", "poisson"}, s.encoder.poisson);
   visit(Key{"spiking", "layers", 1, 4096}, s.spiking.layers);
@@ -42,6 +42,8 @@ void ForEachKey(S& s, const Visitor& visit) {
   visit(Key{"attention", "heads", 1, 64}, s.attention.heads);
   visit(Key{"attention", "feed_forward", 1, 4096}, s.attention.feed_forward);
   visit(Key{"attention", "top_k", 0, 4096}, s.attention.top_k);
+  visit(Key{"attention", "bypass"}, s.attention.bypass);
+  visit(Key{"exits", "disagreement", 0, 0.1}, s.exits.disagreement);
   visit(Key{"ablation", "no_rcca"}, s.ablation.no_rcca);
   visit(Key{"ablation", "no_self_attention"}, s.ablation.no_self_attention);
   visit(Key{"ablation", "dense_attention"}, s.ablation.dense_attention);
@@ -130,6 +132,10 @@ size_t TokenCount(const Settings& settings) {
              : settings.spiking.layers.back() / settings.attention.population;
 }
 
+bool HasBypass(const Settings& settings) {
+  return settings.attention.bypass && !settings.ablation.snn_only;
+}
+
 size_t KeysPerQuery(const Settings& settings) {
   const size_t tokens = TokenCount(settings);
   if (settings.ablation.dense_attention) return tokens;
@@ -161,15 +167,7 @@ void CheckSettings(const Settings& settings, std::string_view source) {
 }
 
 Settings ParseSettings(std::string_view text, std::string_view source, Settings base) {
-  if (text.size() > kMaxTextBytes) {
-    Fail("{}: settings are limited to {} bytes", source, kMaxTextBytes);
-  }
-  toml::table root;
-  try {
-    root = toml::parse(text, source);
-  } catch (const toml::parse_error& error) {
-    Fail("{}:{}: {}", source, error.source().begin.line, error.description());
-  }
+  const toml::table root = ParseToml(text, source);
   std::vector<std::string_view> tables;
   ForEachKey(base, [&](const Key& key, const auto& /*value*/) {
     if (tables.empty() || tables.back() != key.table) tables.push_back(key.table);
@@ -186,21 +184,20 @@ Settings ParseSettings(std::string_view text, std::string_view source, Settings 
 }
 
 Settings LoadSettings(const std::string& path, const Settings& base) {
-  LineReader lines(path);
-  std::string text;
-  for (std::string_view line; text.size() <= kMaxTextBytes && lines.Next(line);) {
-    text.append(line).push_back('\n');
-  }
-  return ParseSettings(text, lines.name(), base);
+  const TomlText file = ReadTomlText(path);
+  return ParseSettings(file.text, file.name, base);
 }
 
 Settings Preset(std::string_view name) {
   Settings settings;
   if (name == "paper") {
-    settings.encoder.poisson = true;
+    settings.encoder = {.intervals = 0, .steps = 16, .poisson = true};
     settings.spiking.layers = {1024, 384};
-    settings.attention.population = 1;
+    settings.attention = {
+        .population = 1, .width = 64, .heads = 4, .feed_forward = 256, .bypass = false};
+    settings.exits.disagreement = 0;
     settings.training.learning_rate = 1e-3;
+    settings.training.weight_decay = 0.01;
     settings.learning.learning_rate = 1e-3;
   } else if (name != "edge") {
     Fail("there is no preset '{}'; choose edge or paper", name);
@@ -210,6 +207,11 @@ Settings Preset(std::string_view name) {
 
 Settings TrafficPreset(std::string_view name) {
   Settings settings = Preset(name);
+  // Learned intervals would fit the training networks' own sizes and timings.
+  settings.encoder.intervals = 0;
+  settings.training.rounds = 22;
+  settings.training.weight_decay = 0.01;
+  settings.training.balance = 0.5;
   settings.alerts.false_alarms = 1e-4;
   settings.learning.steps = 400;
   settings.learning.learning_rate = 0.001;

@@ -14,6 +14,9 @@ void CheckSettings(const Settings& settings, std::string_view source);
 
 size_t TokenCount(const Settings& settings);
 
+// Whether the rates also reach the logits directly, around the attention.
+bool HasBypass(const Settings& settings);
+
 // The k of Eq. 9.
 size_t KeysPerQuery(const Settings& settings);
 

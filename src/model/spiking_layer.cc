@@ -6,7 +6,6 @@
 #include "kernels/rowwise.h"
 
 namespace neuropulse {
-namespace {
 
 NeuronConstants ConstantsOf(const Settings& settings) {
   const Settings::Spiking& spiking = settings.spiking;
@@ -18,8 +17,6 @@ NeuronConstants ConstantsOf(const Settings& settings) {
       .sharpness = static_cast<float>(spiking.surrogate_alpha),
   };
 }
-
-}  // namespace
 
 SpikingLayer::SpikingLayer(const std::string& name, const Settings& settings, size_t inputs,
                            size_t neurons, Capacity capacity, Layout& layout)

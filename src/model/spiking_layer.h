@@ -12,6 +12,8 @@
 
 namespace neuropulse {
 
+NeuronConstants ConstantsOf(const Settings& settings);
+
 class SpikingLayer {
  public:
   SpikingLayer(const std::string& name, const Settings& settings, size_t inputs, size_t neurons,

@@ -147,6 +147,31 @@ AlertRule ReadAlertRule(const Safetensors& file) {
   return rule;
 }
 
+std::string ExitName(size_t exit, std::string_view part) {
+  return fmt::format("exits.{}.{}", exit, part);
+}
+
+void WriteExits(std::span<const Exit> exits, Safetensors& file) {
+  for (size_t i = 0; i < exits.size(); ++i) {
+    const auto& [steps, weights, bias, margin] = exits[i];
+    file.Add<float>(ExitName(i, "weight"), {weights.size() / bias.size(), bias.size()}, weights);
+    file.Add<float>(ExitName(i, "bias"), {bias.size()}, bias);
+    file.Add<float>(ExitName(i, "margin"), {1}, {&margin, 1});
+  }
+}
+
+// `exits` come in with their shapes.
+void ReadExits(const Safetensors& file, std::span<Exit> exits) {
+  for (size_t i = 0; i < exits.size(); ++i) {
+    auto& [steps, weights, bias, margin] = exits[i];
+    CheckShape(file, ExitName(i, "weight"), {weights.size() / bias.size(), bias.size()});
+    CheckShape(file, ExitName(i, "bias"), {bias.size()});
+    weights = ReadFinite(file, ExitName(i, "weight"));
+    bias = ReadFinite(file, ExitName(i, "bias"));
+    margin = ReadAmounts(file, ExitName(i, "margin"), {1})[0];
+  }
+}
+
 // The oldest lessons make way for new ones. The totals for each class stay.
 void WriteHistory(const ModelData& model, Safetensors& file) {
   nlohmann::json history = {{"calibrated_on_site", model.calibrated_on_site},
@@ -184,6 +209,7 @@ void WriteState(const ModelData& model, Safetensors& file) {
   WriteImportance(model, model.MakeNetwork().layout(), file);
   WriteExamples(model.memory.replay, model.Room().replay, "memory.replay", file);
   WriteExamples(model.memory.held_out, model.Room().held_out, "memory.held_out", file);
+  WriteExits(model.exits, file);
   WriteAlerts(model, file);
   WriteHistory(model, file);
 }
@@ -195,6 +221,7 @@ void ReadState(const Safetensors& file, ModelData& model) {
   if (std::ranges::count(model.memory.replay.labels, kBenign) == 0) {
     Fail("its memory has no benign record");
   }
+  ReadExits(file, model.exits);
   model.profile = ReadProfile(file, model);
   model.alert_rule = ReadAlertRule(file);
   ReadHistory(file, model);

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "neuropulse/report.h"
+#include "report/work_text.h"
 
 namespace neuropulse {
 namespace {
@@ -31,6 +32,51 @@ Json AsJson(const ClassChange& change) {
           {"rows", change.rows},
           {"recall", AsJson(change.recall)},
           {"alert_rate", AsJson(change.alert_rate)}};
+}
+
+Json AsJson(const Operations& mean) {
+  return {{"spikes", mean.spikes},
+          {"neuron_updates", mean.neuron_updates},
+          {"ActivationSparsity",
+           mean.neuron_updates > 0 ? Json(1 - mean.spikes / mean.neuron_updates) : Json()},
+          {"Effective_ACs", mean.effective_acs},
+          {"Effective_MACs", mean.effective_macs},
+          {"Dense", mean.dense}};
+}
+
+Json WorkJson(const Workload& workload, std::span<const double> seconds) {
+  if (workload.records == 0) return {};
+  const auto records = static_cast<double>(workload.records);
+  Json work = {{"records", workload.records},
+               {"per_record", AsJson(workload.PerRecord())},
+               {"exits", Json::array()}};
+  for (const auto& [steps, left] : workload.exits)
+    work["exits"].push_back({{"steps", steps}, {"share", static_cast<double>(left) / records}});
+  for (size_t i = 0; i < workload.modules.size(); ++i) {
+    Json& module = work["modules"][workload.modules[i].name] =
+        AsJson(workload.modules[i].operations / records);
+    if (!seconds.empty()) module["seconds"] = seconds[i];
+  }
+  return work;
+}
+
+Json EnergyJson(const Workload& workload, const EnergyOptions& options) {
+  if (workload.records == 0) return {};
+  Json profiles = Json::array();
+  for (const Hardware& hardware : options.hardware) {
+    const double joules = Joules(workload.PerRecord(), hardware);
+    Json modules;
+    for (const auto& [name, operations] : workload.modules)
+      modules[name] = Joules(operations / static_cast<double>(workload.records), hardware);
+    profiles.push_back({{"name", hardware.name},
+                        {"joules_per_record", joules},
+                        {"watts", joules * options.records_per_second},
+                        {"joules_by_module", modules},
+                        {"leaves_out", hardware.leaves_out}});
+  }
+  return {{"note", kEnergyNote},
+          {"records_per_second", options.records_per_second},
+          {"hardware", profiles}};
 }
 
 Json AsJson(const Lesson& lesson);
@@ -93,7 +139,7 @@ std::string ToJson(const ModelInfo& info) {
                {"settings", ToToml(info.settings)}});
 }
 
-std::string ToJson(const Evaluation& evaluation) {
+std::string ToJson(const Evaluation& evaluation, const EnergyOptions& energy) {
   Json classes = Json::array();
   for (const ClassMetrics& c : evaluation.classes) {
     classes.push_back({{"name", c.name},
@@ -110,16 +156,21 @@ std::string ToJson(const Evaluation& evaluation) {
                {"by_class", AsJson(evaluation.by_class)},
                {"by_alert", AsJson(evaluation.by_alert)},
                {"classes", classes},
-               {"confusion", evaluation.confusion}});
+               {"confusion", evaluation.confusion},
+               {"work", WorkJson(evaluation.workload, {})},
+               {"energy_estimate", EnergyJson(evaluation.workload, energy)}});
 }
 
-std::string ToJson(const Benchmark& benchmark) {
+std::string ToJson(const Benchmark& benchmark, const EnergyOptions& energy) {
   return Dump({{"records", benchmark.records},
                {"threads", benchmark.threads},
                {"simd", benchmark.simd},
                {"records_per_second", benchmark.records_per_second},
                {"reading_records_per_second", benchmark.reading_records_per_second},
-               {"firing_rates", benchmark.firing_rates}});
+               {"p50_seconds", benchmark.median_seconds},
+               {"p99_seconds", benchmark.p99_seconds},
+               {"work", WorkJson(benchmark.workload, benchmark.module_seconds)},
+               {"energy_estimate", EnergyJson(benchmark.workload, energy)}});
 }
 
 std::string ToJson(const LessonReport& report) {

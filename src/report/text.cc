@@ -6,6 +6,7 @@
 #include "neuropulse/report.h"
 #include "report/lesson_text.h"
 #include "report/text_table.h"
+#include "report/work_text.h"
 
 namespace neuropulse {
 namespace {
@@ -96,7 +97,7 @@ std::string ToText(const ModelInfo& info) {
       TextTable(classes), LessonList(info.lessons), ToToml(info.settings));
 }
 
-std::string ToText(const Evaluation& evaluation) {
+std::string ToText(const Evaluation& evaluation, const EnergyOptions& energy) {
   const BinaryMetrics& by_class = evaluation.by_class;
   const BinaryMetrics& by_alert = evaluation.by_alert;
   const auto auc = [](const BinaryMetrics& m) {
@@ -124,19 +125,21 @@ std::string ToText(const Evaluation& evaluation) {
     text += '\n' + WrappedList("Classes that the model does not have", unknown) +
             "Their rows are errors in accuracy and F1, and attacks in the other figures.\n";
   }
-  return text;
+  return text + WorkText(evaluation.workload, {}, energy);
 }
 
-std::string ToText(const Benchmark& benchmark) {
+std::string ToText(const Benchmark& benchmark, const EnergyOptions& energy) {
   const auto speed = [](double rate) { return Count(std::lround(rate)) + " records/s"; };
   return TextTable({{"Records", Count(benchmark.records)},
                     {"Threads", Count(benchmark.threads)},
                     {"SIMD", benchmark.simd},
                     {"Inference", speed(benchmark.records_per_second)},
                     {"Reading", speed(benchmark.reading_records_per_second) + " on one thread"},
-                    {"Firing rates", fmt::format("{:.3f} (the encoder, then each spiking layer)",
-                                                 fmt::join(benchmark.firing_rates, " "))}},
-                   2);
+                    {"One record", fmt::format("{} at the median, {} at p99",
+                                               WithPrefix(benchmark.median_seconds, "s"),
+                                               WithPrefix(benchmark.p99_seconds, "s"))}},
+                   2) +
+         WorkText(benchmark.workload, benchmark.module_seconds, energy);
 }
 
 }  // namespace neuropulse

@@ -1,7 +1,6 @@
 #include "tables/row_splitter.h"
 
 #include <new>
-#include <utility>
 
 #include "io/text.h"
 
@@ -16,10 +15,28 @@ RowSplitter::RowSplitter(char separator, char quote) {
 
 RowSplitter::~RowSplitter() { csv_free(&parser_); }
 
+// libcsv copies each byte and calls back for each cell, which takes as long as the whole network.
+void RowSplitter::SplitUnquoted(std::string_view line) {
+  text_ = line;
+  const auto separator = static_cast<char>(parser_.delim_char);
+  for (size_t start = 0, end = 0; start <= line.size(); start = ++end) {
+    while (end < line.size() && line[end] != separator) ++end;
+    const std::string_view cell = Trim({line.data() + start, end - start});
+    cells_.push_back({static_cast<size_t>(cell.data() - line.data()), cell.size()});
+  }
+}
+
 bool RowSplitter::Feed(std::string_view line) {
-  if (std::exchange(complete_, false)) {
+  if (complete_) {
     text_.clear();
-    ends_.clear();
+    cells_.clear();
+    const auto has = [&](char c) { return line.find(c) != std::string_view::npos; };
+    if (has(static_cast<char>(parser_.delim_char)) && !has('"') &&
+        !has(static_cast<char>(parser_.quote_char))) {
+      SplitUnquoted(line);
+      return true;
+    }
+    complete_ = false;
   }
   const auto on_cell = [](void* data, size_t size, void* self) {
     auto& row = *static_cast<RowSplitter*>(self);
@@ -28,8 +45,8 @@ bool RowSplitter::Feed(std::string_view line) {
     if (row.parser_.quote_char != '"' && cell.size() > 1 && cell[0] == '"' && cell.back() == '"') {
       cell = cell.substr(1, cell.size() - 2);
     }
+    row.cells_.push_back({row.text_.size(), cell.size()});
     row.text_ += cell;
-    row.ends_.push_back(row.text_.size());
   };
   const auto on_row = [](int /*end*/, void* self) {
     static_cast<RowSplitter*>(self)->complete_ = true;

@@ -2,6 +2,7 @@
 
 #include <csv.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -20,18 +21,26 @@ class RowSplitter {
   // Returns true if the line ends a row, whose cells are then valid until the next call.
   bool Feed(std::string_view line);
 
-  size_t size() const { return ends_.size(); }
-  bool blank() const { return text_.empty(); }
+  size_t size() const { return cells_.size(); }
+  bool blank() const {
+    return std::ranges::all_of(cells_, [](Place cell) { return cell.size == 0; });
+  }
   std::string_view operator[](size_t cell) const {
-    const size_t start = cell == 0 ? 0 : ends_[cell - 1];
-    return {text_.data() + start, ends_[cell] - start};
+    return {text_.data() + cells_[cell].start, cells_[cell].size};
   }
 
  private:
+  struct Place {
+    size_t start;
+    size_t size;
+  };
+
+  void SplitUnquoted(std::string_view line);
+
   csv_parser parser_{};
   std::string text_;
-  std::vector<size_t> ends_;
-  bool complete_ = false;
+  std::vector<Place> cells_;
+  bool complete_ = true;
 };
 
 }  // namespace neuropulse

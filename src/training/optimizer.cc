@@ -64,6 +64,7 @@ void Optimizer::Step(std::span<Floats> gradients, double learning_rate, ThreadPo
                {in(mean_), in(square_), in(weights_), in(path_), in(anchor_), in(stiffness_),
                 in(plasticity_)});
     std::ranges::fill(piece.In(total), 0.0F);
+    if (!piece.tensor.passes_gradient) return;
     Transpose(piece.tensor.In(weights_).Rows(piece.first_row, piece.rows),
               piece.tensor.TransposedIn(transposed_).Cols(piece.first_row, piece.rows));
   });

@@ -11,7 +11,7 @@ namespace neuropulse {
 namespace {
 
 // A cell, and the best way to cut it: at the middle of one feature's range of codes.
-struct Cell {
+struct Region {
   std::span<uint32_t> rows;
   size_t feature = 0;
   Code middle = 0;
@@ -20,8 +20,8 @@ struct Cell {
 
 // Ward's criterion is distance^2 x n1 n2 / (n1 + n2). The root of the second factor lets a rare
 // variant compete with the spread of a common one, and still ranks it above a lone outlier.
-Cell PlanCut(std::span<uint32_t> rows, const Examples& examples,
-             std::span<const Feature> features) {
+Region PlanCut(std::span<uint32_t> rows, const Examples& examples,
+               std::span<const Feature> features) {
   const size_t width = features.size();
   std::vector<Code> low(width, kNumberCodes);
   std::vector<Code> middle(width, 0);
@@ -50,7 +50,7 @@ Cell PlanCut(std::span<uint32_t> rows, const Examples& examples,
     }
   }
 
-  Cell cell{rows};
+  Region cell{rows};
   for (size_t f = 0; f < width; ++f) {
     const double lower_count = count - upper_count[f];
     if (upper_count[f] == 0 || lower_count <= 0) continue;
@@ -84,10 +84,10 @@ std::vector<std::vector<uint32_t>> Partition(const Examples& examples,
   if (cells == 0 || examples.size() == 0) return {};
   std::vector<uint32_t> rows(examples.size());
   std::iota(rows.begin(), rows.end(), 0);
-  std::vector<Cell> heap = {PlanCut(rows, examples, features)};
+  std::vector<Region> heap = {PlanCut(rows, examples, features)};
   while (heap.size() < cells && heap.front().gain > 0) {
-    std::ranges::pop_heap(heap, {}, &Cell::gain);
-    const Cell cell = heap.back();
+    std::ranges::pop_heap(heap, {}, &Region::gain);
+    const Region cell = heap.back();
     heap.pop_back();
     const auto upper = std::stable_partition(cell.rows.begin(), cell.rows.end(), [&](uint32_t row) {
       return examples[row][cell.feature] <= cell.middle;
@@ -95,11 +95,11 @@ std::vector<std::vector<uint32_t>> Partition(const Examples& examples,
     for (const auto half :
          {std::span(cell.rows.begin(), upper), std::span(upper, cell.rows.end())}) {
       heap.push_back(PlanCut(half, examples, features));
-      std::ranges::push_heap(heap, {}, &Cell::gain);
+      std::ranges::push_heap(heap, {}, &Region::gain);
     }
   }
   std::vector<std::vector<uint32_t>> groups;
-  for (const Cell& cell : heap) groups.emplace_back(cell.rows.begin(), cell.rows.end());
+  for (const Region& cell : heap) groups.emplace_back(cell.rows.begin(), cell.rows.end());
   return groups;
 }
 

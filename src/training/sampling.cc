@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/examples.h"
-
 namespace neuropulse {
 
 Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, Random& random) {
@@ -26,6 +24,20 @@ Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, 
 
 void DropValues(double share, Random& random, std::span<Code> codes) {
   for (Code& code : codes) code = random.Chance(share) ? kMissingCode : code;
+}
+
+Examples WithBlends(const Examples& records, const Examples& others, double most, Random& random) {
+  Examples all = records;
+  for (size_t row = 0; row < records.size(); ++row) {
+    all.Append(records, row);
+    const std::span<const Code> other = others[random.Below(others.size())];
+    const std::span<Code> blend = std::span(all.codes).last(other.size());
+    const double share = random.Uniform(0, most);
+    for (size_t feature = 0; feature < blend.size(); ++feature) {
+      if (random.Chance(share)) blend[feature] = other[feature];
+    }
+  }
+  return all;
 }
 
 BalancedSampler::BalancedSampler(std::span<const uint16_t> labels, size_t classes, double balance) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "model/scale.h"
+#include "model/examples.h"
 
 namespace neuropulse {
 
@@ -21,6 +21,10 @@ Split SplitRows(std::span<const uint16_t> labels, size_t classes, double share, 
 
 // Makes each value missing with the chance `share`.
 void DropValues(double share, Random& random, std::span<Code> codes);
+
+// All of `records`, and then a blend of each, in which up to the share `most` of the features have
+// the values of one of the `others`.
+Examples WithBlends(const Examples& records, const Examples& others, double most, Random& random);
 
 // Draws a class in proportion to count^(1 - balance), then the next of its rows in shuffled order.
 class BalancedSampler {

@@ -13,6 +13,7 @@
 #include "model/softmax.h"
 #include "training/calibration.h"
 #include "training/consolidation.h"
+#include "training/exit_fit.h"
 #include "training/memory.h"
 #include "training/profile_fit.h"
 #include "training/sampling.h"
@@ -105,7 +106,7 @@ TaskTrace Fit(const Examples& training, const Examples& held_out, const TrainOpt
   BalancedSampler sampler(training.labels, model.schema.classes.size(), settings.balance);
   Schedule schedule(settings, steps);
   const auto validate = [&] {
-    return Validation(held_out, Logits(model, held_out, pool), model.schema);
+    return Validation(held_out, Logits(model, held_out, pool, EngineKind::kFull), model.schema);
   };
 
   Examples batch{training.features};
@@ -191,6 +192,7 @@ ModelData TrainModel(Dataset data, const TrainOptions& options) {
     Fail("a model must remember some benign rows, and all of these are private");
   if (model.schema.is_traffic) model.alert_rule.threshold = kFirstTrafficThreshold;
   AddToReplay(training, random, model);
+  FitExits(random, pool, model);
   AddToHeldOut(held_out, random, pool, model);
   return model;
 }

@@ -102,13 +102,6 @@ def test_safetensors_opens_the_model_and_the_checksum_is_as_documented(model):
     assert f"{zlib.crc32(blank):08x}" == checksum
 
 
-def test_bench_reports_speed_and_firing_rates(cli, table, model):
-    result = json.loads(cli("bench", table, "-m", model, "--seconds", 0, "--json").stdout)
-    assert result["records"] == 3000
-    assert result["records_per_second"] > 0
-    assert [0 < rate < 0.5 for rate in result["firing_rates"]] == [True] * 3
-
-
 def test_simulation_depends_on_the_seed_alone(cli, table):
     options = ("simulate", "ran", "-o", "-", "--rows", 3000)
     assert cli(*options, "--seed", 2).stdout == table.read_text() != cli(*options).stdout

@@ -11,9 +11,10 @@
 namespace neuropulse {
 namespace {
 
-std::vector<Verdict> Score(const ModelData& model, ConstMatrix records) {
+std::vector<Verdict> Score(const ModelData& model, ConstMatrix records,
+                           EngineKind kind = EngineKind::kFast) {
   std::vector<Verdict> verdicts(records.rows);
-  Engine(model).Score(records, verdicts);
+  Engine(model, kind).Score(records, verdicts);
   return verdicts;
 }
 
@@ -26,13 +27,13 @@ class EngineTest : public testing::TestWithParam<Variant> {
   MatrixBuffer records_ = RandomRecords(kRecords, random_);
 };
 
-TEST_P(EngineTest, AgreesWithTheTrainingPassOnEveryTarget) {
+TEST_P(EngineTest, FloatEngineAgreesWithTheTrainingPassOnEveryTarget) {
   const Examples examples = EncodeRecords(model_, records_.Top(kRecords));
   ForEachSimdTarget([&] {
     Network network = model_.MakeNetwork({.records = kRecords, .backward = true});
     const std::vector<Evidence> evidence =
         Observe(model_, examples, network.Forward(model_.weights, examples.Rows(0, kRecords)));
-    const std::vector<Verdict> verdicts = Score(model_, records_.Top(kRecords));
+    const std::vector<Verdict> verdicts = Score(model_, records_.Top(kRecords), EngineKind::kFloat);
     for (size_t i = 0; i < kRecords; ++i) {
       EXPECT_EQ(verdicts[i], model_.alert_rule.Judge(evidence[i])) << SimdTarget();
     }
@@ -40,15 +41,17 @@ TEST_P(EngineTest, AgreesWithTheTrainingPassOnEveryTarget) {
 }
 
 TEST_P(EngineTest, VerdictDoesNotDependOnTheOtherRecords) {
-  ForEachSimdTarget([&] {
-    const std::vector<Verdict> together = Score(model_, records_.Top(kRecords));
-    Engine engine(model_);
-    for (size_t i = kRecords; i-- > 0;) {
-      Verdict alone;
-      engine.Score(records_.Rows(i, 1), {&alone, 1});
-      EXPECT_EQ(alone, together[i]) << SimdTarget();
-    }
-  });
+  for (const EngineKind kind : {EngineKind::kFast, EngineKind::kFloat}) {
+    ForEachSimdTarget([&] {
+      const std::vector<Verdict> together = Score(model_, records_.Top(kRecords), kind);
+      Engine engine(model_, kind);
+      for (size_t i = kRecords; i-- > 0;) {
+        Verdict alone;
+        engine.Score(records_.Rows(i, 1), {&alone, 1});
+        EXPECT_EQ(alone, together[i]) << SimdTarget();
+      }
+    });
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Variants, EngineTest, testing::ValuesIn(AllVariants()),
@@ -87,7 +90,7 @@ class StreamTest : public testing::Test {
   void Stream(size_t threads, bool fails) {
     verdicts_.clear();
     MemorySource source(records_.Top(kRecords), fails);
-    ScoreStream(model_, source, threads, [&](const Scored& scored) {
+    ScoreStream(model_, source, {.threads = threads}, [&](const Scored& scored) {
       EXPECT_EQ(scored.labels[0], verdicts_.size());
       EXPECT_EQ(scored.verdicts[0], Score(model_, scored.records.Rows(0, 1))[0]);
       verdicts_.insert(verdicts_.end(), scored.verdicts.begin(), scored.verdicts.end());
@@ -107,6 +110,20 @@ TEST_F(StreamTest, AnyNumberOfThreadsGivesTheSameVerdictsInOrder) {
   }
 }
 
+TEST_F(StreamTest, AnyNumberOfThreadsCountsTheSameWork) {
+  Workload alone;
+  Engine engine(model_);
+  engine.CountInto(&alone);
+  verdicts_.resize(kRecords);
+  engine.Score(records_.Top(kRecords), verdicts_);
+  MemorySource source(records_.Top(kRecords), false);
+  Workload shared;
+  ScoreStream(
+      model_, source, {.threads = 12}, [](const Scored& /*scored*/) {}, Alerts::kPlain, &shared);
+  EXPECT_EQ(shared.records, kRecords);
+  EXPECT_EQ(shared.PerRecord(), alone.PerRecord());
+}
+
 TEST_F(StreamTest, RecordsBeforeABadRowAreNotLost) {
   EXPECT_THAT([&] { Stream(3, /*fails=*/true); }, FailsWith("bad row"));
   EXPECT_EQ(verdicts_.size(), kRecords);
@@ -118,7 +135,7 @@ TEST_F(StreamTest, FailingSinkStopsAllThreads) {
   const auto sink = [&](const Scored& /*scored*/) {
     if (++calls == 2) throw Error("disk full");
   };
-  EXPECT_THAT([&] { ScoreStream(model_, source, 4, sink); }, FailsWith("disk full"));
+  EXPECT_THAT([&] { ScoreStream(model_, source, {.threads = 4}, sink); }, FailsWith("disk full"));
   EXPECT_EQ(calls, 2);
 }
 

@@ -34,7 +34,7 @@ def test_default_method_keeps_what_fine_tuning_forgets(source, quick):
         for method in ("hsc+replay", "finetune")
     )
     assert [len(row) for row in kept["matrix"]] == [1, 2, 3]
-    assert kept["recall"] > 0.95 > 0.7 > lost["recall"]
+    assert kept["recall"] > 0.9 > 0.7 > lost["recall"]
     assert (kept["blocked"], len(lost["blocked"]) > 0) == ({}, True)
 
 

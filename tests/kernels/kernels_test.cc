@@ -5,7 +5,8 @@
 #include <numbers>
 
 #include "base/random.h"
-#include "kernels/firing.h"
+#include "kernels/events.h"
+#include "kernels/least_squares.h"
 #include "kernels/matmul.h"
 #include "kernels/rowwise.h"
 #include "kernels/targets.h"
@@ -51,24 +52,18 @@ TEST(Kernels, ProductsAreExactForAnyShape) {
   });
 }
 
-TEST(Kernels, RegularPulsesFollowTheirFormula) {
-  ForEachSimdTarget([] {
-    CheckProperty([](const std::vector<uint16_t>& rates) {
-      const auto phases =
-          *rc::gen::container<std::vector<uint16_t>>(rates.size(), rc::gen::arbitrary<uint16_t>());
-      std::vector<uint32_t> scratch(PulseScratchSize(rates.size()), ~0U);
-      Events events(AnySize(20), rates.size());
-      RegularPulses(rates, phases, scratch, events);
-      for (uint32_t t = 0; t < events.steps(); ++t) {
-        std::vector<uint32_t> expected;
-        for (uint32_t i = 0; i < rates.size(); ++i) {
-          const uint32_t before = t * rates[i] + phases[i];
-          if ((before + rates[i]) / kFullRate > before / kFullRate) expected.push_back(i);
-        }
-        RC_ASSERT(std::ranges::equal(events.At(t), expected));
-      }
-    });
-  });
+TEST(Kernels, LeastSquaresFindsTheWeightsAndLeavesAnUnusedOneAtZero) {
+  Random random(1);
+  MatrixBuffer x = WholeNumbers(3000, 6, random);
+  Fill(x.Top(3000).Cols(2, 1), 0);
+  MatrixBuffer weights = WholeNumbers(6, 3, random);
+  MatrixBuffer y(3000, 3);
+  MatMul(x.Top(3000), weights.Top(6), {}, y.Top(3000));
+  MatrixBuffer found = LeastSquares(x.Top(3000), y.Top(3000));
+  for (size_t i = 0; i < 6; ++i) {
+    for (size_t j = 0; j < 3; ++j)
+      EXPECT_NEAR(found.Top(6)[i][j], i == 2 ? 0 : weights.Top(6)[i][j], 1e-3);
+  }
 }
 
 TEST(Kernels, SilentRowsAreNeverRead) {

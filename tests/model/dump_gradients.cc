@@ -25,12 +25,13 @@ void AddSpikes(const ModelData& model, const Examples& examples, Safetensors& fi
   const size_t steps = model.settings.encoder.steps;
   const size_t neurons = model.encoder.neurons();
   std::vector<float> dense(steps * examples.size() * neurons);
-  Encoder::Scratch scratch(neurons);
-  Events spikes(steps, neurons);
+  InputSpikes spikes(examples.features, steps);
   for (size_t row = 0; row < examples.size(); ++row) {
-    model.encoder.Fire(examples.Rows(row, 1)[0], 0, scratch, spikes);
+    model.encoder.Fire(examples.Rows(row, 1)[0], 0, spikes);
     for (size_t t = 0; t < steps; ++t) {
-      for (const uint32_t i : spikes.At(t)) dense[(t * examples.size() + row) * neurons + i] = 1;
+      spikes.bits.ForEach(t, [&](size_t i) {
+        dense[(t * examples.size() + row) * neurons + spikes.neurons[i]] = 1;
+      });
     }
   }
   file.Add<float>("spikes", {steps, examples.size(), neurons}, dense);

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <set>
 
-#include "kernels/firing.h"
 #include "kernels/targets.h"
 #include "support/property.h"
 
@@ -21,12 +20,11 @@ Encoder OneNumber(std::vector<float> knots, Settings::Encoder settings = {.neuro
 
 std::vector<std::vector<uint32_t>> SpikesOf(const Encoder& encoder, float value, size_t steps = 16,
                                             uint64_t noise = 0) {
-  Encoder::Scratch scratch(encoder.neurons());
-  Events events(steps, encoder.neurons());
-  encoder.Fire(std::vector{encoder.Encode(0, value)}, noise, scratch, events);
+  InputSpikes spikes(1, steps);
+  encoder.Fire(std::vector{encoder.Encode(0, value)}, noise, spikes);
   std::vector<std::vector<uint32_t>> times(encoder.neurons());
   for (uint32_t t = 0; t < steps; ++t) {
-    for (const uint32_t neuron : events.At(t)) times[neuron].push_back(t);
+    spikes.bits.ForEach(t, [&](size_t i) { times.at(spikes.neurons[i]).push_back(t); });
   }
   return times;
 }
@@ -44,9 +42,9 @@ TEST(Scale, DecodeGivesTheRoundestNumberOfACode) {
 TEST(Scale, PositionIsTheMeanOfTheLogarithmicAndTheQuantilePosition) {
   // log(1 + 9) / log(1 + 999) = 1/3, and 9 is knot 1 of 0 to 4.
   EXPECT_EQ(Scale({0, 9, 20, 30, 999}).Encode(9) - kFirstInside,
-            std::lround(1023 * (1 / 3.0 + 0.25) / 2));
+            std::lround(4095 * (1 / 3.0 + 0.25) / 2));
   // Two knots have no quantile position, and the logarithm keeps the sign.
-  EXPECT_EQ(Scale({-99, 9}).Encode(-9) - kFirstInside, 341);
+  EXPECT_EQ(Scale({-99, 9}).Encode(-9) - kFirstInside, 1365);
 }
 
 TEST(Scale, FitLeavesOutWhatIsNotFinite) {
@@ -73,12 +71,30 @@ TEST(Scale, CodesNeverFallAsValuesRiseAndMarkWhatIsOutside) {
 
 TEST(Encoder, ChancesFollowEquations1And2) {
   const Encoder encoder = OneNumber({0, 1});
-  std::vector<uint16_t> rates(encoder.neurons());
-  encoder.Rates(std::vector{encoder.Encode(0, 0)}, rates);
-  EXPECT_NEAR(rates[0] / 65536.0, 0.63212, 1e-4);  // 1 - exp(-1)
-  EXPECT_NEAR(rates[1] / 65536.0, 0.22069, 1e-4);  // 1 - exp(-exp(-1 / (2 x 0.6^2)))
-  EXPECT_NEAR(rates[2] / 65536.0, 0.00386, 1e-4);
-  EXPECT_THAT(std::span(rates).subspan(3), Each(0));
+  InputSpikes spikes(1, 1);
+  encoder.Fire(std::vector{encoder.Encode(0, 0)}, 0, spikes);
+  EXPECT_NEAR(spikes.rates[0] / 65536.0, 0.63212, 1e-4);  // 1 - exp(-1)
+  EXPECT_NEAR(spikes.rates[1] / 65536.0, 0.22069, 1e-4);  // 1 - exp(-exp(-1 / (2 x 0.6^2)))
+  EXPECT_THAT(std::span(spikes.rates).subspan(2), Each(0));
+}
+
+TEST(Encoder, EachIntervalHasANeuron) {
+  const Scale scale({0, 100});
+  const Encoder encoder({.neurons = 2}, std::vector<Feature>{{"x"}}, {scale},
+                        {Cuts{scale.Encode(10), scale.Encode(11)}});
+  const auto marked = [&](float value) {
+    std::vector<size_t> fired;
+    const auto times = SpikesOf(encoder, value);
+    for (size_t i = 2; i < times.size(); ++i) {
+      if (!times[i].empty()) fired.push_back(i);
+    }
+    return fired;
+  };
+  for (const auto& [value, neuron] : std::vector<std::pair<float, size_t>>{
+           {-1, 2}, {101, 3}, {9, 4}, {10, 5}, {11, 6}, {100, 6}, {0, 4}}) {
+    EXPECT_THAT(marked(value), ElementsAre(neuron)) << value;
+  }
+  EXPECT_THAT(SpikesOf(encoder, kMissing), Each(testing::IsEmpty()));
 }
 
 TEST(Encoder, RegularSpikesComeWhenTheRunningSumStepsUp) {

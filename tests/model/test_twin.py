@@ -19,7 +19,7 @@ VARIANTS = [
     "ablation.dense_attention = true",
     "ablation.fixed_threshold = true",
     "ablation.snn_only = true",
-    "encoder.poisson = true",
+    "encoder.poisson = true\nattention.bypass = false",
     "spiking.layers = [48]\nspiking.recurrent = false\nattention.population = 1",
 ]
 
@@ -41,12 +41,13 @@ def coactivity(twin, spikes):
 
     for method in (twin.spiking_layer, twin.linear, twin.norm, twin.attend, twin.transformer):
         spy(method)
-    twin(spikes)
-    ends = {"head.weight": calls["head"]}
+    logits = twin(spikes)
+    ends = {"head.weight": (calls["head"][0], logits)}
     for name in [name for name in calls if name.startswith("spiking")]:
         inputs, own = calls[name]
         ends |= {f"{name}.input": (inputs, own), f"{name}.recurrent": (own[:-1], own[1:])}
     if "transformer" in calls:
+        ends["bypass.weight"] = (calls["transformer"][0], logits)
         ends["ffn.first.weight"] = (calls["ffn.first"][0], gelu(calls["ffn.first"][1]))
         ends["ffn.second.weight"] = (calls["ffn.second"][0], calls["head.norm"][0])
     if "attention.norm" in calls:

@@ -20,9 +20,10 @@ std::vector<Variant> AllVariants() {
           {"OddSizes",
            "spiking.layers = [7, 67, 15]\n"
            "[attention]\npopulation = 5\nwidth = 9\nheads = 3\nfeed_forward = 21\ntop_k = 2"},
+          {"NoBypass", "attention.bypass = false\nencoder.steps = 19"},
           {"Edge",
-           "encoder.steps = 16\nspiking.layers = [128, 128]\n"
-           "[attention]\npopulation = 16\nwidth = 64\nheads = 4\nfeed_forward = 256"}};
+           "encoder.steps = 8\nspiking.layers = [128, 128]\n"
+           "[attention]\npopulation = 16\nwidth = 16\nheads = 2\nfeed_forward = 32"}};
 }
 
 ModelData RandomModel(const std::string& toml, uint64_t seed) {
@@ -38,7 +39,8 @@ ModelData RandomModel(const std::string& toml, uint64_t seed) {
   ModelData model{.settings = settings,
                   .schema = schema,
                   .encoder = Encoder(settings.encoder, schema.features,
-                                     {Scale({-1, 0, 1}), Scale({-2, 2}), Scale(), Scale({0})}),
+                                     {Scale({-1, 0, 1}), Scale({-2, 2}), Scale(), Scale({0})},
+                                     {{1000, 3000}, {}}),
                   .training = {.class_rows = {5, 3, 2}}};
   Random random(seed);
   const Network network = model.MakeNetwork();

@@ -40,11 +40,10 @@ Reference::Reference(const ModelData& model, std::span<const Code> codes)
       weights_[tensor.name].emplace_back(values.begin(), values.end());
     }
   }
-  Encoder::Scratch scratch(model.encoder.neurons());
-  Events spikes(input_.size(), model.encoder.neurons());
-  model.encoder.Fire(codes, 0, scratch, spikes);
+  InputSpikes spikes(codes.size(), input_.size());
+  model.encoder.Fire(codes, 0, spikes);
   for (size_t t = 0; t < input_.size(); ++t) {
-    for (const uint32_t neuron : spikes.At(t)) input_[t][neuron] = 1;
+    spikes.bits.ForEach(t, [&](size_t i) { input_[t][spikes.neurons[i]] = 1; });
   }
 }
 
@@ -169,7 +168,10 @@ Vector Reference::Logits() {
     spikes = SpikingLayer("spiking." + std::to_string(layer), spikes);
   }
   const Vector rates = MeanRow(spikes);
-  return Linear("head", Norm("head", settings_.ablation.snn_only ? rates : Transformer(rates)));
+  if (settings_.ablation.snn_only) return Linear("head", Norm("head", rates));
+  Vector logits = Linear("head", Norm("head", Transformer(rates)));
+  if (settings_.attention.bypass) Add(logits, Linear("bypass", rates));
+  return logits;
 }
 
 }  // namespace neuropulse

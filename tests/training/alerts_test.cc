@@ -93,11 +93,12 @@ TEST(BenignProfile, KeepsOldPatternsWhenItTakesNewOnesAndTellsAMixtureFromBoth) 
   const auto pattern = [](Code level) {
     return std::vector<Code>{level, level, kFirstCategory, level};
   };
-  for (const Code level : {100, 900, 110, 500, 890})
+  for (const Code level : {300, 3500, 340, 1900, 3460})
     AddToProfile({4, pattern(level), {0}, {200}}, model);
-  for (const Code level : {100, 500, 900}) EXPECT_LT(Distance(model.profile, pattern(level)), 2.5);
-  EXPECT_GT(Distance(model.profile, {100, 900, kFirstCategory, 500}), 5);
-  EXPECT_GT(Distance(model.profile, {100, 100, kOtherCode, 100}), 9);
+  for (const Code level : {300, 1900, 3500})
+    EXPECT_LT(Distance(model.profile, pattern(level)), 2.5);
+  EXPECT_GT(Distance(model.profile, {300, 3500, kFirstCategory, 1900}), 5);
+  EXPECT_GT(Distance(model.profile, {300, 300, kOtherCode, 300}), 9);
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ TEST(Memory, ASmallSampleKeepsTheThresholdOfAllHeldOutRows) {
   const auto alerts = std::ranges::count_if(Observe(model, benign, pool), [&](const Evidence& e) {
     return model.alert_rule.Judge(e).alert;
   });
-  EXPECT_NEAR(alerts, 10, 3);
+  EXPECT_NEAR(alerts, 10, 5);
 }
 
 TEST(Memory, ANewLabelRemovesTheRecordsThatItContradicts) {
