@@ -47,7 +47,7 @@ class ModelFile:
             np.where(near, np.exp(-(((place - fields) / 0.6) ** 2) / 2), 0),
             np.where(distances > 0, 0.25 + 0.75 * (levels + 1) / 32, 0),
         ]
-        is_inside = (distances <= 0).all(1)[:, None]
+        is_inside = (distances.max(1) <= 0)[:, None]
         code = (FIRST_INSIDE + level)[:, None]
         if len(cuts := self.encoder[f"encoder.{feature}.cuts"]):
             parts.append(is_inside & (np.searchsorted(cuts, code, "right") == range(len(cuts) + 1)))

@@ -122,7 +122,7 @@ def networks(model: ModelFile, rows: trees.Rows, folder: Path) -> tuple[dict[str
     weights = {name: torch.tensor(value) for name, value in model.weights.items()}
     twin = Twin(model.settings, weights).eval()
     spikes = model.spikes(rows.cells[:NETWORK_RECORDS])
-    runtimes = {
+    runtimes: dict[str, Callable[[Array], Any]] = {
         "ONNX Runtime": Onnx(twin, folder),
         "PyTorch": eager(twin),
         "SpikingJelly": eager(JellyTwin(model.settings, weights).eval()),

@@ -64,7 +64,7 @@ struct Settings {
     double learning_rate = 3e-3;
     double weight_decay = 0.3;
     double clip = 1;
-    double balance = 0.25;
+    double balance = 0.5;
     double dropout = 0.1;
     double validation = 0.1;
     double rate_target = 0.1;

@@ -211,7 +211,7 @@ Settings TrafficPreset(std::string_view name) {
   settings.encoder.intervals = 0;
   settings.training.rounds = 22;
   settings.training.weight_decay = 0.01;
-  settings.training.balance = 0.5;
+
   settings.alerts.false_alarms = 1e-4;
   settings.learning.steps = 400;
   settings.learning.learning_rate = 0.001;
