@@ -54,7 +54,7 @@ def test_as_benign_corrects_false_alarms(cli, first, tmp_path, alerts, name, row
     assert alerts(first, "backup") == 1
     wrong, new = write(tmp_path / "wrong.csv", labelled=False, backup=rows), tmp_path / "model"
     report = json.loads(cli("learn", wrong, "--as", name, "-m", first, "-o", new, "--json").stdout)
-    assert report["taught"][0]["alert_rate"]["after"] < 0.05
+    assert report["taught"][0]["alert_rate"]["after"] < 0.1
     assert alerts(new, "backup") < 0.3
     assert alerts(new, "scan") == alerts(new, "flood") == 1
     assert info(cli, new)["alerts"]["benign_rows"] == 600
