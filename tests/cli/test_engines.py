@@ -22,16 +22,18 @@ def fresh(folder):
     return network.write(folder / "engines.csv", web=4000, dns=2000, scan=1000, flood=1000)
 
 
-def test_exits_keep_their_budget_on_new_rows_of_overlapping_classes(cli, table, tmp_path):
+def test_exits_stay_near_their_budget_on_new_rows_of_overlapping_classes(cli, tmp_path):
+    table = tmp_path / "new.csv"
+    cli("simulate", "ran", "-o", table, "--rows", 20000, "--seed", 2)
     cli("simulate", "ran", "-o", tmp_path / "few.csv", "--rows", 3000)
-    (tmp_path / "settings.toml").write_text("training.rounds = 2\nexits.disagreement = 0.003\n")
+    (tmp_path / "settings.toml").write_text("training.rounds = 2\nexits.disagreement = 0.001\n")
     model = tmp_path / "model"
     cli("train", tmp_path / "few.csv", "-o", model, "--config", tmp_path / "settings.toml")
     fast, full = (
         network.verdicts(cli, table, model, "--engine", kind) for kind in ("fast", "full")
     )
     assert share_that_differs(fast, full, "score") > 0.1
-    assert share_that_differs(fast, full, "class") < 0.006
+    assert share_that_differs(fast, full, "class") < 0.0035
 
 
 def test_the_engines_agree_on_nearly_every_record(cli, fresh, first):
