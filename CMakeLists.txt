@@ -3,6 +3,7 @@ project(neuropulse VERSION 0.1.0 LANGUAGES CXX)
 
 option(NEUROPULSE_TESTS "Build the tests" OFF)
 option(NEUROPULSE_FUZZERS "Build the libFuzzer targets, which need clang" OFF)
+option(NEUROPULSE_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(NEUROPULSE_WERROR "Treat warnings as errors" OFF)
 set(NEUROPULSE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -13,6 +14,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The library also goes into the Python module. Hidden symbols keep its calls direct there.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # Without contraction, only the kernels' explicit fused products round once, whatever the compiler.
 # g++ 12 raises -Wrestrict inside std::string itself.
@@ -47,7 +52,6 @@ function(compile_by_folder target)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  
   foreach(source IN LISTS ARGN)
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
     cmake_path(GET path PARENT_PATH folder)
@@ -90,9 +94,17 @@ target_link_libraries(neuropulse_cli PRIVATE neuropulse CLI11::CLI11 fmt::fmt)
 target_compile_definitions(neuropulse_cli PRIVATE NEUROPULSE_VERSION="${PROJECT_VERSION}")
 set_target_properties(neuropulse_cli PROPERTIES OUTPUT_NAME neuropulse)
 compile_by_folder(neuropulse_cli ${cli_sources})
+if(SKBUILD)
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+endif()
 install(TARGETS neuropulse_cli)
 
+if(NEUROPULSE_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(NEUROPULSE_TESTS)
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()
 if(NEUROPULSE_FUZZERS)

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from bench.jelly import JellyTwin
 from bench.model_file import ModelFile
+from bench.tables import Rows
 from bench.twin import Twin
 from experiments import trees
 
@@ -115,7 +116,7 @@ def training(twin: Twin, spikes: Array) -> Peer:
     return Peer(step, spikes, (settings["batch"],))
 
 
-def networks(model: ModelFile, rows: trees.Rows, folder: Path) -> tuple[dict[str, Peer], Peer]:
+def networks(model: ModelFile, rows: Rows, folder: Path) -> tuple[dict[str, Peer], Peer]:
     """The same network with the same weights, in three runtimes; and its training in PyTorch."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -131,11 +132,12 @@ def networks(model: ModelFile, rows: trees.Rows, folder: Path) -> tuple[dict[str
     return peers, training(twin, spikes)
 
 
-def forests(training_rows: trees.Rows, rows: trees.Rows) -> dict[str, Peer]:
+def forests(training_rows: Rows, rows: Rows) -> dict[str, Peer]:
     """Each by its lowest call, which copies nothing into a structure of its own."""
-    xgboost = trees.fit("XGBoost", training_rows).get_booster()
+    training = (training_rows.values, training_rows.labels)
+    xgboost = trees.make("XGBoost").fit(*training).get_booster()
     xgboost.set_param({"nthread": 1})
-    lightgbm = trees.fit("LightGBM", training_rows).booster_
+    lightgbm = trees.make("LightGBM").fit(*training).booster_
     return {
         "XGBoost": Peer(xgboost.inplace_predict, rows.values, TREE_BATCHES),
         "LightGBM": Peer(

@@ -16,9 +16,9 @@ import numpy as np
 
 from bench import peers
 from bench.model_file import ModelFile
+from bench.tables import Tables
 from experiments.program import run, run_json
 from experiments.protocols import NSL_TEST, NSL_TRAIN, PROTOCOLS, UNSW, read_lines, write_lines
-from experiments.trees import Tables
 
 Timers = dict[str, Callable[[], float]]
 

@@ -1,4 +1,4 @@
-"""Trains and evaluates on each table protocol, and prints mean and spread over seeds."""
+"""The alerts and the three engines on each table protocol, as mean and spread over seeds."""
 
 import argparse
 import statistics
@@ -9,17 +9,14 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from experiments import trees
 from experiments.figures import mean_and_spread
 from experiments.program import MissingDataError, run, run_json
 from experiments.protocols import PROTOCOLS, Split
 
-ENGINES = {"fast": "NeuroPulse", "full": "With no early exit", "float": "In floats"}
+ENGINES = ("fast", "full", "float")
 
 # A key of `eval --json`, its heading, and its factor and decimals.
 FIGURES = [
-    ("accuracy", "Accuracy %", 100, 2),
-    ("macro_f1", "Macro-F1", 1, 3),
     ("by_class.detection_rate", "Detection %", 100, 1),
     ("by_class.false_alarm_rate", "False alarms %", 100, 2),
     ("by_class.auc", "AUC", 1, 3),
@@ -29,19 +26,20 @@ FIGURES = [
 ]
 
 
-def cells_of(results: list[Any], figures: list[tuple[str, str, int, int]]) -> list[str]:
+def cells_of(results: list[Any]) -> list[str]:
     return [
         mean_and_spread([factor * reduce(getitem, key.split("."), r) for r in results], decimals)
-        for key, _, factor, decimals in figures
+        for key, _, factor, decimals in FIGURES
     ]
 
 
-def tree_cells(split: Split, model: Path) -> list[str]:
-    tables = trees.Tables(model)
-    training, test = tables.read(split.train), tables.read(split.test)
-    predictions = (trees.fit(name, training).predict(test.values) for name in trees.TREES)
-    scores = (trees.accuracy_and_macro_f1(predicted, test.labels) for predicted in predictions)
-    return [f"{100 * accuracy:.2f} / {f1:.3f}" for accuracy, f1 in scores]
+def gains(runs: list[dict[str, Any]], engine: str) -> str:
+    """Over the default engine."""
+    accuracy, f1 = (
+        statistics.mean(one[engine][key] - one["fast"][key] for one in runs)
+        for key in ("accuracy", "macro_f1")
+    )
+    return f"{100 * accuracy:+z.2f} / {f1:+z.3f}"
 
 
 def evaluate(split: Split, options: list[str], seed: int, model: Path) -> dict[str, Any]:
@@ -52,17 +50,16 @@ def evaluate(split: Split, options: list[str], seed: int, model: Path) -> dict[s
 
 
 def measure(name: str, seeds: list[int], options: list[str]) -> tuple[list[str], list[str]]:
-    """The default engine's figures, and the comparison with the other engines and the trees."""
+    """The default engine's figures, and the comparison with the other engines."""
     with tempfile.TemporaryDirectory() as folder:
         split = PROTOCOLS[name](Path(folder))
         models = [Path(folder) / f"{seed}.model" for seed in seeds]
         with ThreadPoolExecutor(len(seeds)) as pool:
             runs = list(pool.map(partial(evaluate, split, options), seeds, models))
-        engines = [" / ".join(cells_of([one[e] for one in runs], FIGURES[:2])) for e in ENGINES]
         fast = [one["fast"] for one in runs]
         left = statistics.mean(sum(out["share"] for out in one["work"]["exits"]) for one in fast)
-        comparison = [*engines, *tree_cells(split, models[0]), f"{100 * left:.1f}"]
-    return cells_of(fast, FIGURES[2:]), comparison
+        comparison = [gains(runs, "full"), gains(runs, "float"), f"{100 * left:.1f}"]
+    return cells_of(fast), comparison
 
 
 def print_table(headings: list[str], rows: dict[str, list[str]]) -> None:
@@ -86,10 +83,10 @@ def main() -> None:
             figures[name], comparisons[name] = measure(name, arguments.seeds, options)
         except MissingDataError as error:
             print(f"`{name}` is skipped: {error}")
-    print("Accuracy % / macro-F1:\n")
-    print_table([*ENGINES.values(), *trees.TREES, "Left early %"], comparisons)
+    print("Accuracy in points / macro-F1, less those of the default engine:\n")
+    print_table(["With no early exit", "In floats", "Left early %"], comparisons)
     print()
-    print_table([heading for _, heading, _, _ in FIGURES[2:]], figures)
+    print_table([heading for _, heading, _, _ in FIGURES], figures)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ NSL_FAMILIES = {
     "warezclient warezmaster worm xlock xsnoop",
     "u2r": "buffer_overflow httptunnel loadmodule perl ps rootkit sqlattack xterm",
 }
+NSL_FAMILY = {kind: family for family, kinds in NSL_FAMILIES.items() for kind in kinds.split()}
 
 
 @dataclass(frozen=True)
@@ -62,19 +63,18 @@ def types_20() -> Source:
 
 
 def variants_50() -> Source:
-    family = {kind: name for name, kinds in NSL_FAMILIES.items() for kind in kinds.split()}
     benign, variants = [], defaultdict(list)
     for *features, kind in nsl_cells():
         if kind == "normal":
             benign.append(",".join([*features, kind]))
         else:
-            variants[kind, features[1], features[2]].append(",".join([*features, family[kind]]))
+            variants[kind, features[1], features[2]].append(",".join([*features, NSL_FAMILY[kind]]))
     taken: Counter[str] = Counter()
     groups = []
     for key, rows in sorted(variants.items(), key=lambda item: (-len(item[1]), item[0])):
         taken[key[0]] += 1
         if len(rows) >= 20 and taken[key[0]] <= 10:
-            groups.append(Group("/".join(key), family[key[0]], rows))
+            groups.append(Group("/".join(key), NSL_FAMILY[key[0]], rows))
     return Source(NSL_HEADER, Group("normal", "normal", benign), groups[:50])
 
 

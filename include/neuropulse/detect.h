@@ -35,6 +35,15 @@ void Detect(const Model& model, const Input& input,
             const std::function<void(std::span<const Verdict>)>& sink,
             const RunOptions& options = {});
 
+struct Predictions {
+  std::vector<Verdict> verdicts;
+  std::vector<float> logits;  // [records, classes]
+};
+
+// As Detect on tables, but all at once. The model keeps its engines for the next call, so that one
+// with few records is cheap.
+Predictions Predict(const Model& model, const Input& input, const RunOptions& options = {});
+
 // As Detect on tables, but gives `sink` only the alerts, each with its reasons. Those take some
 // fifty times as long as the verdict.
 void Explain(const Model& model, const Input& input, const std::function<void(const Alert&)>& sink,
@@ -49,12 +58,20 @@ struct ClassMetrics {
   double alert_rate = 0;
 };
 
+struct RocPoint {
+  double false_alarm_rate = 0;
+  double detection_rate = 0;
+
+  bool operator==(const RocPoint&) const = default;
+};
+
 // Attack against benign. A figure is absent when the rows that it needs are.
 struct BinaryMetrics {
   double accuracy = 0;
   std::optional<double> detection_rate;
   std::optional<double> false_alarm_rate;
-  std::optional<double> auc;  // Of the suspicion by class, and of the score by alert.
+  std::optional<double> auc;       // Of the suspicion by class, and of the score by alert.
+  std::vector<RocPoint> roc = {};  // Of the same, in a few hundred points from (0, 0) to (1, 1).
 };
 
 struct Evaluation {

@@ -12,6 +12,8 @@ namespace neuropulse {
 
 enum class Decimal : uint8_t { kAuto, kPoint, kComma };
 
+struct DataFrame;
+
 struct Input {
   std::vector<std::string> files;  // "-" is standard input.
   Decimal decimal = Decimal::kAuto;
@@ -20,6 +22,7 @@ struct Input {
   std::string benign = {};
   // Told of input that can be read, but is probably not what was meant. It may quote the input.
   std::function<void(const std::string&)> warn = {};
+  const DataFrame* frame = nullptr;  // For a model of tables, in place of the files.
 };
 
 // Overrides, by name, what training takes a column for.

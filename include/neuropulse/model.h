@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "neuropulse/input.h"
@@ -55,6 +56,7 @@ struct ModelInfo {
 };
 
 struct ModelData;
+class SpareEngines;
 
 // A trained model. It never changes, copies share it, and any number of threads may use it at once.
 class Model {
@@ -64,20 +66,27 @@ class Model {
   // Throws Error for a file that is cut, altered, newer or not a model.
   static Model Load(const std::string& path);
 
+  // The same for the bytes of a file, which `name` names in errors.
+  static Model Parse(std::string_view bytes, std::string_view name);
+
   // The model of traffic that comes with the program. See docs/model-card.md.
   static Model BuiltIn();
 
   // Writes and commits the file.
   void Save(OutputFile& file) const;
+  std::string Serialize() const;
 
   ModelInfo Info() const;
   // Whether it scores captures and flow logs. Any other model scores tables.
   bool is_traffic() const;
 
-  const ModelData& data() const { return *data_; }  // For the library's own use.
+  // These two are for the library's own use.
+  const ModelData& data() const { return *data_; }
+  SpareEngines& spares() const { return *spares_; }
 
  private:
   std::shared_ptr<const ModelData> data_;
+  std::shared_ptr<SpareEngines> spares_;
 };
 
 }  // namespace neuropulse

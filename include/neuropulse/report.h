@@ -41,8 +41,10 @@ std::string ToJson(const CalibrationReport& report);
 // One line, an `alert` event of Suricata's EVE.
 std::string ToEve(const Incident& incident);
 
-// A page that needs no other file. `files` name the input.
+// Pages that need no other file. `files` name the input.
 std::string ToHtml(const Findings& findings, const std::vector<std::string>& files);
+std::string ToHtml(const Evaluation& evaluation, const std::vector<std::string>& files,
+                   const EnergyOptions& energy = {});
 
 // The CSV of flows with their verdicts, one line at a time.
 class FlowCsv {

@@ -16,9 +16,9 @@ struct Settings {
   struct Encoder {
     size_t neurons = 8;
     size_t intervals = 64;
-
     size_t steps = 8;
     bool poisson = false;
+    bool fields_only = false;
     bool operator==(const Encoder&) const = default;
   } encoder;
 
@@ -38,7 +38,8 @@ struct Settings {
     size_t width = 16;
     size_t heads = 2;
     size_t feed_forward = 32;
-    size_t top_k = 0;  // 0 is floor(sqrt(tokens)).
+    size_t top_k = 0;   // 0 is floor(sqrt(tokens)).
+    size_t window = 0;  // In multiples of k. 0 is all tokens.
     bool bypass = true;
     bool operator==(const Attention&) const = default;
   } attention;
@@ -59,6 +60,7 @@ struct Settings {
 
   struct Training {
     size_t rounds = 15;
+    size_t round_records = 131'072;
     size_t patience = 4;
     size_t batch = 128;
     double learning_rate = 3e-3;
@@ -99,6 +101,9 @@ Settings TrafficPreset(std::string_view name);
 
 // `base` with the keys of a TOML file applied. Throws Error for an unknown key or a bad value.
 Settings LoadSettings(const std::string& path, const Settings& base = {});
+
+// The same from TOML `text`, which `source` names in errors.
+Settings ParseSettings(std::string_view text, std::string_view source, Settings base = {});
 
 // Every key, in the form that LoadSettings reads.
 std::string ToToml(const Settings& settings);

@@ -1,11 +1,12 @@
 #include "neuropulse/detect.h"
 
 #include "base/fail.h"
-
+#include "base/thread_pool.h"
 #include "engine/explainer.h"
 #include "engine/stream.h"
 #include "engine/traffic_stream.h"
 #include "evaluation/metrics.h"
+#include "neuropulse/frame.h"
 #include "neuropulse/incidents.h"
 #include "neuropulse/report.h"
 #include "report/verdicts.h"
@@ -48,6 +49,25 @@ void Detect(const Model& model, const Input& input,
   ScoreStream(model.data(), records, options, [&](const Scored& scored) { sink(scored.verdicts); });
 }
 
+Predictions Predict(const Model& model, const Input& input, const RunOptions& options) {
+  const Schema& schema = model.data().schema;
+  TableRecords records(input, schema, TableRecords::kUnlabelled, options.progress);
+  Predictions all;
+  RunOptions run = options;
+  if (input.frame != nullptr) {
+    run.threads = std::min(ThreadCount(run.threads), input.frame->rows / kBatchRecords + 1);
+    all.verdicts.reserve(input.frame->rows);
+    all.logits.reserve(input.frame->rows * schema.classes.size());
+  }
+  const auto append = [&](const Scored& scored) {
+    all.verdicts.insert(all.verdicts.end(), scored.verdicts.begin(), scored.verdicts.end());
+    for (size_t i = 0; i < scored.logits.rows; ++i)
+      all.logits.insert(all.logits.end(), scored.logits[i].begin(), scored.logits[i].end());
+  };
+  ScoreStream(model.data(), records, run, append, {.spares = &model.spares()});
+  return all;
+}
+
 void Explain(const Model& model, const Input& input, const std::function<void(const Alert&)>& sink,
              const RunOptions& options) {
   TableRecords records(input, model.data().schema, TableRecords::kUnlabelled, options.progress);
@@ -58,7 +78,7 @@ void Explain(const Model& model, const Input& input, const std::function<void(co
       if (scored.verdicts[i].alert) sink({row, scored.verdicts[i], scored.reasons[i]});
     }
   };
-  ScoreStream(model.data(), records, options, pass_on, Alerts::kExplained);
+  ScoreStream(model.data(), records, options, pass_on, {.alerts = Alerts::kExplained});
 }
 
 void WriteDetections(const Model& model, const Input& input, DetectFormat format, OutputFile& file,
@@ -74,9 +94,8 @@ void WriteDetections(const Model& model, const Input& input, DetectFormat format
   } else {
     const Alerts alerts = format == DetectFormat::kCsv ? Alerts::kPlain : Alerts::kExplained;
     VerdictCsv csv(data.schema.classes, alerts);
-    ScoreStream(
-        data, records, options, [&](const Scored& scored) { file.Write(csv.Lines(scored)); },
-        alerts);
+    ScoreStream(data, records, options,
+                [&](const Scored& scored) { file.Write(csv.Lines(scored)); }, {.alerts = alerts});
     file.Write(csv.Lines({}));  // The header, if there were no rows.
   }
   file.Commit();
@@ -88,13 +107,12 @@ Evaluation Evaluate(const Model& model, const Input& input, const RunOptions& op
   TableRecords records(input, schema, TableRecords::kLabelled, options.progress);
   Scoreboard board;
   Workload workload;
-  ScoreStream(
-      model.data(), records, options,
-      [&](const Scored& scored) {
-        for (size_t i = 0; i < scored.labels.size(); ++i)
-          board.Add(scored.verdicts[i], scored.labels[i]);
-      },
-      Alerts::kPlain, &workload);
+  ScoreStream(model.data(), records, options,
+              [&](const Scored& scored) {
+                for (size_t i = 0; i < scored.labels.size(); ++i)
+                  board.Add(scored.verdicts[i], scored.labels[i]);
+              },
+              {.workload = &workload});
   Evaluation evaluation = board.Summarize(records.Classes(), schema.classes.size());
   if (evaluation.rows == 0) Fail("{}: there are no rows of data", records.name());
   evaluation.workload = std::move(workload);

@@ -3,27 +3,34 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/spare_engines.h"
 #include "model/built_in.h"
 #include "model/model_file.h"
 
 namespace neuropulse {
 
-Model::Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
+Model::Model(std::shared_ptr<const ModelData> data)
+    : data_(std::move(data)), spares_(std::make_shared<SpareEngines>(*data_)) {}
 
 Model Model::Load(const std::string& path) {
   return Model(std::make_shared<ModelData>(ReadModel(path)));
 }
 
+Model Model::Parse(std::string_view bytes, std::string_view name) {
+  return Model(std::make_shared<ModelData>(ParseModel(bytes, name)));
+}
+
 Model Model::BuiltIn() {
-  static const Model model(
-      std::make_shared<ModelData>(ParseModel(BuiltInModelBytes(), "built-in")));
+  static const Model model = Parse(BuiltInModelBytes(), "built-in");
   return model;
 }
 
 bool Model::is_traffic() const { return data_->schema.is_traffic; }
 
+std::string Model::Serialize() const { return SerializeModel(*data_); }
+
 void Model::Save(OutputFile& file) const {
-  file.Write(SerializeModel(*data_));
+  file.Write(Serialize());
   file.Commit();
 }
 

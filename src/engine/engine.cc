@@ -23,18 +23,20 @@ Engine::Engine(const ModelData& model, EngineKind kind)
 
 Engine::~Engine() = default;
 
-void Engine::Score(ConstMatrix records, std::span<Verdict> verdicts) {
+void Engine::Score(ConstMatrix records, std::span<Verdict> verdicts, Matrix logits) {
   for (size_t first = 0; first < records.rows; first += tile_) {
     const size_t count = std::min(tile_, records.rows - first);
     const MatrixView<Code> codes{codes_.data(), count, records.cols, records.cols};
     for (size_t i = 0; i < count; ++i) model_.encoder.Encode(records[first + i], codes[i]);
-    Judge(codes, verdicts.subspan(first));
+    Judge(codes, verdicts.subspan(first),
+          logits.rows > 0 ? logits.Rows(first, count) : logits_.Top(count));
   }
 }
 
 void Engine::Score(Codes records, std::span<Verdict> verdicts) {
   for (size_t first = 0; first < records.rows; first += tile_) {
-    Judge(records.Rows(first, std::min(tile_, records.rows - first)), verdicts.subspan(first));
+    const size_t count = std::min(tile_, records.rows - first);
+    Judge(records.Rows(first, count), verdicts.subspan(first), logits_.Top(count));
   }
 }
 
@@ -50,20 +52,22 @@ void Engine::Logits(Codes records, Matrix logits) {
 }
 
 // For at most one tile.
-void Engine::Judge(Codes records, std::span<Verdict> verdicts) {
-  const Matrix logits = logits_.Top(records.rows);
+void Engine::Judge(Codes records, std::span<Verdict> verdicts, Matrix logits) {
   Logits(records, logits);
   const size_t module = Modules(model_.settings.spiking.layers.size()).alerts;
   for (size_t i = 0; i < records.rows; ++i) {
     verdicts[i] = model_.alert_rule.Judge(
         Weigh(logits[i], model_.profile.Distance(records[i], profile_scratch_)));
-    if (workload_ == nullptr || !integer_) continue;
-    const size_t prototypes = model_.profile.prototypes().size();
-    workload_->modules[module].operations +=
-        {.effective_acs = static_cast<double>(prototypes * profile_scratch_.added),
-         .dense = static_cast<double>(prototypes * model_.profile.bins().size())};
+    if (workload_ != nullptr && integer_) CountAlerts(workload_->modules[module].operations);
   }
   EndLap(laps_, module);
+}
+
+// For the last distance from the benign profile.
+void Engine::CountAlerts(Operations& operations) const {
+  const size_t prototypes = model_.profile.prototypes().size();
+  operations += {.effective_acs = static_cast<double>(prototypes * profile_scratch_.added),
+                 .dense = static_cast<double>(prototypes * model_.profile.bins().size())};
 }
 
 Evidence Weigh(std::span<const float> logits, float distance) {

@@ -22,8 +22,8 @@ class Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
-  // records: [any number, features]
-  void Score(ConstMatrix records, std::span<Verdict> verdicts);
+  // records: [any number, features]. `logits` gets theirs, if it has any rows.
+  void Score(ConstMatrix records, std::span<Verdict> verdicts, Matrix logits = {});
   void Score(Codes records, std::span<Verdict> verdicts);
   void Logits(Codes records, Matrix logits);
 
@@ -32,7 +32,8 @@ class Engine {
   void TimeInto(Laps* laps) { laps_ = laps; }
 
  private:
-  void Judge(Codes records, std::span<Verdict> verdicts);
+  void Judge(Codes records, std::span<Verdict> verdicts, Matrix logits);
+  void CountAlerts(Operations& operations) const;
 
   const ModelData& model_;
   size_t tile_;

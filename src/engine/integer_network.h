@@ -28,6 +28,11 @@ class IntegerNetwork {
   const InputSpikes& input() const { return input_; }
   const SpikeBits& spikes(size_t layer) const { return layers_[layer].spikes(); }
 
+  std::vector<IntegerTransformer::Block> AttentionBlocks() {
+    return transformer_ ? transformer_->AttentionBlocks()
+                        : std::vector<IntegerTransformer::Block>();
+  }
+
  private:
   struct ReadOut {
     size_t steps;

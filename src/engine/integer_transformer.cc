@@ -107,6 +107,16 @@ void IntegerTransformer::RunFeedForward(std::span<float> mean_token) {
   std::ranges::transform(second_.Run(mean_hidden_), mean_token, mean_token.begin(), std::plus());
 }
 
+std::vector<IntegerTransformer::Block> IntegerTransformer::AttentionBlocks() {
+  std::vector<Block> blocks;
+  if (rcca_) blocks.push_back({modules_.rcca, *rcca_, projected_.All()});
+  if (self_attention_) {
+    blocks.push_back(
+        {modules_.self_attention, self_attention_->attention, self_attention_->qkv.All()});
+  }
+  return blocks;
+}
+
 Operations IntegerTransformer::CountProjection() const {
   size_t products = 0;
   for (size_t i = 0; i < fan_out_.size(); ++i)

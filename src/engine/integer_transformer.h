@@ -30,6 +30,13 @@ class IntegerTransformer {
   // Adds the work of the last record.
   void Count(Workload& workload) const;
 
+  struct Block {
+    size_t module;
+    IntegerAttention& attention;
+    ConstMatrix qkv;  // Of the last record.
+  };
+  std::vector<Block> AttentionBlocks();
+
  private:
   struct SelfAttention {
     SelfAttention(const ModelData& model, const Layout& layout);

@@ -12,17 +12,17 @@
 #include "base/thread_pool.h"
 #include "engine/engine.h"
 #include "engine/explainer.h"
+#include "engine/spare_engines.h"
 
 namespace neuropulse {
 namespace {
-
-constexpr size_t kBatchRecords = 240;
 
 // A fast thread may run this many batches ahead of a slow one before it has to wait.
 constexpr size_t kBatchesForThread = 4;
 
 struct Batch {
   MatrixBuffer records;
+  MatrixBuffer logits;
   std::array<uint16_t, kBatchRecords> labels{};
   std::array<Verdict, kBatchRecords> verdicts{};
   std::array<std::vector<Reason>, kBatchRecords> reasons{};
@@ -33,10 +33,11 @@ struct Batch {
 // Batches go round a ring: read in order, scored in any order, delivered in order.
 class Stream {
  public:
-  Stream(RecordSource& source, const VerdictSink& sink, size_t threads, size_t features)
+  Stream(RecordSource& source, const VerdictSink& sink, size_t threads, const Schema& schema)
       : source_(source),
         sink_(sink),
-        ring_(threads * kBatchesForThread, {{kBatchRecords, features}}) {}
+        ring_(threads * kBatchesForThread,
+              {{kBatchRecords, schema.features.size()}, {kBatchRecords, schema.classes.size()}}) {}
 
   // Returns null when there is nothing more to score.
   Batch* Read() {
@@ -65,7 +66,7 @@ class Stream {
         Batch& next = ring_[batches_delivered_ % ring_.size()];
         if (!std::exchange(next.scored, false)) break;
         sink_({next.records.Top(next.size), std::span(next.labels).first(next.size),
-               std::span(next.verdicts).first(next.size),
+               std::span(next.verdicts).first(next.size), next.logits.Top(next.size),
                std::span(next.reasons).first(next.size)});
         ++batches_delivered_;
       }
@@ -107,28 +108,31 @@ class Stream {
 }  // namespace
 
 void ScoreStream(const ModelData& model, RecordSource& source, const RunOptions& options,
-                 const VerdictSink& sink, Alerts alerts, Workload* workload) {
+                 const VerdictSink& sink, const StreamOptions& more) {
   ThreadPool pool(std::min(ThreadCount(options.threads), kMaxScoringThreads));
-  Stream stream(source, sink, pool.size(), model.encoder.features());
+  Stream stream(source, sink, pool.size(), model.schema);
+  SpareEngines own(model);
+  SpareEngines& spares = more.spares != nullptr ? *more.spares : own;
   std::vector<Workload> parts(pool.size());
   pool.Run([&](size_t worker) {
-    Engine engine(model, options.engine);
-    if (workload != nullptr) engine.CountInto(&parts[worker]);
+    std::unique_ptr<Engine> engine = spares.Take(options.engine);
+    if (more.workload != nullptr) engine->CountInto(&parts[worker]);
     std::optional<Explainer> explainer;
-    if (alerts == Alerts::kExplained) explainer.emplace(model, options.engine);
+    if (more.alerts == Alerts::kExplained) explainer.emplace(model, options.engine);
     while (Batch* batch = stream.Read()) {
       const ConstMatrix records = batch->records.Top(batch->size);
-      engine.Score(records, batch->verdicts);
+      engine->Score(records, batch->verdicts, batch->logits.Top(batch->size));
       for (size_t i = 0; explainer && i < batch->size; ++i) {
         batch->reasons[i].clear();
         if (batch->verdicts[i].alert) batch->reasons[i] = explainer->Explain(records[i], source);
       }
       stream.Deliver(*batch);
     }
+    spares.Return(options.engine, std::move(engine));
   });
   stream.Finish();
-  if (workload == nullptr) return;
-  for (const Workload& part : parts) *workload += part;
+  if (more.workload == nullptr) return;
+  for (const Workload& part : parts) *more.workload += part;
 }
 
 }  // namespace neuropulse

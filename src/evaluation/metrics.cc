@@ -14,8 +14,7 @@ std::optional<double> Share(size_t part, size_t whole) {
 }
 
 // The chance that an attack scores above a benign record. A tie counts half.
-std::optional<double> Auc(std::vector<float>& benign, const std::vector<float>& attacks) {
-  std::ranges::sort(benign);
+std::optional<double> Auc(std::span<const float> benign, std::span<const float> attacks) {
   size_t half_wins = 0;
   for (const float score : attacks) {
     const auto ties = std::equal_range(benign.begin(), benign.end(), score);
@@ -24,15 +23,42 @@ std::optional<double> Auc(std::vector<float>& benign, const std::vector<float>& 
   return Share(half_wins, 2 * benign.size() * attacks.size());
 }
 
+// Lowers a threshold through the values, which rise. It keeps enough points for a drawing, also on
+// a logarithmic axis of false alarms.
+std::vector<RocPoint> Roc(std::span<const float> benign, std::span<const float> attacks) {
+  if (benign.empty() || attacks.empty()) return {};
+  const auto is_far = [](const RocPoint& from, const RocPoint& to) {
+    return to.detection_rate > from.detection_rate + 0.005 ||
+           to.false_alarm_rate >
+               std::min(1.1 * from.false_alarm_rate, from.false_alarm_rate + 0.01);
+  };
+  std::vector<RocPoint> points(1);
+  RocPoint last;
+  for (size_t b = benign.size(), a = attacks.size(); a + b > 0;) {
+    const bool takes_benign = a == 0 || (b > 0 && benign[b - 1] > attacks[a - 1]);
+    const float threshold = takes_benign ? benign[--b] : attacks[--a];
+    while (b > 0 && benign[b - 1] == threshold) --b;
+    while (a > 0 && attacks[a - 1] == threshold) --a;
+    const RocPoint point{1 - static_cast<double>(b) / static_cast<double>(benign.size()),
+                         1 - static_cast<double>(a) / static_cast<double>(attacks.size())};
+    if (is_far(points.back(), point) && last != points.back()) points.push_back(last);
+    last = point;
+  }
+  points.push_back(last);
+  return points;
+}
+
 // `flagged` counts rows by true class.
 BinaryMetrics Binary(std::span<const size_t> flagged, std::array<std::vector<float>, 2>& values) {
+  for (std::vector<float>& side : values) std::ranges::sort(side);
   const size_t benign = values[0].size();
   const size_t attacks = values[1].size();
   const size_t detections = std::reduce(flagged.begin() + 1, flagged.end());
   return {.accuracy = Share(detections + benign - flagged[kBenign], benign + attacks).value_or(0),
           .detection_rate = Share(detections, attacks),
           .false_alarm_rate = Share(flagged[kBenign], benign),
-          .auc = Auc(values[0], values[1])};
+          .auc = Auc(values[0], values[1]),
+          .roc = Roc(values[0], values[1])};
 }
 
 }  // namespace

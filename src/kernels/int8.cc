@@ -8,31 +8,28 @@
 #define HWY_TARGET_INCLUDE "kernels/int8.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/lanes-inl.h"
+#include "kernels/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace neuropulse::HWY_NAMESPACE {
 namespace {
 
-using Reals = hn::CappedTag<float, kTile>;
-using Pairs = hn::RebindToSigned<Reals>;
-using PairVector = hn::Vec<Pairs>;
-constexpr size_t kStep = hn::MaxLanes(Reals());
+using PairVector = hn::Vec<Integers>;
 
 constexpr float kLeastPeak = 1e-20F;  // Keeps the scale of zeros finite.
 
 // For each lane, a sum of the products of pairs.
 class DotSum {
  public:
-  HWY_INLINE DotSum() : first_(hn::Zero(Pairs())), second_(first_) {}
+  HWY_INLINE DotSum() : first_(hn::Zero(Integers())), second_(first_) {}
 
   HWY_INLINE void Add(PairVector a, PairVector b) {
 #if HWY_TARGET == HWY_SCALAR
     first_.raw += HalfOf(a.raw, 0) * HalfOf(b.raw, 0) + HalfOf(a.raw, 1) * HalfOf(b.raw, 1);
 #else
-    const hn::Repartition<int16_t, Pairs> halves;
-    first_ = hn::ReorderWidenMulAccumulate(Pairs(), hn::BitCast(halves, a), hn::BitCast(halves, b),
-                                           first_, second_);
+    const hn::Repartition<int16_t, Integers> halves;
+    first_ = hn::ReorderWidenMulAccumulate(Integers(), hn::BitCast(halves, a),
+                                           hn::BitCast(halves, b), first_, second_);
 #endif
   }
 
@@ -46,9 +43,6 @@ class DotSum {
 };
 
 }  // namespace
-
-// Views come by reference, which makes a call cheap. A copy cannot alias the stores, so it stays in
-// registers.
 
 void Quantize(const ConstMatrix& x_view, Int8Tokens& rounded) {
   const ConstMatrix x = x_view;
@@ -66,9 +60,9 @@ void Quantize(const ConstMatrix& x_view, Int8Tokens& rounded) {
     };
     int32_t* out = &rounded.pairs[token];
     for (size_t i = 0; i < x.rows; i += 2) {
-      auto pair = hn::And(round(i), hn::Set(Pairs(), 0xFFFF));
+      auto pair = hn::And(round(i), hn::Set(Integers(), 0xFFFF));
       if (i + 1 < x.rows) pair = hn::Or(pair, hn::ShiftLeft<16>(round(i + 1)));
-      hn::Store(pair, Pairs(), out + i / 2 * stride);
+      hn::Store(pair, Integers(), out + i / 2 * stride);
     }
   }
 }
@@ -100,9 +94,9 @@ void Multiply(const Int8Weights& weights, const Int8Tokens& x, Result result,
       const int32_t* tile = &weights.pairs[weights.Index(0, first)];
       const int32_t* inputs = &x.pairs[token];
       for (size_t pair = 0; pair < pairs; ++pair, tile += kTile, inputs += stride) {
-        const PairVector values = hn::Load(Pairs(), inputs);
+        const PairVector values = hn::Load(Integers(), inputs);
 #pragma GCC unroll 8
-        for (size_t i = 0; i < kTile; ++i) sums[i].Add(values, hn::Set(Pairs(), tile[i]));
+        for (size_t i = 0; i < kTile; ++i) sums[i].Add(values, hn::Set(Integers(), tile[i]));
       }
       const float* scales = &weights.scales[first];
       const float* biases = &weights.biases[first];
@@ -127,7 +121,7 @@ void MultiplyOne(const Int8Weights& weights, const int16_t* x, float scale, floa
     for (size_t i = 0; i < pairs; ++i) {
       int32_t pair = 0;
       std::memcpy(&pair, x + 2 * i, sizeof(pair));
-      sum.Add(hn::Load(Pairs(), tile + i * kTile), hn::Set(Pairs(), pair));
+      sum.Add(hn::Load(Integers(), tile + i * kTile), hn::Set(Integers(), pair));
     }
     const auto scales = hn::Mul(hn::Set(d, scale), hn::Load(d, &weights.scales[first]));
     hn::StoreU(hn::Add(sum.Times(scales), hn::Load(d, &weights.biases[first])), d, y + first);
@@ -145,10 +139,10 @@ void MultiplyEach(const Int8Tokens& weights, const Int8Tokens& x, const Matrix& 
       DotSum sums[kTile];
       const int32_t* tile = &weights.pairs[first * size];
       for (size_t row = token; row < size; row += stride) {
-        const PairVector values = hn::Load(Pairs(), &x.pairs[row]);
+        const PairVector values = hn::Load(Integers(), &x.pairs[row]);
 #pragma GCC unroll 8
         for (size_t i = 0; i < kTile; ++i)
-          sums[i].Add(values, hn::Load(Pairs(), tile + i * size + row));
+          sums[i].Add(values, hn::Load(Integers(), tile + i * size + row));
       }
 #pragma GCC unroll 8
       for (size_t i = 0; i < kTile; ++i)
@@ -157,24 +151,26 @@ void MultiplyEach(const Int8Tokens& weights, const Int8Tokens& x, const Matrix& 
   }
 }
 
-void Compare(const Int8Tokens& keys, const Int8Tokens& queries, const Matrix& scores_view) {
+void Compare(const Int8Tokens& keys, const Int8Tokens& queries, size_t first_query,
+             const Matrix& scores_view) {
   const Matrix scores = scores_view;
   const Reals d;
   const size_t stride = queries.stride();
-  for (size_t query = 0; query < stride; query += kStep) {
+  for (size_t column = 0; column < scores.cols; column += kStep) {
+    const size_t query = first_query + column;
     const auto query_scale = hn::Load(d, &queries.scales[query]);
     for (size_t first = 0; first < stride; first += kTile) {
       DotSum sums[kTile];
       for (size_t row = 0; row < queries.pairs.size(); row += stride) {
-        const PairVector values = hn::Load(Pairs(), &queries.pairs[row + query]);
+        const PairVector values = hn::Load(Integers(), &queries.pairs[row + query]);
 #pragma GCC unroll 8
         for (size_t i = 0; i < kTile; ++i)
-          sums[i].Add(values, hn::Set(Pairs(), keys.pairs[row + first + i]));
+          sums[i].Add(values, hn::Set(Integers(), keys.pairs[row + first + i]));
       }
 #pragma GCC unroll 8
       for (size_t i = 0; i < kTile; ++i) {
         const auto scale = hn::Mul(query_scale, hn::Set(d, keys.scales[first + i]));
-        hn::Store(sums[i].Times(scale), d, scores.data + (first + i) * scores.stride + query);
+        hn::Store(sums[i].Times(scale), d, scores.data + (first + i) * scores.stride + column);
       }
     }
   }
@@ -234,8 +230,9 @@ void MultiplyEach(const Int8Tokens& weights, const Int8Tokens& x, const Matrix& 
   HWY_DYNAMIC_DISPATCH(MultiplyEach)(weights, x, y);
 }
 
-void Compare(const Int8Tokens& keys, const Int8Tokens& queries, const Matrix& scores) {
-  HWY_DYNAMIC_DISPATCH(Compare)(keys, queries, scores);
+void Compare(const Int8Tokens& keys, const Int8Tokens& queries, size_t first_query,
+             const Matrix& scores) {
+  HWY_DYNAMIC_DISPATCH(Compare)(keys, queries, first_query, scores);
 }
 
 }  // namespace neuropulse

@@ -77,7 +77,9 @@ void MultiplyOne(const Int8Weights& weights, std::span<const int16_t> x, float s
 // i x RoundUp(inputs, 2) on, and the outputs fill whole tiles.
 void MultiplyEach(const Int8Tokens& weights, const Int8Tokens& x, const Matrix& y);
 
-// scores[key, query] gets the dot product of the two. It has room for whole tiles both ways.
-void Compare(const Int8Tokens& keys, const Int8Tokens& queries, const Matrix& scores);
+// scores[key, i] gets the dot product with query `first_query` + i. That starts a tile, and
+// `scores` has room for whole tiles both ways.
+void Compare(const Int8Tokens& keys, const Int8Tokens& queries, size_t first_query,
+             const Matrix& scores);
 
 }  // namespace neuropulse

@@ -1,6 +1,7 @@
 #include "kernels/tokenwise.h"
 
 #include <array>
+#include <cmath>
 #include <limits>
 #include <numbers>
 #include <numeric>
@@ -12,15 +13,14 @@
 #define HWY_TARGET_INCLUDE "kernels/tokenwise.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/lanes-inl.h"
+#include "kernels/cutoff-inl.h"
+#include "kernels/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace neuropulse::HWY_NAMESPACE {
 namespace {
 
-using Reals = hn::CappedTag<float, kTile>;
 using Vector = hn::Vec<Reals>;
-constexpr size_t kStep = hn::MaxLanes(Reals());
 
 // a b + c, rounded twice on every CPU.
 HWY_INLINE Vector TimesPlus(Vector a, Vector b, float c) {
@@ -30,7 +30,7 @@ HWY_INLINE Vector TimesPlus(Vector a, Vector b, float c) {
 // e^x for x <= 0, to about 1e-4: a power of two, times a Taylor series for the rest.
 HWY_INLINE Vector Exp(Vector x) {
   const Reals d;
-  const hn::RebindToSigned<Reals> whole;
+  const Integers whole;
   x = hn::Max(x, hn::Set(d, -60));
   const auto power = hn::NearestInt(hn::Mul(x, hn::Set(d, std::numbers::log2e_v<float>)));
   const auto rest =
@@ -40,33 +40,72 @@ HWY_INLINE Vector Exp(Vector x) {
   return hn::Mul(series, hn::BitCast(d, hn::ShiftLeft<23>(hn::Add(power, hn::Set(whole, 127)))));
 }
 
-using Places = hn::RebindToSigned<Reals>;
-
 // For each query of a vector.
 struct Found {
   Vector score;
-  hn::Vec<Places> place;  // From the first query's score for key 0.
+  hn::Vec<Integers> place;  // From the first query's score for key 0.
 };
 
 HWY_INLINE Found Highest(const Matrix& scores, size_t query) {
   const Reals d;
-  const auto stride = hn::Set(Places(), static_cast<int32_t>(scores.stride));
-  auto place = hn::Iota(Places(), 0);
+  const auto stride = hn::Set(Integers(), static_cast<int32_t>(scores.stride));
+  auto place = hn::Iota(Integers(), 0);
   Found found{hn::Load(d, scores.data + query), place};
   for (size_t key = 1; key < scores.rows; ++key) {
     const auto score = hn::Load(d, &scores[key][query]);
     place = hn::Add(place, stride);
     found.place =
-        hn::IfThenElse(hn::RebindMask(Places(), hn::Gt(score, found.score)), place, found.place);
+        hn::IfThenElse(hn::RebindMask(Integers(), hn::Gt(score, found.score)), place, found.place);
     found.score = hn::Max(found.score, score);
   }
   return found;
 }
 
-}  // namespace
+HWY_INLINE Vector Weight(Vector score, Vector top, float scale) {
+  return Exp(hn::Mul(hn::Sub(score, top), hn::Set(Reals(), scale)));
+}
 
-// Views come by reference, which makes a call cheap. A copy cannot alias the stores, so it stays in
-// registers.
+// These two give a vector of queries their weights before the division, and return the divisors.
+
+HWY_INLINE Vector WeighFew(Matrix scores, size_t query, float scale, size_t k, Matrix weights) {
+  const Reals d;
+  for (size_t key = 0; key < scores.rows; ++key) hn::Store(hn::Zero(d), d, &weights[key][query]);
+  Found found = Highest(scores, query);
+  const Vector top = found.score;
+  auto total = hn::Set(d, 1);
+  hn::ScatterIndex(total, d, weights.data + query, found.place);
+  for (size_t rank = 1; rank < k; ++rank) {
+    hn::ScatterIndex(hn::Set(d, std::numeric_limits<float>::lowest()), d, scores.data + query,
+                     found.place);
+    found = Highest(scores, query);
+    const auto weight = Weight(found.score, top, scale);
+    hn::ScatterIndex(weight, d, weights.data + query, found.place);
+    total = hn::Add(total, weight);
+  }
+  return total;
+}
+
+HWY_INLINE Vector WeighMany(Matrix scores, size_t query, float scale, size_t k, Matrix weights) {
+  const Reals d;
+  const Integers whole;
+  const Vector top = Highest(scores, query).score;
+  auto [floor, ties] = k < scores.rows ? FindCutoff(d, scores, query, k)
+                                       : Cutoff<Reals>{hn::Set(d, -INFINITY), hn::Zero(whole)};
+  auto total = hn::Zero(d);
+  for (size_t key = 0; key < scores.rows; ++key) {
+    const auto score = hn::Load(d, &scores[key][query]);
+    const auto is_tie =
+        hn::And(hn::RebindMask(whole, hn::Eq(score, floor)), hn::Gt(ties, hn::Zero(whole)));
+    ties = hn::Add(ties, hn::VecFromMask(whole, is_tie));
+    const auto weight = hn::IfThenElseZero(hn::Or(hn::Gt(score, floor), hn::RebindMask(d, is_tie)),
+                                           Weight(score, top, scale));
+    hn::Store(weight, d, &weights[key][query]);
+    total = hn::Add(total, weight);
+  }
+  return total;
+}
+
+}  // namespace
 
 void NormalizeTokens(const ConstMatrix& x_view, const float* gain, const float* shift,
                      const Matrix& y_view) {
@@ -115,29 +154,10 @@ void WeighTopK(const Matrix& scores_view, float scale, size_t k, const Matrix& w
   const Matrix weights = weights_view;
   const Reals d;
 
-  const auto taken = hn::Set(d, std::numeric_limits<float>::lowest());
+  const bool are_few = k <= kMostRescans && k < scores.rows;
   for (size_t query = 0; query < scores.cols; query += kStep) {
-    Found found = Highest(scores, query);
-    const Vector top = found.score;
-    const auto weight_of = [&](Vector score) HWY_ATTR {
-      return Exp(hn::Mul(hn::Sub(score, top), hn::Set(d, scale)));
-    };
-    auto total = hn::Zero(d);
-    for (size_t key = 0; key < scores.rows; ++key) {
-      const auto weight =
-          k == scores.rows ? weight_of(hn::Load(d, &scores[key][query])) : hn::Zero(d);
-      hn::Store(weight, d, &weights[key][query]);
-      total = hn::Add(total, weight);
-    }
-    for (size_t rank = 0; k < scores.rows && rank < k; ++rank) {
-      if (rank > 0) {
-        hn::ScatterIndex(taken, d, scores.data + query, found.place);
-        found = Highest(scores, query);
-      }
-      const auto weight = rank == 0 ? hn::Set(d, 1) : weight_of(found.score);
-      hn::ScatterIndex(weight, d, weights.data + query, found.place);
-      total = hn::Add(total, weight);
-    }
+    const Vector total = are_few ? WeighFew(scores, query, scale, k, weights)
+                                 : WeighMany(scores, query, scale, k, weights);
     const auto share = hn::Div(hn::Set(d, 1), total);
     for (size_t key = 0; key < scores.rows; ++key)
       hn::Store(hn::Mul(hn::Load(d, &weights[key][query]), share), d, &weights[key][query]);

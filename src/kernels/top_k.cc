@@ -8,6 +8,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
+#include "kernels/cutoff-inl.h"
 #include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -39,6 +40,27 @@ HWY_INLINE void Choose(D d, size_t query, Matrix scores, Choices chosen, Matrix 
 }
 
 template <typename D>
+HWY_INLINE void ChooseMany(D d, size_t query, ConstMatrix scores, Choices chosen, Matrix weights) {
+  const Cutoff<D> cutoff = FindCutoff(d, scores, query, chosen.rows);
+  float floors[hn::MaxLanes(D())];
+  int32_t ties[hn::MaxLanes(D())];
+  hn::StoreU(cutoff.score, d, floors);
+  hn::StoreU(cutoff.ties, hn::RebindToSigned<D>(), ties);
+  for (size_t lane = 0; lane < hn::Lanes(d); ++lane) {
+    // A key that is not taken is overwritten by the next, so that no branch depends on a score.
+    int ties_left = ties[lane];
+    for (size_t key = 0, taken = 0; key < scores.rows && taken < chosen.rows; ++key) {
+      const float score = scores[key][query + lane];
+      chosen[taken][query + lane] = key;
+      weights[taken][query + lane] = score;
+      const int is_tie = static_cast<int>(score == floors[lane]) & static_cast<int>(ties_left > 0);
+      ties_left -= is_tie;
+      taken += static_cast<int>(score > floors[lane]) | is_tie;
+    }
+  }
+}
+
+template <typename D>
 HWY_INLINE void Softmax(D d, size_t query, float scale, Matrix weights) {
   auto highest = hn::Set(d, kTaken);
   for (size_t j = 0; j < weights.rows; ++j)
@@ -62,6 +84,9 @@ void SoftmaxTopK(const Matrix& scores, float scale, const Choices& chosen, const
   if (chosen.rows == scores.rows) {
     Copy(scores, weights);
     for (uint32_t key = 0; key < chosen.rows; ++key) std::ranges::fill(chosen[key], key);
+  } else if (chosen.rows > kMostRescans) {
+    ForEachVector(scores.cols,
+                  [&](auto d, size_t q) HWY_ATTR { ChooseMany(d, q, scores, chosen, weights); });
   } else {
     ForEachVector(scores.cols,
                   [&](auto d, size_t q) HWY_ATTR { Choose(d, q, scores, chosen, weights); });

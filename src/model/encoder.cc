@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numbers>
 #include <utility>
 
 #include "base/random.h"
@@ -57,15 +58,11 @@ void InputSpikes::ToEvents(Events& events) const {
   }
 }
 
-Encoder::Tuning Encoder::TuningOf(Code code, size_t fields) {
+// `place` is in spacings from the first centre.
+Encoder::Tuning Encoder::TuningAt(double place, size_t fields) {
   Tuning tuning;
-  if (code == kMissingCode) return tuning;
-  // Even the first level outside gives a few spikes.
-  const int outside = std::max(kFirstInside - code, code - kFirstAbove + 1);
-  tuning.rates.back() = SpikeChance(outside > 0 ? 0.25 + 0.75 * outside / kOutsideLevels : 1);
-  const double place = std::clamp((code - kFirstInside) / (kInsideLevels - 1.0), 0.0, 1.0) *
-                       static_cast<double>(fields - 1);
-  const auto nearest = static_cast<size_t>(std::lround(place));
+  const auto nearest =
+      static_cast<size_t>(std::lround(std::clamp(place, 0.0, static_cast<double>(fields - 1))));
   const size_t first = std::max<size_t>(nearest, 1) - 1;
   for (size_t field = first; field < std::min(nearest + 2, fields); ++field) {
     const double sigmas = (place - static_cast<double>(field)) / kFieldWidth;
@@ -73,6 +70,26 @@ Encoder::Tuning Encoder::TuningOf(Code code, size_t fields) {
     tuning.rates[field - first] = SpikeChance(std::exp(-sigmas * sigmas / 2));  // Eq. 1
   }
   return tuning;
+}
+
+Encoder::Tuning Encoder::NumberTuning(Code code) const {
+  if (code == kMissingCode) return {};
+  // Even the first level outside differs by a few spikes.
+  const int outside = std::max(kFirstInside - code, code - kFirstAbove + 1);
+  const double excess = outside > 0 ? 0.25 + 0.75 * outside / kOutsideLevels : 0;
+  double place = std::clamp((code - kFirstInside) / (kInsideLevels - 1.0), 0.0, 1.0) *
+                 static_cast<double>(settings_.neurons - 1);
+  if (settings_.fields_only) place += code < kFirstInside ? -excess : excess;
+  Tuning tuning = TuningAt(place, settings_.neurons);
+  tuning.rates.back() = SpikeChance(outside > 0 ? excess : 1);
+  return tuning;
+}
+
+// Steps of the golden ratio spread any number of categories, and later ones move no earlier one.
+Encoder::Tuning Encoder::CategoryTuning(Code code) const {
+  if (code == kMissingCode) return {};
+  const double position = std::fmod((code - kOtherCode) * std::numbers::phi, 1.0);
+  return TuningAt(position * static_cast<double>(settings_.neurons - 1), settings_.neurons);
 }
 
 Encoder::Encoder(const Settings::Encoder& settings, std::span<const Feature> features,
@@ -84,17 +101,26 @@ Encoder::Encoder(const Settings::Encoder& settings, std::span<const Feature> fea
       peak_(SpikeChance(1)) {
   cuts_.resize(features.size());
   for (size_t i = 0; i < features.size(); ++i) {
-    populations_.push_back({static_cast<uint32_t>(neurons_), features[i].categorical});
+    const bool categorical = features[i].categorical;
+    populations_.push_back({.first = static_cast<uint32_t>(neurons_),
+                            .categorical = categorical,
+                            .has_fields = !categorical || settings.fields_only,
+                            .first_tuning = categorical ? kNumberCodes : Code{0}});
     first_neurons_.insert(first_neurons_.end(), InputSpikes::kSlots, neurons_);
     first_phases_.insert(first_phases_.end(), InputSpikes::kSlots,
                          i * kFeaturePhase + kMemberPhase);
-    neurons_ += features[i].categorical
-                    ? 1 + features[i].categories.size()
-                    : MarkMembers(cuts_[i], settings.neurons,
-                                  std::span(marked_).subspan(i * kNumberCodes, kNumberCodes));
+    if (settings.fields_only) {
+      neurons_ += settings.neurons;
+    } else if (categorical) {
+      neurons_ += 1 + features[i].categories.size();
+    } else {
+      neurons_ += MarkMembers(cuts_[i], settings.neurons,
+                              std::span(marked_).subspan(i * kNumberCodes, kNumberCodes));
+    }
   }
-  for (Code code = 0; code < kNumberCodes; ++code)
-    tuning_.push_back(TuningOf(code, settings.neurons));
+  for (Code code = 0; code < kNumberCodes; ++code) tuning_.push_back(NumberTuning(code));
+  for (size_t code = 0; code < kFirstCategory + kMaxCategories; ++code)
+    tuning_.push_back(CategoryTuning(code));
 }
 
 Encoder Encoder::Fit(const Settings::Encoder& settings, const Dataset& data,
@@ -119,8 +145,10 @@ Encoder Encoder::Fit(const Settings::Encoder& settings, const Dataset& data,
 
 std::vector<size_t> Encoder::ReserveNeurons() const {
   std::vector<size_t> reserve;
-  for (const auto [first, categorical] : populations_) {
-    if (categorical) {
+  if (settings_.fields_only) return reserve;
+  for (const Population& population : populations_) {
+    const size_t first = population.first;
+    if (population.categorical) {
       reserve.push_back(first);
     } else {
       reserve.insert(reserve.end(), {first + settings_.neurons, first + settings_.neurons + 1});
@@ -144,13 +172,12 @@ void Encoder::LookUp(std::span<const Code> codes, InputSpikes& spikes) const {
     constexpr int kLast = 16 * (InputSpikes::kSlots - 1);
     uint64_t own = static_cast<Code>(code - kOtherCode);
     uint64_t chances = code != kMissingCode ? peak_ : 0;
-    if (!populations_[feature].categorical) {
+    if (const Population& population = populations_[feature]; population.has_fields) {
+      const Tuning& tuning = tuning_[population.first_tuning + code];
       const uint64_t marked = marked_[feature * kNumberCodes + code];
-      own = std::bit_cast<uint64_t>(tuning_[code].members) | marked << kLast;
-      chances =
-          std::bit_cast<uint64_t>(tuning_[code].rates) & ~(uint64_t{marked == 0} * 0xFFFF << kLast);
+      own = std::bit_cast<uint64_t>(tuning.members) | marked << kLast;
+      chances = std::bit_cast<uint64_t>(tuning.rates) & ~(uint64_t{marked == 0} * 0xFFFF << kLast);
     }
-
     std::memcpy(members + feature * InputSpikes::kSlots, &own, sizeof(own));
     std::memcpy(rates + feature * InputSpikes::kSlots, &chances, sizeof(chances));
   }

@@ -48,7 +48,7 @@ struct InputSpikes {
 
 // A number has `neurons` receptive fields, one neuron for values below the fitted range, one for
 // values above it, and one for each learned interval. A categorical feature has an "other" neuron,
-// then one for each category.
+// then one for each category. With `fields_only`, every feature has its receptive fields alone.
 class Encoder {
  public:
   // One scale for each feature, and cuts for each or for none. Those of categorical features are
@@ -88,6 +88,8 @@ class Encoder {
   struct Population {
     uint32_t first;
     bool categorical;
+    bool has_fields;
+    uint16_t first_tuning;
   };
 
   // What one code of a number does to its three nearest fields, and to the neuron that it marks.
@@ -96,7 +98,9 @@ class Encoder {
     Slots rates{};
   };
 
-  static Tuning TuningOf(Code code, size_t fields);
+  static Tuning TuningAt(double place, size_t fields);
+  Tuning NumberTuning(Code code) const;
+  Tuning CategoryTuning(Code code) const;
   void LookUp(std::span<const Code> codes, InputSpikes& spikes) const;
 
   Settings::Encoder settings_;
@@ -104,7 +108,7 @@ class Encoder {
   std::vector<Cuts> cuts_;
   std::vector<Population> populations_;
   size_t neurons_ = 0;
-  std::vector<Tuning> tuning_;  // [kNumberCodes]
+  std::vector<Tuning> tuning_;  // For each code of a number, then for each of a category.
   // [features, kNumberCodes]: the member for the range or the interval, or 0 for none.
   std::vector<uint8_t> marked_;
   std::vector<uint32_t> first_neurons_;  // These two are for each channel.

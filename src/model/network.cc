@@ -56,7 +56,7 @@ Network::Network(const Settings& settings, const Encoder& encoder, size_t classe
 }
 
 size_t Network::TileSize(const Settings& settings) {
-  return std::clamp<size_t>(1536 / TokenCount(settings), 1, 12);
+  return std::clamp<size_t>(3072 / TokenCount(settings), 1, 12);
 }
 
 Floats Network::InitialWeights(Random& random) const {

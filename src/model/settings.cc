@@ -27,9 +27,9 @@ template <typename S, typename Visitor>
 void ForEachKey(S& s, const Visitor& visit) {
   visit(Key{"encoder", "neurons", 2, 64}, s.encoder.neurons);
   visit(Key{"encoder", "intervals", 0, 128}, s.encoder.intervals);
-
   visit(Key{"encoder", "steps", 1, 256}, s.encoder.steps);
   visit(Key{"encoder", "poisson"}, s.encoder.poisson);
+  visit(Key{"encoder", "fields_only"}, s.encoder.fields_only);
   visit(Key{"spiking", "layers", 1, 4096}, s.spiking.layers);
   visit(Key{"spiking", "recurrent"}, s.spiking.recurrent);
   visit(Key{"spiking", "dt_ms", 0.001, 1000}, s.spiking.dt_ms);
@@ -42,6 +42,7 @@ void ForEachKey(S& s, const Visitor& visit) {
   visit(Key{"attention", "heads", 1, 64}, s.attention.heads);
   visit(Key{"attention", "feed_forward", 1, 4096}, s.attention.feed_forward);
   visit(Key{"attention", "top_k", 0, 4096}, s.attention.top_k);
+  visit(Key{"attention", "window", 0, 4096}, s.attention.window);
   visit(Key{"attention", "bypass"}, s.attention.bypass);
   visit(Key{"exits", "disagreement", 0, 0.1}, s.exits.disagreement);
   visit(Key{"ablation", "no_rcca"}, s.ablation.no_rcca);
@@ -50,6 +51,7 @@ void ForEachKey(S& s, const Visitor& visit) {
   visit(Key{"ablation", "fixed_threshold"}, s.ablation.fixed_threshold);
   visit(Key{"ablation", "snn_only"}, s.ablation.snn_only);
   visit(Key{"training", "rounds", 1, 10000}, s.training.rounds);
+  visit(Key{"training", "round_records", 1, 100'000'000}, s.training.round_records);
   visit(Key{"training", "patience", 1, 10000}, s.training.patience);
   visit(Key{"training", "batch", 1, 8192}, s.training.batch);
   visit(Key{"training", "learning_rate", 1e-7, 1}, s.training.learning_rate);
@@ -143,10 +145,17 @@ size_t KeysPerQuery(const Settings& settings) {
                                       : static_cast<size_t>(std::sqrt(static_cast<double>(tokens)));
 }
 
+size_t WindowSize(const Settings& settings) {
+  const size_t size = settings.attention.window * KeysPerQuery(settings);
+  return size == 0 ? TokenCount(settings) : std::min(size, TokenCount(settings));
+}
+
 void CheckSettings(const Settings& settings, std::string_view source) {
   ForEachKey(settings, [&](const Key& key, const auto& value) {
     if (!InRange(key, value)) Reject(source, key, value);
   });
+  if (settings.encoder.fields_only && settings.encoder.intervals > 0)
+    Fail("{}: encoder.fields_only needs encoder.intervals = 0", source);
   if (settings.ablation.snn_only) return;
   const Settings::Attention& attention = settings.attention;
   if (settings.spiking.layers.back() % attention.population != 0) {
@@ -191,11 +200,17 @@ Settings LoadSettings(const std::string& path, const Settings& base) {
 Settings Preset(std::string_view name) {
   Settings settings;
   if (name == "paper") {
-    settings.encoder = {.intervals = 0, .steps = 16, .poisson = true};
-    settings.spiking.layers = {1024, 384};
-    settings.attention = {
-        .population = 1, .width = 64, .heads = 4, .feed_forward = 256, .bypass = false};
+    settings.encoder = {.intervals = 0, .steps = 16, .poisson = true, .fields_only = true};
+    settings.spiking.layers = {1144, 256};
+    settings.attention = {.population = 1,
+                          .width = 64,
+                          .heads = 4,
+                          .feed_forward = 256,
+                          .window = 4,
+                          .bypass = false};
     settings.exits.disagreement = 0;
+    settings.training.round_records = 16'384;
+    settings.training.batch = 32;
     settings.training.learning_rate = 1e-3;
     settings.training.weight_decay = 0.01;
     settings.learning.learning_rate = 1e-3;

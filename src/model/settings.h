@@ -6,9 +6,6 @@
 
 namespace neuropulse {
 
-// `base` with the keys of TOML `text` applied, and checked. `source` names the text in errors.
-Settings ParseSettings(std::string_view text, std::string_view source, Settings base = {});
-
 // Throws Error for a value that is out of range, or sizes that do not fit together.
 void CheckSettings(const Settings& settings, std::string_view source);
 
@@ -19,5 +16,8 @@ bool HasBypass(const Settings& settings);
 
 // The k of Eq. 9.
 size_t KeysPerQuery(const Settings& settings);
+
+// Among how many keys a query chooses those.
+size_t WindowSize(const Settings& settings);
 
 }  // namespace neuropulse

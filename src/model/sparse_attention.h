@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/top_k.h"
+#include "model/hash_windows.h"
 #include "model/parameters.h"
 #include "neuropulse/settings.h"
 
@@ -33,6 +34,16 @@ class SparseAttention {
   Choices Chosen(size_t record);
   Matrix Weights(size_t record);
 
+  void ChooseAmongAll(ConstMatrix qkv, size_t record);
+  void ChooseInWindows(ConstMatrix qkv, size_t record, size_t head);
+  // Fills `order`, and gives `sorted` the rows of `vectors` in that order.
+  void SortByHash(ConstMatrix vectors, std::span<uint32_t> order, Matrix sorted);
+
+  // As the kernels of top_k.h. Where every key is chosen, a dense product is much quicker.
+  void AddFromKeys(ConstChoices chosen, ConstMatrix weights, ConstMatrix values, Matrix out) const;
+  void AddToKeys(ConstChoices chosen, ConstMatrix weights, ConstMatrix values, Matrix out) const;
+  void DotWithKeys(ConstChoices chosen, ConstMatrix a, ConstMatrix b, Matrix dots);
+
   size_t tokens_;
   size_t k_;
   size_t width_;
@@ -40,11 +51,20 @@ class SparseAttention {
   size_t head_width_;
   float scale_;
   bool keeps_records_;
+  HashWindows windows_;
   std::vector<uint32_t> chosen_;
   Floats weights_;
   MatrixBuffer queries_;  // [width, tokens]
-  MatrixBuffer scores_;   // [keys, heads x tokens]
+  MatrixBuffer scores_;   // [keys of a window, heads x tokens]
   MatrixBuffer d_scores_;
+
+  // These are for one head in windows, and by rank.
+  std::vector<uint32_t> query_order_;
+  std::vector<uint32_t> key_order_;
+  MatrixBuffer projections_;
+  MatrixBuffer sorted_;  // The queries above the keys.
+  std::vector<uint32_t> ranked_chosen_;
+  MatrixBuffer ranked_weights_;
 };
 
 }  // namespace neuropulse

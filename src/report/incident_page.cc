@@ -1,6 +1,4 @@
-#include <fmt/ranges.h>
-
-#include <filesystem>
+#include <fmt/format.h>
 
 #include "alerts/wording.h"
 #include "io/text.h"
@@ -29,7 +27,7 @@ std::string Row(const Incident& incident, size_t number) {
          number_cell(incident.confidence, ConfidenceText(incident)) + '\n';
 }
 
-std::string Table(const std::vector<Incident>& incidents) {
+std::string IncidentTable(const std::vector<Incident>& incidents) {
   std::string html = R"(<div class="wide"><table class="sortable" id="incidents"><thead><tr>)";
   for (const char* name : {"#", "Class", "Suspect", "Target", "First seen"})
     html += fmt::format("<th><button>{}</button>", name);
@@ -78,23 +76,13 @@ std::string Section(const Incident& incident, size_t number) {
 }  // namespace
 
 std::string ToHtml(const Findings& findings, const std::vector<std::string>& files) {
-  constexpr size_t kMostNames = 5;
-  std::vector<std::string> names;
-  for (size_t i = 0; i < std::min(files.size(), kMostNames); ++i) {
-    // A page is passed on, and the folders are no one else's business.
-    const std::filesystem::path path = files[i];
-    names.push_back(files[i] == "-" ? "standard input"
-                                    : (path.has_filename() ? path : path.parent_path()).filename());
-  }
-  if (files.size() > kMostNames) names.push_back(fmt::format("{} more", files.size() - kMostNames));
   std::string body =
-      fmt::format("<p class=\"soft\">{}</p>\n<p id=\"overview\">{}</p>\n",
-                  Html(fmt::format("{}", fmt::join(names, ", "))), Html(Overview(findings)));
+      fmt::format("{}<p id=\"overview\">{}</p>\n", FileLine(files), Html(Overview(findings)));
   if (!findings.incidents.empty()) {
     body += fmt::format(
         "<h2>Timeline (UTC)</h2>\n<div "
         "class=\"wide\">{}</div>\n<h2>Incidents</h2>\n{}<h2>Reasons</h2>\n",
-        TimelineSvg(findings), Table(findings.incidents));
+        TimelineSvg(findings), IncidentTable(findings.incidents));
   }
   for (size_t i = 0; i < findings.incidents.size(); ++i)
     body += Section(findings.incidents[i], i + 1);

@@ -1,6 +1,9 @@
 #include "report/page.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
 
 #include "neuropulse/output.h"
 
@@ -40,6 +43,11 @@ ul { margin: .5rem 0; padding-left: 1.2rem; } figure { margin: .5rem 0 0; }
 svg { display: block; width: 100%; } svg text { fill: var(--soft); font-size: 12px; }
 svg .mark { fill: var(--hue); } svg .rule { stroke: var(--line); fill: none; }
 svg .spikes { stroke: var(--hue); }
+svg .curve { stroke: var(--hue); stroke-width: 2; fill: none; }
+.snug { width: auto; } .heat td { text-align: right; position: relative; min-width: 4rem; }
+.heat td::before { content: ""; position: absolute; inset: 1px; z-index: -1;
+  background: var(--hue); opacity: calc(.55 * var(--share, 0)); }
+.bar { width: 40%; min-width: 6rem; } .bar div { height: .8rem; background: var(--hue); }
 )css";
 
 constexpr std::string_view kScript = R"js(
@@ -69,6 +77,19 @@ std::string Html(std::string_view text) {
                 : fmt::format("&#{};", int{c});
   }
   return safe;
+}
+
+std::string FileLine(const std::vector<std::string>& files) {
+  constexpr size_t kMostNames = 5;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < std::min(files.size(), kMostNames); ++i) {
+    // A page is passed on, and the folders are no one else's business.
+    const std::filesystem::path path = files[i];
+    names.push_back(files[i] == "-" ? "standard input"
+                                    : (path.has_filename() ? path : path.parent_path()).filename());
+  }
+  if (files.size() > kMostNames) names.push_back(fmt::format("{} more", files.size() - kMostNames));
+  return fmt::format("<p class=\"soft\">{}</p>\n", Html(fmt::format("{}", fmt::join(names, ", "))));
 }
 
 std::string Page(std::string_view title, std::string_view body) {

@@ -31,7 +31,7 @@ float ColumnBuilder::Intern(std::string_view key) {
   return WordCell(word->second.id);
 }
 
-void ColumnBuilder::Add(TableReader& table, size_t column) {
+void ColumnBuilder::Add(Table& table, size_t column) {
   if (type_ == kCategorical || type_ == kNominal) {
     cells_.push_back(Intern(table.Key(column)));
     return;

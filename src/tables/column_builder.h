@@ -8,7 +8,7 @@
 
 #include "base/records.h"
 #include "io/text.h"
-#include "tables/table_reader.h"
+#include "tables/table.h"
 
 namespace neuropulse {
 
@@ -22,7 +22,7 @@ class ColumnBuilder {
 
   bool forced() const { return type_ == kNumeric || type_ == kCategorical; }
 
-  void Add(TableReader& table, size_t column);
+  void Add(Table& table, size_t column);
 
   // Fills in `feature` and moves the values out, or returns why the column is left out. Throws
   // Error for a few words among numbers.

@@ -20,8 +20,8 @@ struct Candidate {
   ColumnBuilder builder;
 };
 
-std::vector<Candidate> PlanColumns(const TableReader& table, size_t label,
-                                   const ColumnOptions& options, InputSummary& summary) {
+std::vector<Candidate> PlanColumns(const Table& table, size_t label, const ColumnOptions& options,
+                                   InputSummary& summary) {
   const std::vector<size_t> ignored = table.FindAll(options.ignore, "--ignore");
   const std::vector<size_t> numeric = table.FindAll(options.numeric, "--numeric");
   const std::vector<size_t> categorical = table.FindAll(options.categorical, "--categorical");
@@ -86,17 +86,18 @@ Dataset LoadTables(const Input& input, const ColumnOptions& options, InputSummar
   std::vector<std::string> names;
   std::vector<size_t> columns;
   bool first = true;
-  TableSequence tables(input, progress, [&](const TableReader& table) {
+  TableSequence tables(input, progress, [&](const Table& table) {
+    const size_t label = first ? FindLabelColumn(table, input.label)
+                               : table.FindAll({data.schema.label}, "training on several files")[0];
     if (std::exchange(first, false)) {
-      const size_t label = FindLabelColumn(table, input.label);
       data.schema.label = table.header().columns[label].name;
       candidates = PlanColumns(table, label, options, summary);
       for (const Candidate& c : candidates) names.push_back(summary.columns[c.position].name);
     }
     columns = table.FindAll(names, "training on several files");
-    labels.Start(table, table.FindAll({data.schema.label}, "training on several files")[0]);
+    labels.Start(table, label);
   });
-  while (TableReader* table = tables.Next()) {
+  while (Table* table = tables.Next()) {
     for (size_t i = 0; i < columns.size(); ++i) candidates[i].builder.Add(*table, columns[i]);
     data.labels.push_back(labels.Read(*table));
   }

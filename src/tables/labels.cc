@@ -40,7 +40,8 @@ bool IsNoClass(std::string_view key) {
   return std::ranges::count(kNoLabel, key) > 0 || key == "unknown";
 }
 
-std::optional<size_t> UsualLabelColumn(const TableReader& table, const std::string& usual) {
+std::optional<size_t> UsualLabelColumn(const Table& table, const std::string& usual) {
+  if (table.given_labels()) return table.given_labels();
   std::vector<std::string_view> names = table.layout().labels;
   if (!usual.empty()) names.insert(names.begin(), usual);
   for (const std::string_view name : names) {
@@ -49,8 +50,7 @@ std::optional<size_t> UsualLabelColumn(const TableReader& table, const std::stri
   return std::nullopt;
 }
 
-size_t FindLabelColumn(const TableReader& table, const std::string& asked,
-                       const std::string& usual) {
+size_t FindLabelColumn(const Table& table, const std::string& asked, const std::string& usual) {
   if (!asked.empty()) return table.FindAll({asked}, "--label")[0];
   if (const std::optional<size_t> column = UsualLabelColumn(table, usual)) return *column;
   Fail("{}: there is no label column {}, so name one with --label; {}", table.name(),
@@ -71,7 +71,7 @@ Labels::Labels(std::span<const std::string> known, const std::string& benign)
   if (known.empty() || IsBenignWord(LabelKey(known[kBenign]))) ids_.emplace("0", kBenign);
 }
 
-void Labels::Start(const TableReader& table, size_t column, bool optional) {
+void Labels::Start(const Table& table, size_t column, bool optional) {
   column_ = column;
   blank_is_normal_ = table.layout().name == "UNSW-NB15" && table.Find("attack_cat") == column;
   attack_flag_ = blank_is_normal_ ? table.Find("label") : std::nullopt;
@@ -84,7 +84,7 @@ bool Labels::IsKnown(std::string_view name) const {
   return found != ids_.end() && !classes_[found->second].known_name.empty();
 }
 
-Labels::Seen Labels::Identify(TableReader& table) {
+Labels::Seen Labels::Identify(Table& table) {
   const std::string_view cell = table.Text(column_);
   if (cell.size() > kMaxLabelBytes) {
     Fail("{}: a label is limited to {} bytes", table.Where(column_), kMaxLabelBytes);
@@ -95,7 +95,8 @@ Labels::Seen Labels::Identify(TableReader& table) {
     if (optional_) return {kBenign, &classes_[kBenign].spellings[name]};
     Fail("{}: the row has no label", table.Where(column_));
   }
-  if (table.layout().name == "UNSW-NB15" && LabelKey(name) == "backdoors") name.pop_back();
+  if (table.layout().name == "UNSW-NB15" && !table.given_labels() && LabelKey(name) == "backdoors")
+    name.pop_back();
   // A type that was taught as a class of its own stays one.
   if (table.layout().name == "NSL-KDD" && table.header().implied && !IsKnown(name))
     name = NslFamily(LabelKey(name));
@@ -122,7 +123,7 @@ uint16_t Labels::Named(const std::string& text, const std::string& where) {
   return Enter(name, where).id;
 }
 
-uint16_t Labels::Read(TableReader& table) {
+uint16_t Labels::Read(Table& table) {
   if (attack_flag_ && table.Text(column_).empty() && table.Key(*attack_flag_) != "0") {
     Fail("{}: the row has no label, and is not marked as normal", table.Where(column_));
   }

@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "io/text.h"
-#include "tables/table_reader.h"
+#include "neuropulse/frame.h"
+#include "tables/table.h"
 
 namespace neuropulse {
 
-// The column named `usual` if there is one, else the layout's label.
-std::optional<size_t> UsualLabelColumn(const TableReader& table, const std::string& usual);
+// The table's given labels, else the column named `usual`, else the layout's label.
+std::optional<size_t> UsualLabelColumn(const Table& table, const std::string& usual);
 
 // The column named `asked`, else the usual one. Throws Error if it is absent.
-size_t FindLabelColumn(const TableReader& table, const std::string& asked,
-                       const std::string& usual = {});
+size_t FindLabelColumn(const Table& table, const std::string& asked, const std::string& usual = {});
 
 // Gives each class a number. Spellings that differ only in case, spacing, kind of dash or a final
 // full stop are one class. The benign class is always kBenign.
@@ -27,8 +27,8 @@ class Labels {
   Labels(std::span<const std::string> known, const std::string& benign);
 
   // Call before the first row of each file. If labels are `optional`, a row with none is benign.
-  void Start(const TableReader& table, size_t column, bool optional = false);
-  uint16_t Read(TableReader& table);
+  void Start(const Table& table, size_t column, bool optional = false);
+  uint16_t Read(Table& table);
   // The class of that name. `where` starts the message if it cannot be one.
   uint16_t Named(const std::string& text, const std::string& where);
 
@@ -46,7 +46,7 @@ class Labels {
   };
 
   bool IsKnown(std::string_view name) const;
-  Seen Identify(TableReader& table);
+  Seen Identify(Table& table);
   Seen Enter(const std::string& name, const std::string& where, std::string_view hint = "");
 
   size_t column_ = 0;
@@ -58,9 +58,6 @@ class Labels {
   TextMap<uint16_t> ids_;
   std::deque<Class> classes_;  // Never moves the counts that `cells_` points to.
 };
-
-// The form in which labels are compared.
-std::string LabelKey(std::string_view label);
 
 bool IsBenignWord(std::string_view key);
 

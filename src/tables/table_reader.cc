@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/records.h"
 #include "io/text.h"
 #include "tables/arff.h"
 
@@ -26,26 +25,6 @@ std::vector<std::string> ReadFirstLines(LineReader& reader) {
   return lines;
 }
 
-Header ReadHeader(const std::vector<std::string>& lines, const std::string& file) {
-  Header header = IsArff(lines) ? ReadArffHeader(lines, file) : FindHeader(lines, file);
-  if (header.columns.size() > kMaxFeatures) {
-    Fail("{}: {} columns are over the limit of {}", file, header.columns.size(), kMaxFeatures);
-  }
-  // CIC-IDS2017 has this column twice. Copies that went through pandas call the second one so.
-  size_t seen = 0;
-  for (Column& column : header.columns) {
-    if (ColumnKey(column.name) == "fwdheaderlength" && ++seen == 2) column.name += ".1";
-  }
-  return header;
-}
-
-std::vector<std::string> KeysOf(const Header& header) {
-  std::vector<std::string> keys;
-  keys.reserve(header.columns.size());
-  for (const Column& column : header.columns) keys.push_back(ColumnKey(column.name));
-  return keys;
-}
-
 DecimalMark ChooseMark(Decimal asked, DecimalMark found) {
   if (asked == Decimal::kAuto) return found;
   return asked == Decimal::kPoint ? DecimalMark::kPoint : DecimalMark::kComma;
@@ -56,54 +35,15 @@ DecimalMark ChooseMark(Decimal asked, DecimalMark found) {
 TableReader::TableReader(const std::string& path, Decimal decimal)
     : lines_(path),
       first_lines_(ReadFirstLines(lines_)),
-      header_(ReadHeader(first_lines_, name())),
-      keys_(KeysOf(header_)),
-      layout_(&FindLayout(keys_)),
-      row_(header_.separator, header_.quote),
-      cells_(ChooseMark(decimal, header_.decimal)),
-      lines_read_(header_.lines) {}
+      lines_read_(ReadHeader().lines),
+      row_(header().separator, header().quote),
+      cells_(ChooseMark(decimal, header().decimal)) {}
 
-std::optional<size_t> TableReader::Find(std::string_view name) const {
-  const std::string key = ColumnKey(name);
-  std::vector<size_t> fits;
-  for (size_t column = 0; column < keys_.size(); ++column) {
-    if (keys_[column] == key) fits.push_back(column);
-  }
-  if (fits.empty()) return std::nullopt;
-  if (fits.size() == 1) return fits[0];
-  const auto exact = [&](size_t column) { return header_.columns[column].name == name; };
-  if (std::ranges::count_if(fits, exact) == 1) return *std::ranges::find_if(fits, exact);
-  Fail("{}:{}: columns {} and {} are both called {}; rename one", this->name(), header_.lines,
-       fits[0] + 1, fits[1] + 1, Quoted(name));
-}
-
-std::vector<size_t> TableReader::FindAll(const std::vector<std::string>& names,
-                                         std::string_view wanted_by) const {
-  std::vector<size_t> columns;
-  std::vector<std::string> absent;
-  for (const std::string& wanted : names) {
-    if (const std::optional<size_t> column = Find(wanted)) {
-      columns.push_back(*column);
-    } else {
-      absent.push_back(wanted);
-    }
-  }
-  if (!absent.empty()) {
-    Fail("{}: {} needs the missing column{} {}; {}", name(), wanted_by,
-         absent.size() > 1 ? "s" : "", ShortList(absent), ColumnList());
-  }
-  return columns;
-}
-
-std::string TableReader::ColumnList() const {
-  std::vector<std::string> names;
-  for (const Column& column : header_.columns) names.push_back(column.name);
-  if (names.size() == 1) {
-    return fmt::format("line {} has no comma, semicolon, tab or | between names", header_.lines);
-  }
-  return header_.implied
-             ? fmt::format("the file has the {} columns of {}", names.size(), layout_->name)
-             : fmt::format("the header on line {} has {}", header_.lines, ShortList(names));
+const Header& TableReader::ReadHeader() {
+  const std::string& file = lines_.name();
+  Describe(file, IsArff(first_lines_) ? ReadArffHeader(first_lines_, file)
+                                      : FindHeader(first_lines_, file));
+  return header();
 }
 
 bool TableReader::NextLine(std::string_view& line) {
@@ -117,7 +57,7 @@ bool TableReader::NextLine(std::string_view& line) {
 }
 
 bool TableReader::NextRow() {
-  const bool arff = header_.quote == '\'';
+  const bool arff = header().quote == '\'';
   std::string_view line;
   do {
     if (!NextLine(line)) return false;
@@ -131,7 +71,7 @@ bool TableReader::NextRow() {
 
 void TableReader::FinishQuotedCell(std::string_view line) {
   const auto could_be_a_row = [&] {
-    return static_cast<size_t>(std::ranges::count(line, header_.separator)) + 1 >= keys_.size();
+    return static_cast<size_t>(std::ranges::count(line, header().separator)) + 1 >= width();
   };
   const bool first_is_whole = could_be_a_row();
   size_t bytes = 0;
@@ -150,9 +90,9 @@ void TableReader::FinishQuotedCell(std::string_view line) {
 }
 
 bool TableReader::RepeatsHeader() const {
-  if (row_.size() < keys_.size()) return false;
-  for (size_t column = 0; column < keys_.size(); ++column) {
-    const std::string& name = header_.columns[column].name;
+  if (row_.size() < width()) return false;
+  for (size_t column = 0; column < width(); ++column) {
+    const std::string& name = header().columns[column].name;
     if (row_[column] != name &&
         !(name.ends_with(".1") && name == fmt::format("{}.1", row_[column]))) {
       return false;
@@ -162,14 +102,14 @@ bool TableReader::RepeatsHeader() const {
 }
 
 void TableReader::CheckRow() const {
-  if (!header_.total_is_a_value && IsTotal(row_[0])) {
+  if (!header().total_is_a_value && IsTotal(row_[0])) {
     Fail("{}:{}: this is a row of totals, not a record; remove it", name(), row_line_);
   }
   size_t cells = row_.size();
-  while (cells > keys_.size() && row_[cells - 1].empty()) --cells;
-  if (cells != keys_.size()) {
+  while (cells > width() && row_[cells - 1].empty()) --cells;
+  if (cells != width()) {
     Fail("{}:{}: the row has {} cell{}, but the table has {} columns", name(), row_line_, cells,
-         cells == 1 ? "" : "s", keys_.size());
+         cells == 1 ? "" : "s", width());
   }
 }
 
@@ -194,8 +134,6 @@ Cell TableReader::Read(size_t column) {
   return cell;
 }
 
-std::string TableReader::Where(size_t column) const {
-  return fmt::format("{}:{}: column {}", name(), row_line_, Quoted(header_.columns[column].name));
-}
+std::string TableReader::WhereIsRow() const { return fmt::format("{}:{}", name(), row_line_); }
 
 }  // namespace neuropulse

@@ -12,7 +12,7 @@ TableRecords::TableRecords(const Input& input, const Schema& schema, Labelling l
       unknown_cells_(schema.features.size()),
       labels_(schema.classes, input.benign),
       tables_(input, progress,
-              [this, label = input.label](const TableReader& table) { Start(table, label); }) {
+              [this, label = input.label](const Table& table) { Start(table, label); }) {
   if (schema.is_traffic) Fail("this is for models of tables, and the model scores traffic");
   for (const Feature& feature : schema.features) {
     TextMap<float>& index = categories_.emplace_back();
@@ -20,10 +20,19 @@ TableRecords::TableRecords(const Input& input, const Schema& schema, Labelling l
   }
 }
 
-void TableRecords::Start(const TableReader& table, const std::string& label) {
+void TableRecords::Start(const Table& table, const std::string& label) {
   std::vector<std::string> names;
   for (const Feature& feature : schema_.features) names.push_back(feature.name);
   columns_ = table.FindAll(names, "the model");
+  to_parse_.clear();
+  for (size_t feature = 0; feature < columns_.size(); ++feature) {
+    const std::optional<Table::Numbers> numbers = table.NumbersOf(columns_[feature]);
+    if (numbers && !schema_.features[feature].categorical) {
+      in_memory_.emplace_back(feature, *numbers);
+    } else {
+      to_parse_.push_back(feature);
+    }
+  }
   if (labelling_ == kUnlabelled) return;
   const bool has_labels = !label.empty() || UsualLabelColumn(table, schema_.label);
   if (labelling_ == kLesson && !has_labels) {
@@ -35,7 +44,7 @@ void TableRecords::Start(const TableReader& table, const std::string& label) {
   labelled_ = has_labels || labelling_ != kBenignUnlessLabelled;
   if (!labelled_) return;
   const size_t column = FindLabelColumn(table, label, schema_.label);
-  if (label.empty() && !table.Find(schema_.label)) {
+  if (label.empty() && !table.given_labels() && !table.Find(schema_.label)) {
     tables_.Warn(fmt::format("{}: there is no column {}, so the labels come from {}", table.name(),
                              Quoted(schema_.label), Quoted(table.header().columns[column].name)));
   }
@@ -69,7 +78,7 @@ std::string TableRecords::UnseenCategory(size_t feature, float value) const {
                                 : "";
 }
 
-float TableRecords::Value(TableReader& table, size_t feature) {
+float TableRecords::Value(Table& table, size_t feature) {
   const size_t column = columns_[feature];
   if (schema_.features[feature].categorical) {
     const std::string_view key = table.Key(column);
@@ -88,15 +97,15 @@ float TableRecords::Value(TableReader& table, size_t feature) {
 }
 
 bool TableRecords::Next(std::span<float> record, uint16_t& label) {
-  TableReader* table = tables_.Next();
+  Table* table = tables_.Next();
   if (table == nullptr) {
     if (!expects_new_) WarnOfUnknownCategories();
     return false;
   }
-  ++rows_;
-  for (size_t feature = 0; feature < record.size(); ++feature) {
-    record[feature] = Value(*table, feature);
-  }
+  const auto row = static_cast<std::ptrdiff_t>(rows_++);  // A frame is the only table of its input.
+  for (const auto& [feature, numbers] : in_memory_)
+    record[feature] = numbers.first[row * numbers.stride];
+  for (const size_t feature : to_parse_) record[feature] = Value(*table, feature);
   label = labelled_ ? labels_.Read(*table) : kBenign;
   return true;
 }

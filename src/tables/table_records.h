@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/records.h"
@@ -40,8 +41,8 @@ class TableRecords : public RecordSource {
   const Schema& schema() const { return schema_; }
 
  private:
-  void Start(const TableReader& table, const std::string& label);
-  float Value(TableReader& table, size_t feature);
+  void Start(const Table& table, const std::string& label);
+  float Value(Table& table, size_t feature);
   float AddUnseen(size_t feature, std::string_view key);
   void WarnOfUnknownCategories() const;
 
@@ -55,6 +56,9 @@ class TableRecords : public RecordSource {
   bool expects_new_ = false;
   size_t rows_ = 0;
   std::vector<size_t> columns_;
+  // Each feature is in one of these.
+  std::vector<std::pair<size_t, Table::Numbers>> in_memory_;
+  std::vector<size_t> to_parse_;
   Labels labels_;
   TableSequence tables_;
 };

@@ -4,35 +4,47 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "tables/frame_reader.h"
+#include "tables/table_reader.h"
 
 namespace neuropulse {
 
 TableSequence::TableSequence(Input input, ProgressCallback progress,
-                             std::function<void(const TableReader&)> on_file)
-    : input_(std::move(input)), progress_(std::move(progress)), on_file_(std::move(on_file)) {
-  if (input_.files.empty()) Fail("there are no files to read");
+                             std::function<void(const Table&)> on_file)
+    : input_(std::move(input)),
+      count_(input_.frame != nullptr ? 1 : input_.files.size()),
+      progress_(std::move(progress)),
+      on_file_(std::move(on_file)) {
+  if (count_ == 0) Fail("there are no files to read");
 }
 
-TableReader* TableSequence::Next() {
-  constexpr size_t kRowsBetweenReports = 4096;
+std::unique_ptr<Table> TableSequence::Open(size_t index) const {
+  if (input_.frame != nullptr) return std::make_unique<FrameReader>(*input_.frame);
+  return std::make_unique<TableReader>(input_.files[index], input_.decimal);
+}
+
+Table* TableSequence::Next() {
+  constexpr size_t kRowsBetweenReports = 512;
   while (!table_ || !table_->Next()) {
-    if (opened_ == input_.files.size()) {
+    if (opened_ == count_) {
       if (progress_) progress_({"reading", 1, ""});
       return nullptr;
     }
-    on_file_(table_.emplace(input_.files[opened_++], input_.decimal));
+    table_.reset();
+    table_ = Open(opened_++);
+    on_file_(*table_);
   }
   if (progress_ && ++rows_ % kRowsBetweenReports == 0) {
     if (const std::optional<double> fraction = table_->Fraction()) {
       const double files_done = static_cast<double>(opened_ - 1) + *fraction;
-      progress_(
-          {"reading", std::min(files_done / static_cast<double>(input_.files.size()), 0.99), ""});
+      progress_({"reading", std::min(files_done / static_cast<double>(count_), 0.99), ""});
     }
   }
-  return &*table_;
+  return table_.get();
 }
 
 std::string TableSequence::name() const {
+  if (input_.frame != nullptr) return input_.frame->name;
   const std::string last = table_ ? table_->name() : input_.files.back();
   return opened_ > 1 ? fmt::format("{} and the files before it", last) : last;
 }

@@ -1,7 +1,6 @@
 #include "training/exit_fit.h"
 
 #include <algorithm>
-
 #include <cmath>
 #include <numeric>
 

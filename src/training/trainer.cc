@@ -25,7 +25,7 @@ namespace {
 
 // A round is one pass over the rows, within limits that make one recipe fit small and huge tables.
 constexpr size_t kFewestStepsInRound = 32;
-constexpr size_t kMostRecordsInRound = 131'072;
+
 constexpr size_t kSmallestBatch = 16;
 
 // What favouring rare classes may cost in validation accuracy.
@@ -101,7 +101,7 @@ TaskTrace Fit(const Examples& training, const Examples& held_out, const TrainOpt
   const Settings::Training& settings = model.settings.training;
   const size_t batch_size = BatchSize(settings, training.size());
   const size_t steps =
-      std::max(kFewestStepsInRound, std::min(training.size(), kMostRecordsInRound) / batch_size);
+      std::max(kFewestStepsInRound, std::min(training.size(), settings.round_records) / batch_size);
   Stepper stepper(model, settings, pool);
   BalancedSampler sampler(training.labels, model.schema.classes.size(), settings.balance);
   Schedule schedule(settings, steps);

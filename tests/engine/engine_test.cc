@@ -118,8 +118,8 @@ TEST_F(StreamTest, AnyNumberOfThreadsCountsTheSameWork) {
   engine.Score(records_.Top(kRecords), verdicts_);
   MemorySource source(records_.Top(kRecords), false);
   Workload shared;
-  ScoreStream(
-      model_, source, {.threads = 12}, [](const Scored& /*scored*/) {}, Alerts::kPlain, &shared);
+  ScoreStream(model_, source, {.threads = 12}, [](const Scored& /*scored*/) {},
+              {.workload = &shared});
   EXPECT_EQ(shared.records, kRecords);
   EXPECT_EQ(shared.PerRecord(), alone.PerRecord());
 }

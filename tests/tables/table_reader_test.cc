@@ -8,13 +8,13 @@
 namespace neuropulse {
 namespace {
 
-using Table = std::vector<std::vector<std::string>>;
+using Cells = std::vector<std::vector<std::string>>;
 
 // The names, then the rows.
-Table ReadAll(std::string_view text) {
+Cells ReadAll(std::string_view text) {
   const Scratch scratch;
   TableReader reader(scratch.Write(text), Decimal::kAuto);
-  Table table(1);
+  Cells table(1);
   for (const Column& column : reader.header().columns) table[0].push_back(column.name);
   while (reader.Next()) {
     table.emplace_back();
@@ -24,7 +24,7 @@ Table ReadAll(std::string_view text) {
 }
 
 TEST(TableReader, UsersFilesGiveTheCleanTable) {
-  const Table clean = {{"size", "kind", "label"}, {"1", "tcp", "normal"}, {"2", "", "scan"}};
+  const Cells clean = {{"size", "kind", "label"}, {"1", "tcp", "normal"}, {"2", "", "scan"}};
   for (const char* text : {
            "size,kind,label\n1,tcp,normal\n2,,scan\n",
            "\uFEFFsize;kind;label\r\n1;tcp;normal\r\n2;;scan",
@@ -49,14 +49,14 @@ TEST(TableReader, UsersFilesGiveTheCleanTable) {
 
 TEST(TableReader, DecimalCommasAreNotTakenForSeparators) {
   EXPECT_EQ(ReadAll("a;b\n1,5;2,5\n3,5;4,5\n"),
-            (Table{{"a", "b"}, {"1,5", "2,5"}, {"3,5", "4,5"}}));
+            (Cells{{"a", "b"}, {"1,5", "2,5"}, {"3,5", "4,5"}}));
 }
 
 TEST(TableReader, NamesMayBeNumbersOrMissingAsPandasWritesThem) {
-  EXPECT_EQ(ReadAll(",0,1,label\n0,5,6,x\n")[0], (Table::value_type{"", "0", "1", "label"}));
-  EXPECT_EQ(ReadAll(",a,b,label\nr1,x,y,z\n")[0], (Table::value_type{"", "a", "b", "label"}));
-  EXPECT_EQ(ReadAll("a\tb\n1\t5\tx\n2\t6\ty\n")[0], (Table::value_type{"", "a", "b"}));
-  EXPECT_EQ(ReadAll("only\n1\n2\n"), (Table{{"only"}, {"1"}, {"2"}}));
+  EXPECT_EQ(ReadAll(",0,1,label\n0,5,6,x\n")[0], (Cells::value_type{"", "0", "1", "label"}));
+  EXPECT_EQ(ReadAll(",a,b,label\nr1,x,y,z\n")[0], (Cells::value_type{"", "a", "b", "label"}));
+  EXPECT_EQ(ReadAll("a\tb\n1\t5\tx\n2\t6\ty\n")[0], (Cells::value_type{"", "a", "b"}));
+  EXPECT_EQ(ReadAll("only\n1\n2\n"), (Cells{{"only"}, {"1"}, {"2"}}));
 }
 
 TEST(TableReader, AnyCellsRoundTrip) {
@@ -65,7 +65,7 @@ TEST(TableReader, AnyCellsRoundTrip) {
     const std::string end = *rc::gen::element<std::string>("\n", "\r\n", "\r");
     const auto inside = rc::gen::container<std::string>(
         rc::gen::elementOf(std::string(*rc::gen::element("a1 ,;\t|\"'", "a1 \"'\n"))));
-    Table table = {{"n", "text", "more"}};
+    Cells table = {{"n", "text", "more"}};
     std::string text = fmt::format("n{0}text{0}more{1}", separator, end);
     for (int row = *rc::gen::inRange(1, 9); row > 0; --row) {
       table.push_back({std::to_string(row), "<" + *inside + ">", "<" + *inside + ">"});

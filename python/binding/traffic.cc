@@ -1,0 +1,68 @@
+#include "binding.h"
+
+namespace neuropulse::python {
+namespace {
+
+nb::dict ToRecord(const Incident& incident) {
+  nb::dict record;
+  record["class"] = incident.class_name;
+  record["suspect"] = incident.suspect.address.ToString();
+  record["suspects"] = incident.suspect.hosts;
+  record["target"] = incident.target.address.ToString();
+  record["targets"] = incident.target.hosts;
+  record["first_seen"] = incident.first.count();
+  record["last_seen"] = incident.last.count();
+  record["ip_proto"] = incident.protocol;
+  record["port"] = incident.port;
+  record["ports"] = incident.ports;
+  record["flows"] = incident.flows;
+  record["failed_flows"] = incident.failed_flows;
+  record["packets"] = incident.packets;
+  record["ip_bytes"] = incident.ip_bytes;
+  record["confidence"] = incident.confidence;
+  record["score"] = incident.score;
+  record["technique_id"] = incident.technique_id;
+  record["technique"] = incident.technique;
+  record["reasons"] = incident.reasons;
+  return record;
+}
+
+// The incidents, and if asked, a line of JSON and a verdict for each flow.
+nb::tuple Find(const Model& model, const Source& source, const std::vector<std::string>& allow,
+               bool with_flows, EngineKind engine, size_t threads) {
+  std::vector<std::string> lines;
+  std::vector<Verdict> verdicts;
+  IncidentOptions options;
+  for (const std::string& rule : allow) options.allow.Add(rule, "allow");
+  if (with_flows) {
+    options.on_flow = [&](const Flow& flow, const Verdict& verdict) {
+      lines.push_back(ToJson(flow));
+      verdicts.push_back(verdict);
+    };
+  }
+  const Findings findings = Call(source, [&](const Input& input, const ProgressCallback& progress) {
+    options.run = {threads, progress, engine};
+    return FindIncidents(model, input, options);
+  });
+  if (findings.failure) std::rethrow_exception(findings.failure);
+  nb::list incidents;
+  for (const Incident& incident : findings.incidents) incidents.append(ToRecord(incident));
+  return nb::make_tuple(incidents, lines, ToNumpy(std::span<const Verdict>(verdicts)));
+}
+
+std::vector<std::string> FlowLines(const Source& source) {
+  std::vector<std::string> lines;
+  RunWork(source, [&](const Input& input, const ProgressCallback& progress) {
+    ReadFlows(input, [&](const Flow& flow) { lines.push_back(ToJson(flow)); }, progress);
+  });
+  return lines;
+}
+
+}  // namespace
+
+void BindTraffic(nb::module_& module) {
+  module.def("find_incidents", Find);
+  module.def("flows", FlowLines);
+}
+
+}  // namespace neuropulse::python

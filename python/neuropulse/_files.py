@@ -1,0 +1,106 @@
+"""Captures, flow logs and tables, read as the command line reads them."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from neuropulse import _core
+from neuropulse._labels import labels_of
+from neuropulse._options import EngineName, Path, as_list, engine_of, one_of, threads_of
+
+Paths: TypeAlias = Path | Sequence[Path]
+DecimalMark: TypeAlias = Literal["point", "comma"] | None
+Records: TypeAlias = list[dict[str, Any]]
+
+EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+def _source(path: Paths, decimal: DecimalMark, label: str = "", benign: str = "") -> _core.Source:
+    if not (paths := as_list(path)):
+        raise ValueError("there are no files to read")
+    mark = "" if decimal is None else one_of("decimal", decimal, ("point", "comma"))
+    return _core.Source.of_files(paths, label, benign, mark)
+
+
+def _verdicts(model: _core.Model, verdicts: Sequence[NDArray[Any]]) -> Records:
+    classes = json.loads(model.info())["classes"]
+    rows = zip(*(column.tolist() for column in verdicts), strict=True)
+    return [
+        {"row": row, "class": classes[class_id], "score": score, "alert": alert}
+        for row, (class_id, score, alert) in enumerate(rows, 1)
+    ]
+
+
+def flows(path: Paths, *, decimal: DecimalMark = None) -> Records:
+    """A record for each flow of captures or flow logs, with the fields of Zeek's conn.log."""
+    return [json.loads(line) for line in _core.flows(_source(path, decimal))]
+
+
+def detect(
+    path: Paths,
+    model: Path | None = None,
+    *,
+    each_flow: bool = False,
+    allow: Sequence[str] = (),
+    decimal: DecimalMark = None,
+    engine: EngineName = "fast",
+    n_jobs: int | None = None,
+) -> Records:
+    """A record for each incident in captures or flow logs.
+
+    `model` is a model file, and None is the built-in one. With `each_flow`, or with a model of
+    tables, each flow or row has a record, with its `class`, `score` and `alert`. `allow` has
+    rules of the allow-list.
+    """
+    loaded = _core.Model.built_in() if model is None else _core.Model.load(model)
+    source, run = _source(path, decimal), (engine_of(engine), threads_of(n_jobs))
+    if not loaded.is_traffic:
+        if allow:
+            raise _core.Error("the allow-list is for traffic, and this model scores tables")
+        return _verdicts(loaded, _core.predict(loaded, source, *run)[0])
+    incidents, lines, verdicts = _core.find_incidents(
+        loaded, source, as_list(allow), bool(each_flow), *run
+    )
+    if each_flow:
+        pairs = zip(_verdicts(loaded, verdicts), lines, strict=True)
+        return [verdict | json.loads(line) for verdict, line in pairs]
+    for incident in incidents:
+        for key in ("first_seen", "last_seen"):
+            incident[key] = EPOCH + timedelta(microseconds=incident[key])
+    return incidents
+
+
+def _series(name: str, cells: NDArray[np.float64], words: list[str], nominal: bool) -> pd.Series:
+    if not words:
+        return pd.Series(cells, name=name)
+    indices = np.nan_to_num(cells, nan=-1).astype(np.int64)
+    column = pd.Series(pd.Categorical.from_codes(indices, words), name=name)
+    return column if nominal else column.astype(column.cat.categories.dtype)
+
+
+def read_table(
+    path: Paths,
+    *,
+    label: str | None = None,
+    benign: str | None = None,
+    keep: Sequence[str] = (),
+    decimal: DecimalMark = None,
+) -> tuple[pd.DataFrame, pd.Series | None]:
+    """X and y from CSV, TSV or ARFF files. y is None if there is no label column.
+
+    Columns whose names mark them as identifiers or as copies of the label are left out, unless
+    they are in `keep`. NSL-KDD's own files get their column names, and five classes.
+    """
+    source = _source(path, decimal, label or "", "" if benign is None else str(benign))
+    columns, labels = _core.read_table(source, as_list(keep))
+    X = pd.DataFrame({column[0]: _series(*column) for column in columns})
+    if labels is None:
+        return X, None
+    name, cells, classes, _ = labels
+    present, indices = np.unique(cells.astype(np.int64), return_inverse=True)
+    return X, pd.Series(labels_of([classes[i] for i in present])[indices], name=name)
