@@ -91,15 +91,16 @@ def check_agreement(name: str, peer: peers.Peer, classes: list[str], ours: list[
         raise SystemExit("That is not the same network, so its speed would mean nothing.")
 
 
-def at_best_batch(name: str, peer: peers.Peer) -> Callable[[], float]:
+def at_best_batch(name: str, peer: peers.Peer, swept: dict[str, float]) -> Callable[[], float]:
     speeds = {size: max(peer.speed(size, 0.25) for _ in range(2)) for size in peer.batch_sizes}
     print(f"{name} by batch size:", {size: round(speed) for size, speed in speeds.items()})
     best = max(speeds, key=lambda size: speeds[size])
+    swept[name] = speeds[best]
     # The trees' time depends on the record, so they go through all. LightGBM would take too long.
     return partial(peer.speed, best, 0 if name == "XGBoost" else SECONDS)
 
 
-def print_speeds(timers: Timers, turns: int) -> None:
+def print_speeds(timers: Timers, turns: int, swept: dict[str, float]) -> None:
     speeds = defaultdict(list)
     for _ in range(turns):
         for name, timer in timers.items():
@@ -114,9 +115,10 @@ def print_speeds(timers: Timers, turns: int) -> None:
     for ours, other in RATIOS:
         if (a := speeds[ours]) and (b := speeds[other]):
             typical = median(x / y for x, y in zip(a, b, strict=True))
+            theirs = max(*b, swept.get(other, 0))
             print(
-                f"| {ours} | {max(a):,.0f} | {other} | {max(b):,.0f}",
-                f"| {max(a) / max(b):.2f} | {typical:.2f} |",
+                f"| {ours} | {max(a):,.0f} | {other} | {theirs:,.0f}",
+                f"| {max(a) / theirs:.2f} | {typical:.2f} |",
             )
 
 
@@ -171,7 +173,8 @@ def measure(name: str, folder: Path, turns: int) -> None:
     cores = os.sched_getaffinity(0)
     train, log = training_timer(training, folder), log_timer(folder) if name == "nsl-kdd" else None
     os.sched_setaffinity(0, [min(cores)])
-    best = {label: at_best_batch(label, peer) for label, peer in others.items()}
+    swept: dict[str, float] = {}
+    best = {label: at_best_batch(label, peer, swept) for label, peer in others.items()}
     detect = ("detect", table, "-m", path, "--format", "csv", "-o", folder / "verdicts.csv")
     # Each ratio's two sides run close together, so that a slow spell of the machine hits both.
     timers: Timers = {
@@ -186,7 +189,7 @@ def measure(name: str, folder: Path, turns: int) -> None:
         ),
         "`train`": train,
     }
-    print_speeds(timers, turns)
+    print_speeds(timers, turns, swept)
     print_single_records(results, others)
     os.sched_setaffinity(0, cores)
 

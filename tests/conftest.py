@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -68,3 +69,26 @@ def public():
             pytest.skip(str(error))
 
     return find
+
+
+@pytest.fixture
+def open_report(cli, tmp_path):
+    """Opens the report of a command. The page may fetch nothing and raise nothing."""
+    from playwright.sync_api import sync_playwright
+
+    path, trouble = tmp_path / "report.html", []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(offline=True)
+        page.on("request", lambda r: r.url.startswith(path.as_uri()) or trouble.append(r.url))
+        page.on("pageerror", trouble.append)
+        page.on("console", lambda message: trouble.append(message.text))
+
+        def show(*arguments):
+            cli(*arguments, "--report", path)
+            page.goto(path.as_uri())
+            return page
+
+        yield show
+        browser.close()
+    assert trouble == []

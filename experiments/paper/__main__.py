@@ -60,6 +60,8 @@ def main() -> None:
             keep(folder, name, own)
         if not runner.run_all(folder, due, prints, arguments.workers):
             raise SystemExit("Some jobs failed. The results of the others are kept.")
+        if fingerprint.of_jobs(jobs, rows) != prints:
+            raise SystemExit("The code changed during the run. Run again for the jobs that use it.")
     if left := sum(map(is_due, jobs)):
         print(f"The page needs {left} more jobs.", file=sys.stderr)
         raise SystemExit(1 if arguments.page_only else 0)

@@ -17,6 +17,10 @@ from experiments.program import PROGRAM, ROOT
 from experiments.tasks import Source
 
 LIBRARIES = ("torch", "xgboost", "lightgbm")
+PROGRAMS = {  # That a module runs.
+    "experiments.program": PROGRAM,
+    "experiments.paper.measure.scaling": PROGRAM.with_name("attention_bench"),
+}
 
 
 def digest(parts: Iterable[bytes | str]) -> str:
@@ -48,11 +52,12 @@ def of_code(module: str) -> str:
     text = path.read_text()
     imports = re.findall(r"^(?:from|import) ([\w.]+)(?: import (\w+))?", text, re.MULTILINE)
     names = [name for package, first in imports for name in (package, f"{package}.{first}")]
-    program = PROGRAM.read_bytes() if module == "experiments.program" else b""
+    program = PROGRAMS[module].read_bytes() if module in PROGRAMS else b""
     return digest([text, program, *map(of_code, names)])
 
 
 def of_jobs(jobs: list[Job], data: dict[str, Problem | Source]) -> dict[str, str]:
+    of_code.cache_clear()
     rows = {name: of_data(own) for name, own in data.items()}
     prints: dict[str, str] = {}
     for job in jobs:

@@ -100,6 +100,8 @@ def jobs(problems: list[str], budget: Budget) -> Iterator[Job]:
         methods = list(METHODS)
         if problem in ABLATED:
             methods += ["paper+snn_only", *(f"edge+{ablation}" for ablation in ABLATIONS)]
+        if problem == TRANSFERS[0]:
+            methods.append("paper+snn_only")
         if problem == MAIN:
             methods += [f"paper+{ablation}" for ablation in PAPER_ABLATIONS]
         for method in dict.fromkeys(methods):

@@ -53,8 +53,8 @@ struct InputSummary {
 };
 
 struct Progress {
-  std::string_view stage;
-  double fraction = 0;  // Of this stage.
+  std::string_view stage;  // Empty if there is no news, and the call is only a chance to cancel.
+  double fraction = 0;     // Of this stage.
   std::string_view note;
 };
 

@@ -18,7 +18,7 @@ struct Settings {
     size_t intervals = 64;
     size_t steps = 8;
     bool poisson = false;
-    bool fields_only = false;
+    bool fixed_populations = false;
     bool operator==(const Encoder&) const = default;
   } encoder;
 

@@ -28,7 +28,9 @@ ProgressCallback SignalCheck() {
 
 std::string ForPython(std::string_view message) {
   static const std::regex option("--(benign|categorical|decimal|ignore|label|numeric)\\b");
-  return std::regex_replace(Printable(message), option, "`$1`");
+  static const std::regex budget("^--false-alarms");
+  return std::regex_replace(std::regex_replace(Printable(message), option, "`$1`"), budget,
+                            "`false_alarms`");
 }
 
 void RunWork(const Source& source, const Work& work) {

@@ -37,10 +37,13 @@ def _fill_words(indices: NDArray[Any], words: Any, out: NDArray[np.float32]) -> 
     return [word.decode() if isinstance(word, bytes) else str(word) for word in words]
 
 
-def _fill(column: Any, out: NDArray[np.float32]) -> list[str]:
+def _fill(column: Any, is_categorical: bool, out: NDArray[np.float32]) -> list[str]:
     """Returns the column's words."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _fill_words(column.array.codes, column.array.categories, out)
+    if is_categorical:  # A long code would not fit a float.
+        indices, words = pd.factorize(column)
+        return _fill_words(indices, words, out)
     if column.dtype.kind == "c":
         raise ValueError("Complex data not supported")
     if column.dtype.kind == "m":
@@ -62,15 +65,16 @@ def _fill(column: Any, out: NDArray[np.float32]) -> list[str]:
     return _fill_words(indices, words, out)
 
 
-def cells_of(table: Any, positions: Sequence[int]) -> Cells:
+def cells_of(table: Any, positions: Sequence[int], categorical: Sequence[bool]) -> Cells:
     """Takes the columns at these rising positions, from what `as_table` gave."""
     count = len(positions)
+    is_whole = count == table.shape[1] and not any(categorical)
     is_array = isinstance(table, np.ndarray)
     with np.errstate(over="ignore"):  # A file's huge number is infinite too.
-        if is_array and table.dtype.kind in "biuf" and count == table.shape[1]:
+        if is_array and table.dtype.kind in "biuf" and is_whole:
             return Cells(np.require(table, np.float32, "A"), [[]] * count, [False] * count)
         everything = list(table.T) if is_array else [column for _, column in table.items()]
         columns = [everything[position] for position in positions]
         values = np.empty((count, len(table)), np.float32)
-        words = [_fill(column, out) for column, out in zip(columns, values, strict=True)]
+        words = list(map(_fill, columns, categorical, values))
     return Cells(values.T, words, [isinstance(c.dtype, pd.CategoricalDtype) for c in columns])

@@ -17,11 +17,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from neuropulse import _core
 from neuropulse._cells import as_table, cells_of
 from neuropulse._inspection import Inspection
-from neuropulse._labels import check_labels, find_benign, key_of, labels_of, places_by_key
+from neuropulse._labels import (
+    check_labels,
+    find_benign,
+    key_of,
+    labels_of,
+    new_labels,
+    places_by_key,
+)
 from neuropulse._options import (
     EngineName,
     Path,
-    as_list,
+    column_names,
     engine_of,
     one_of,
     seed_of,
@@ -124,11 +131,11 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
         validate_data(seen, X, skip_check_array=True)
         is_named = hasattr(seen, "feature_names_in_")
         names = [str(X.columns[i]) if is_named else f"x{i}" for i in range(table.shape[1])]
-        cells = cells_of(table, range(len(names)))
         ignore, numeric, categorical = (
-            [name if isinstance(name, str) else names[name] for name in as_list(columns)]
+            column_names(columns, names)
             for columns in (self.ignore, self.numeric, self.categorical)
         )
+        cells = cells_of(table, range(len(names)), [name in categorical for name in names])
         if not is_named:  # Whoever made a matrix of numbers has chosen its columns.
             numbers = {name for name, words in zip(names, cells.words, strict=True) if not words}
             numeric += numbers.difference(categorical)
@@ -162,6 +169,7 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
             ["training_loss", "validation_brier", "validation_accuracy"],
         )
         self.lesson_: dict[str, Any] | None = None
+        self._settings = toml_of(self.settings)
         if unasked := [f"{c!r} ({why})" for c, why in self.left_out_.items() if why != "ignored"]:
             advice = "name one in `numeric` or `categorical` to use it, or in `ignore`"
             warnings.warn(f"columns were left out: {', '.join(unasked)}; {advice}", stacklevel=2)
@@ -173,14 +181,22 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
         Any call may bring new classes and categories, so `classes` is optional. Those in it get a
         column in `predict_proba` before they have rows. Raises `ForgettingError`.
         """
-        announced = [] if classes is None else [np.asarray(classes)]
+        announced = [] if classes is None else [np.unique(np.asarray(classes))]
         if not self.__sklearn_is_fitted__():
+            for own in announced:
+                if (benign := find_benign(own, self.benign)) is not None and own[
+                    benign
+                ] not in np.asarray(y):
+                    raise ValueError(f"the first call needs rows of the benign class {own[benign]}")
             self.fit(X, y)
-            self._adopt(self._fitted, unique_labels(self.classes_, *announced))
+            self._adopt(self._fitted, self._classes_with(announced))
             return self
+        if toml_of(self.settings) != self._settings:
+            raise ValueError(
+                "a model keeps the settings that it was trained with; to change them, fit"
+            )
         model, source, taught = self._labelled(X, y)
-        everything = unique_labels(self.classes_, taught, *announced)
-        places_by_key(everything)
+        everything = self._classes_with([taught, *announced])
         seed, threads = seed_of(self.random_state), threads_of(self.n_jobs)
         learned, text = _core.learn(
             model, source, self.method, self.strength, bool(self.force), seed, threads
@@ -258,7 +274,8 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
         self = cls(**(stored | parameters))
         self._adopt(model, np.sort(labels))
         self._positions = None
-        self.benign_ = labels[0]
+        self._settings = toml_of(stored["settings"])
+        self.benign_, self.lesson_ = labels[0], None
         self.n_features_in_ = len(self._names)
         self.feature_names_in_ = np.array(self._names, object)
         return self
@@ -267,8 +284,17 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
         info, places = json.loads(model.info()), places_by_key(classes)
         self._places = [places[key_of(name)] for name in info["classes"]]
         self._names = [column["name"] for column in info["columns"]]
+        self._categorical = {c["name"] for c in info["columns"] if c["type"] == "categorical"}
         self._fitted = model
         self.classes_ = classes
+
+    def _classes_with(self, groups: list[NDArray[Any]]) -> NDArray[Any]:
+        classes = self.classes_
+        for labels in groups:
+            if len(new := new_labels(labels, classes, self.benign_)):
+                classes = unique_labels(classes, new)
+        places_by_key(classes)
+        return classes
 
     def _run_options(self) -> tuple[_core.Engine, int]:
         return engine_of(self.engine), threads_of(self.n_jobs)
@@ -296,11 +322,13 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
             positions = list(range(len(names)))
         else:
             raise ValueError(f"X has {table.shape[1]} features, but the model has {len(names)}")
-        return model, cells_of(table, positions).source(names)
+        categorical = [name in self._categorical for name in names]
+        return model, cells_of(table, positions, categorical).source(names)
 
     def _labelled(self, X: Any, y: ArrayLike) -> tuple[_core.Model, _core.Source, NDArray[Any]]:
         model, source = self._model_and_source(X)
         classes, indices = np.unique(check_labels(y, len(as_table(X))), return_inverse=True)
-        benign = str(self.classes_[self._places[0]])
+        # With no name, the library also takes the usual ones for the benign class.
+        benign = str(self.classes_[self._places[0]]) if self.benign_ is None else ""
         source.set_labels(indices.astype(np.float32), "y", list(map(str, classes)), benign)
         return model, source, classes

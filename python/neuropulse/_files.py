@@ -1,6 +1,7 @@
 """Captures, flow logs and tables, read as the command line reads them."""
 
 import json
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, TypeAlias
@@ -57,7 +58,7 @@ def detect(
     tables, each flow or row has a record, with its `class`, `score` and `alert`. `allow` has
     rules of the allow-list.
     """
-    loaded = _core.Model.built_in() if model is None else _core.Model.load(model)
+    loaded = _core.Model.built_in() if model is None else _core.Model.load(os.fspath(model))
     source, run = _source(path, decimal), (engine_of(engine), threads_of(n_jobs))
     if not loaded.is_traffic:
         if allow:

@@ -51,9 +51,17 @@ def find_benign(classes: NDArray[Any], asked: object) -> int | None:
     return places[key_of(asked)]
 
 
+def new_labels(labels: NDArray[Any], classes: NDArray[Any], benign: object) -> NDArray[Any]:
+    """Those that are no other spelling of a known class, by the rules of `learn`."""
+    known = set(places_by_key(classes))
+    if benign is not None:
+        known.update(BENIGN_KEYS if key_of(benign) in BENIGN_KEYS else BENIGN_KEYS[:2])
+    return labels[np.array([key_of(label) not in known for label in labels], bool)]
+
+
 def labels_of(names: Sequence[str]) -> NDArray[Any]:
     """Whole numbers or truth values if all names are, as pandas would read them from a file."""
-    if all(re.fullmatch(r"-?[0-9]{1,18}(\.0)?", name) for name in names):
+    if all(re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0)?", name) for name in names):
         return np.array([int(name.removesuffix(".0")) for name in names])
     if all(name.casefold() in ("true", "false") for name in names):
         return np.array([name.casefold() == "true" for name in names])

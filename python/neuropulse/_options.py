@@ -31,6 +31,15 @@ def as_list(items: Any) -> list[Any]:
     return [items] if isinstance(items, str | os.PathLike | numbers.Integral) else list(items)
 
 
+def column_names(columns: Any, names: list[str]) -> list[str]:
+    """From names or positions."""
+    for column in (items := as_list(columns)):
+        is_position = isinstance(column, int | np.integer) and not isinstance(column, bool)
+        if not (isinstance(column, str) or (is_position and -len(names) <= column < len(names))):
+            raise ValueError(f"{column!r} is not a name, or a position among {len(names)} columns")
+    return [column if isinstance(column, str) else names[column] for column in items]
+
+
 def engine_of(name: str) -> _core.Engine:
     return _core.Engine[one_of("engine", name, _core.Engine.__members__)]
 

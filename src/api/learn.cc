@@ -68,7 +68,7 @@ CalibrateResult Calibrate(const Model& model, const Input& input, const Calibrat
   TableRecords source(input, data->schema, TableRecords::kBenignUnlessLabelled, options.progress);
   Dataset rows = LoadRecords(source);
   const CalibrationReport report =
-      CalibrateOnSite(std::move(rows), source.name(), options.threads, *data);
+      CalibrateOnSite(std::move(rows), source.name(), {options.threads, options.progress}, *data);
   return {Model(data), report};
 }
 

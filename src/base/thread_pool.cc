@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <chrono>
+#include <utility>
 
 namespace neuropulse {
 namespace {
@@ -28,7 +29,8 @@ void Advance(std::atomic<uint32_t>& counter) {
 
 }  // namespace
 
-ThreadPool::ThreadPool(size_t workers) : errors_(workers) {
+ThreadPool::ThreadPool(size_t workers, ProgressCallback progress)
+    : progress_(std::move(progress)), errors_(workers) {
   try {
     for (size_t worker = 1; worker < workers; ++worker) {
       threads_.emplace_back([this, worker] { Serve(worker); });

@@ -8,17 +8,24 @@
 #include <thread>
 #include <vector>
 
+#include "neuropulse/input.h"
+
 namespace neuropulse {
 
 // A fixed team of workers. The calling thread is worker 0.
 class ThreadPool {
  public:
-  explicit ThreadPool(size_t workers);
+  explicit ThreadPool(size_t workers, ProgressCallback progress = {});
   ~ThreadPool();
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   size_t size() const { return errors_.size(); }
+
+  // A long job calls this on worker 0 now and then. It throws if the caller wants to cancel.
+  void OfferToCancel() const {
+    if (progress_) progress_({});
+  }
 
   // Calls job(worker) once on each worker, waits for all, and rethrows the first exception.
   template <typename Job>
@@ -42,6 +49,7 @@ class ThreadPool {
   void Serve(size_t worker);
   void Stop();
 
+  ProgressCallback progress_;
   std::function<void(size_t)> job_;  // Empty tells the threads to end.
   std::vector<std::exception_ptr> errors_;
   std::atomic<uint32_t> started_ = 0;   // Jobs.

@@ -26,6 +26,7 @@ void ProgressBar::Clear() {
 
 void ProgressBar::Draw(const Progress& progress) {
   constexpr size_t kBarWidth = 24;
+  if (progress.stage.empty()) return;
   const Clock::time_point now = Clock::now();
   if (progress.stage != stage_) {
     stage_ = progress.stage;

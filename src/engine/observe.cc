@@ -12,11 +12,17 @@ MatrixBuffer Logits(const ModelData& model, const Examples& examples, ThreadPool
   constexpr size_t kPartRecords = 48;
   MatrixBuffer logits(examples.size(), model.schema.classes.size());
   std::atomic<size_t> next = 0;
-  pool.Run([&](size_t /*worker*/) {
+  pool.Run([&](size_t worker) {
     Engine engine(model, kind);
-    for (size_t first; (first = next.fetch_add(kPartRecords)) < examples.size();) {
-      const size_t count = std::min(kPartRecords, examples.size() - first);
-      engine.Logits(examples.Rows(first, count), logits.Rows(first, count));
+    try {
+      for (size_t first; (first = next.fetch_add(kPartRecords)) < examples.size();) {
+        const size_t count = std::min(kPartRecords, examples.size() - first);
+        engine.Logits(examples.Rows(first, count), logits.Rows(first, count));
+        if (worker == 0) pool.OfferToCancel();
+      }
+    } catch (...) {
+      next = examples.size();
+      throw;
     }
   });
   return logits;

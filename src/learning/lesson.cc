@@ -89,7 +89,7 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
   const Method method = ChooseMethod(options);
   const size_t known = old.schema.classes.size();
   const size_t classes = data.schema.classes.size();
-  ThreadPool pool(Stepper::Threads(old.settings.learning.batch, options.threads));
+  ThreadPool pool(Stepper::Threads(old.settings.learning.batch, options.threads), options.progress);
   Random random(options.seed);
   random.Mix(old.lessons.empty() ? 0 : old.lessons.back().number);
 

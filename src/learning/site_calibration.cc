@@ -56,7 +56,7 @@ std::vector<std::string> HiddenClasses(const CalibrationReport& report) {
   return hidden;
 }
 
-CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, size_t threads,
+CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, const RunOptions& run,
                                   ModelData& model) {
   const std::vector<uint32_t> rows = RowsByClass(data.labels, data.schema.classes.size())[kBenign];
   CalibrationReport report{.benign_rows = rows.size(),
@@ -69,7 +69,7 @@ CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, size_t 
         name, Quoted(model.schema.classes[kBenign]));
   }
   CheckRowCount(name, report);
-  ThreadPool pool(std::min(ThreadCount(threads), kMaxScoringThreads));
+  ThreadPool pool(std::min(ThreadCount(run.threads), kMaxScoringThreads), run.progress);
   Examples checked = EncodeRows(model.encoder, data, rows, pool);
   data = {};
   if (Repeats(checked, model.memory.replay)) {

@@ -4,6 +4,7 @@
 
 #include "base/records.h"
 #include "model/model_data.h"
+#include "neuropulse/detect.h"
 #include "neuropulse/learn.h"
 
 namespace neuropulse {
@@ -14,7 +15,7 @@ std::vector<std::string> HiddenClasses(const CalibrationReport& report);
 // Sets the model's alert rule from the benign rows of `data`, which has the model's features. They
 // replace its held-out benign rows, so later lessons keep to this site. `name` names the data in
 // errors. Throws Error for too few rows.
-CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, size_t threads,
+CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, const RunOptions& run,
                                   ModelData& model);
 
 }  // namespace neuropulse

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <numbers>
 #include <utility>
 
 #include "base/random.h"
@@ -58,11 +57,18 @@ void InputSpikes::ToEvents(Events& events) const {
   }
 }
 
-// `place` is in spacings from the first centre.
-Encoder::Tuning Encoder::TuningAt(double place, size_t fields) {
+Encoder::Tuning Encoder::NumberTuning(Code code) const {
   Tuning tuning;
-  const auto nearest =
-      static_cast<size_t>(std::lround(std::clamp(place, 0.0, static_cast<double>(fields - 1))));
+  if (code == kMissingCode) return tuning;
+  // Even the first level outside differs by a few spikes.
+  const int outside = std::max(kFirstInside - code, code - kFirstAbove + 1);
+  const double excess = outside > 0 ? 0.25 + 0.75 * outside / kOutsideLevels : 0;
+  tuning.rates.back() = SpikeChance(outside > 0 ? excess : 1);
+  const size_t fields = settings_.neurons;
+  double place = std::clamp((code - kFirstInside) / (kInsideLevels - 1.0), 0.0, 1.0) *
+                 static_cast<double>(fields - 1);
+  const auto nearest = static_cast<size_t>(std::lround(place));
+  if (settings_.fixed_populations) place += code < kFirstInside ? -excess : excess;
   const size_t first = std::max<size_t>(nearest, 1) - 1;
   for (size_t field = first; field < std::min(nearest + 2, fields); ++field) {
     const double sigmas = (place - static_cast<double>(field)) / kFieldWidth;
@@ -72,24 +78,23 @@ Encoder::Tuning Encoder::TuningAt(double place, size_t fields) {
   return tuning;
 }
 
-Encoder::Tuning Encoder::NumberTuning(Code code) const {
-  if (code == kMissingCode) return {};
-  // Even the first level outside differs by a few spikes.
-  const int outside = std::max(kFirstInside - code, code - kFirstAbove + 1);
-  const double excess = outside > 0 ? 0.25 + 0.75 * outside / kOutsideLevels : 0;
-  double place = std::clamp((code - kFirstInside) / (kInsideLevels - 1.0), 0.0, 1.0) *
-                 static_cast<double>(settings_.neurons - 1);
-  if (settings_.fields_only) place += code < kFirstInside ? -excess : excess;
-  Tuning tuning = TuningAt(place, settings_.neurons);
-  tuning.rates.back() = SpikeChance(outside > 0 ? excess : 1);
-  return tuning;
-}
-
-// Steps of the golden ratio spread any number of categories, and later ones move no earlier one.
-Encoder::Tuning Encoder::CategoryTuning(Code code) const {
-  if (code == kMissingCode) return {};
-  const double position = std::fmod((code - kOtherCode) * std::numbers::phi, 1.0);
-  return TuningAt(position * static_cast<double>(settings_.neurons - 1), settings_.neurons);
+// Each category in turn gets the next choice of three neurons. When those run out they come round
+// again, with some of the three weaker. So a new category changes no earlier one.
+void Encoder::AddCategoryTunings() {
+  constexpr double kWeak = 0.3;
+  std::vector<uint8_t> is_member(settings_.neurons);
+  std::fill_n(is_member.begin(), std::min(InputSpikes::kSlots, is_member.size()) - 1, 1);
+  tuning_.emplace_back();  // A missing value.
+  for (size_t code = kOtherCode, lap = 0; code < kFirstCategory + kMaxCategories; ++code) {
+    Tuning& tuning = tuning_.emplace_back();
+    for (size_t member = 0, slot = 0; member < is_member.size(); ++member) {
+      if (is_member[member] == 0) continue;
+      tuning.members[slot] = member;
+      tuning.rates[slot] = SpikeChance((lap >> slot) % 2 == 0 ? 1 : kWeak);
+      ++slot;
+    }
+    lap += std::ranges::prev_permutation(is_member).found ? 0 : 1;
+  }
 }
 
 Encoder::Encoder(const Settings::Encoder& settings, std::span<const Feature> features,
@@ -104,12 +109,12 @@ Encoder::Encoder(const Settings::Encoder& settings, std::span<const Feature> fea
     const bool categorical = features[i].categorical;
     populations_.push_back({.first = static_cast<uint32_t>(neurons_),
                             .categorical = categorical,
-                            .has_fields = !categorical || settings.fields_only,
+                            .is_tuned = !categorical || settings.fixed_populations,
                             .first_tuning = categorical ? kNumberCodes : Code{0}});
     first_neurons_.insert(first_neurons_.end(), InputSpikes::kSlots, neurons_);
     first_phases_.insert(first_phases_.end(), InputSpikes::kSlots,
                          i * kFeaturePhase + kMemberPhase);
-    if (settings.fields_only) {
+    if (settings.fixed_populations) {
       neurons_ += settings.neurons;
     } else if (categorical) {
       neurons_ += 1 + features[i].categories.size();
@@ -119,8 +124,7 @@ Encoder::Encoder(const Settings::Encoder& settings, std::span<const Feature> fea
     }
   }
   for (Code code = 0; code < kNumberCodes; ++code) tuning_.push_back(NumberTuning(code));
-  for (size_t code = 0; code < kFirstCategory + kMaxCategories; ++code)
-    tuning_.push_back(CategoryTuning(code));
+  if (settings.fixed_populations) AddCategoryTunings();
 }
 
 Encoder Encoder::Fit(const Settings::Encoder& settings, const Dataset& data,
@@ -145,7 +149,7 @@ Encoder Encoder::Fit(const Settings::Encoder& settings, const Dataset& data,
 
 std::vector<size_t> Encoder::ReserveNeurons() const {
   std::vector<size_t> reserve;
-  if (settings_.fields_only) return reserve;
+  if (settings_.fixed_populations) return reserve;
   for (const Population& population : populations_) {
     const size_t first = population.first;
     if (population.categorical) {
@@ -172,7 +176,7 @@ void Encoder::LookUp(std::span<const Code> codes, InputSpikes& spikes) const {
     constexpr int kLast = 16 * (InputSpikes::kSlots - 1);
     uint64_t own = static_cast<Code>(code - kOtherCode);
     uint64_t chances = code != kMissingCode ? peak_ : 0;
-    if (const Population& population = populations_[feature]; population.has_fields) {
+    if (const Population& population = populations_[feature]; population.is_tuned) {
       const Tuning& tuning = tuning_[population.first_tuning + code];
       const uint64_t marked = marked_[feature * kNumberCodes + code];
       own = std::bit_cast<uint64_t>(tuning.members) | marked << kLast;

@@ -48,7 +48,7 @@ struct InputSpikes {
 
 // A number has `neurons` receptive fields, one neuron for values below the fitted range, one for
 // values above it, and one for each learned interval. A categorical feature has an "other" neuron,
-// then one for each category. With `fields_only`, every feature has its receptive fields alone.
+// then one for each category. With `fixed_populations`, every feature has just `neurons`.
 class Encoder {
  public:
   // One scale for each feature, and cuts for each or for none. Those of categorical features are
@@ -88,7 +88,7 @@ class Encoder {
   struct Population {
     uint32_t first;
     bool categorical;
-    bool has_fields;
+    bool is_tuned;  // Its codes have entries in `tuning_`, from `first_tuning` on.
     uint16_t first_tuning;
   };
 
@@ -98,9 +98,8 @@ class Encoder {
     Slots rates{};
   };
 
-  static Tuning TuningAt(double place, size_t fields);
   Tuning NumberTuning(Code code) const;
-  Tuning CategoryTuning(Code code) const;
+  void AddCategoryTunings();
   void LookUp(std::span<const Code> codes, InputSpikes& spikes) const;
 
   Settings::Encoder settings_;

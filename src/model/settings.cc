@@ -29,7 +29,7 @@ void ForEachKey(S& s, const Visitor& visit) {
   visit(Key{"encoder", "intervals", 0, 128}, s.encoder.intervals);
   visit(Key{"encoder", "steps", 1, 256}, s.encoder.steps);
   visit(Key{"encoder", "poisson"}, s.encoder.poisson);
-  visit(Key{"encoder", "fields_only"}, s.encoder.fields_only);
+  visit(Key{"encoder", "fixed_populations"}, s.encoder.fixed_populations);
   visit(Key{"spiking", "layers", 1, 4096}, s.spiking.layers);
   visit(Key{"spiking", "recurrent"}, s.spiking.recurrent);
   visit(Key{"spiking", "dt_ms", 0.001, 1000}, s.spiking.dt_ms);
@@ -154,8 +154,8 @@ void CheckSettings(const Settings& settings, std::string_view source) {
   ForEachKey(settings, [&](const Key& key, const auto& value) {
     if (!InRange(key, value)) Reject(source, key, value);
   });
-  if (settings.encoder.fields_only && settings.encoder.intervals > 0)
-    Fail("{}: encoder.fields_only needs encoder.intervals = 0", source);
+  if (settings.encoder.fixed_populations && settings.encoder.intervals > 0)
+    Fail("{}: encoder.fixed_populations needs encoder.intervals = 0", source);
   if (settings.ablation.snn_only) return;
   const Settings::Attention& attention = settings.attention;
   if (settings.spiking.layers.back() % attention.population != 0) {
@@ -200,7 +200,7 @@ Settings LoadSettings(const std::string& path, const Settings& base) {
 Settings Preset(std::string_view name) {
   Settings settings;
   if (name == "paper") {
-    settings.encoder = {.intervals = 0, .steps = 16, .poisson = true, .fields_only = true};
+    settings.encoder = {.intervals = 0, .steps = 16, .poisson = true, .fixed_populations = true};
     settings.spiking.layers = {1144, 256};
     settings.attention = {.population = 1,
                           .width = 64,

@@ -31,6 +31,13 @@ float ColumnBuilder::Intern(std::string_view key) {
   return WordCell(word->second.id);
 }
 
+// More than a column can have as categories are taken for measurements, and cost no memory.
+void ColumnBuilder::KeepLongCode(double value) {
+  if (distinct_codes_.size() > kMaxCategories) return long_codes_.clear();
+  distinct_codes_.insert(value);
+  long_codes_.emplace_back(cells_.size(), value);
+}
+
 void ColumnBuilder::Add(Table& table, size_t column) {
   if (type_ == kCategorical || type_ == kNominal) {
     cells_.push_back(Intern(table.Key(column)));
@@ -39,6 +46,7 @@ void ColumnBuilder::Add(Table& table, size_t column) {
   const Cell cell = table.Read(column);
   if (cell.kind == Cell::kNumber) {
     ++numbers_;
+    if (IsLongCode(cell.value)) KeepLongCode(cell.value);
     cells_.push_back(static_cast<float>(cell.value));
     return;
   }
@@ -79,6 +87,7 @@ std::string_view ColumnBuilder::TextIdentifier() const {
 }
 
 std::string ColumnBuilder::MakeCategories(Feature& feature) {
+  for (const auto& [row, code] : long_codes_) cells_[row] = Intern(NumberKey(code));
   for (float& cell : cells_) {
     if (!std::isnan(cell)) cell = Intern(NumberKey(cell));
   }

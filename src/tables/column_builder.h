@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/records.h"
@@ -35,6 +37,7 @@ class ColumnBuilder {
   };
 
   float Intern(std::string_view key);
+  void KeepLongCode(double value);
   bool IsCategorical() const;
   std::string_view TextIdentifier() const;
   std::string MakeCategories(Feature& feature);
@@ -42,6 +45,9 @@ class ColumnBuilder {
   Type type_;
   std::deque<float> cells_;  // A word is a NaN that carries its id.
   TextMap<Word> words_;
+  // With their rows, in case the column turns out to be categorical.
+  std::deque<std::pair<size_t, double>> long_codes_;
+  std::set<double> distinct_codes_;
   size_t numbers_ = 0;
   size_t texts_ = 0;        // Placeholders count as neither.
   std::string first_text_;  // Where it is, and what.

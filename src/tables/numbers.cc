@@ -125,14 +125,21 @@ Cell CellReader::ReadDigits(std::string_view text) {
   return NumberOrText(ReadPlain(plain_));
 }
 
-std::string NumberKey(float value) { return fmt::format("{}", value + 0.0F); }  // -0 becomes 0.
+bool IsLongCode(double value) {
+  return std::abs(value) > 0x1p24 && std::abs(value) < 0x1p64 && value == std::floor(value);
+}
+
+std::string NumberKey(double value) {
+  if (IsLongCode(value)) return fmt::format("{:.0f}", value);
+  return fmt::format("{}", static_cast<float>(value) + 0.0F);  // -0 becomes 0.
+}
 
 std::string_view CellReader::Key(std::string_view text) {
   Fold(text, folded_);
   if (folded_.size() > 1 && folded_.back() == '.' && !IsDigit(folded_[0])) folded_.pop_back();
   if (folded_.find_first_of("0123456789") > 1 && !IsBoolean(folded_)) return folded_;
   if (const Cell cell = Read(text); cell.kind == Cell::kNumber) {
-    folded_ = NumberKey(static_cast<float>(cell.value));
+    folded_ = NumberKey(cell.value);
   }
   return folded_;
 }

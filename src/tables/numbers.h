@@ -47,8 +47,11 @@ class CellReader {
   std::string plain_;
 };
 
-// What CellReader::Key gives for a number.
-std::string NumberKey(float value);
+// Whether it is a whole number so large that a float may not tell it from the next.
+bool IsLongCode(double value);
+
+// What CellReader::Key gives for a number. Any but a long code is rounded to a float.
+std::string NumberKey(double value);
 
 // The decimal mark that `text` proves to be in use, if it is a number that proves one.
 std::optional<char> ProvenDecimalMark(std::string_view text);

@@ -31,7 +31,7 @@ class ColumnStore {
     for (size_t row = 0; row < is_word_.size(); ++row) {
       double& cell = column_.cells[row];
       if (is_word_[row] == has_words_ || std::isnan(cell)) continue;
-      cell = has_words_ ? IndexOf(NumberKey(static_cast<float>(cell))) : NAN;
+      cell = has_words_ ? IndexOf(NumberKey(cell)) : NAN;
     }
     if (!has_words_) column_.words.clear();
     return std::move(column_);

@@ -166,7 +166,8 @@ ModelData TrainModel(Dataset data, const TrainOptions& options) {
   Random random(options.seed);
   const Split split = SplitRows(data.labels, classes, options.settings.training.validation, random);
   ThreadPool pool(Stepper::Threads(BatchSize(options.settings.training, split.training.size()),
-                                   options.threads));
+                                   options.threads),
+                  options.progress);
   ModelData model{.settings = options.settings,
                   .schema = data.schema,
                   .encoder = Encoder::Fit(options.settings.encoder, data, split.training, pool),

@@ -1,6 +1,6 @@
 """The page of incidents, in Chromium."""
 
-import shutil
+from functools import partial
 
 import pytest
 
@@ -10,26 +10,8 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def report(cli, tmp_path):
-    """Opens the report of a `detect` run. The page may fetch nothing and raise nothing."""
-    from playwright.sync_api import sync_playwright
-
-    path, trouble = tmp_path / "report.html", []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(offline=True)
-        page.on("request", lambda r: r.url.startswith(path.as_uri()) or trouble.append(r.url))
-        page.on("pageerror", trouble.append)
-        page.on("console", lambda message: trouble.append(message.text))
-
-        def show(*arguments):
-            cli("detect", *arguments, "--report", path)
-            page.goto(path.as_uri())
-            return page
-
-        yield show
-        browser.close()
-    assert trouble == []
+def report(open_report):
+    return partial(open_report, "detect")
 
 
 def column(page, number):

@@ -24,7 +24,7 @@ class IntegerNetworkTest : public testing::TestWithParam<Variant> {
 TEST_P(IntegerNetworkTest, SpikesAreThoseOfTheScalarReferenceOnEveryTarget) {
   const Network floats = model_.MakeNetwork();
   IntegerNetwork network(model_, {});
-  size_t fired = 0;
+  std::vector<size_t> fired(model_.settings.spiking.layers.size());
   for (size_t row = 0; row < 4; ++row) {
     network.Run(records_[row]);
     const InputSpikes input = network.input();
@@ -33,8 +33,8 @@ TEST_P(IntegerNetworkTest, SpikesAreThoseOfTheScalarReferenceOnEveryTarget) {
       const IntegerNeurons layer = RoundLayer(model_, floats.layout(), i);
       expected.push_back(i == 0 ? PlainSpikes(layer, input.bits, input.neurons)
                                 : PlainSpikes(layer, expected.back(), {}));
+      fired[i] += expected.back().Count(input.bits.steps() - 1);
     }
-    fired += expected.back().Count(input.bits.steps() - 1);
     ForEachSimdTarget([&] {
       network.Run(records_[row]);
       EXPECT_EQ(network.input().bits, input.bits) << SimdTarget();
@@ -42,7 +42,7 @@ TEST_P(IntegerNetworkTest, SpikesAreThoseOfTheScalarReferenceOnEveryTarget) {
         EXPECT_EQ(network.spikes(i), expected[i]) << SimdTarget();
     });
   }
-  EXPECT_GT(fired, 0);
+  EXPECT_THAT(fired, testing::Each(testing::Gt(0)));
 }
 
 TEST_P(IntegerNetworkTest, LogitsAreTheSameBitsOnEveryTarget) {

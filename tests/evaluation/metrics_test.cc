@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/random.h"
+
 namespace neuropulse {
 namespace {
 
@@ -45,6 +47,30 @@ TEST(Metrics, FiguresThatNeedAttacksAreAbsentWithoutThem) {
   EXPECT_FALSE(e.by_alert.auc);
   EXPECT_FALSE(e.by_alert.detection_rate);
   EXPECT_EQ(e.by_alert.false_alarm_rate, 0);
+}
+
+TEST(Metrics, RocHasItsCornersAndCrossesTiesAtASlant) {
+  Scoreboard board;
+  for (const float score : {1.0F, 2.0F}) board.Add({.score = score}, 0);
+  for (const float score : {2.0F, 3.0F}) board.Add({.score = score}, 1);
+  EXPECT_THAT(board.Summarize(std::vector<std::string>{"normal", "scan"}, 2).by_alert.roc,
+              ElementsAre(RocPoint{0, 0}, RocPoint{0, 0.5}, RocPoint{0.5, 1}, RocPoint{1, 1}));
+}
+
+TEST(Metrics, RocOfManyRowsHasFewPointsAndTheAreaOfTheAuc) {
+  Random random(1);
+  Scoreboard board;
+  for (int row = 0; row < 40'000; ++row)
+    board.Add({.score = static_cast<float>(random.Normal(row % 2, 1))}, row % 2);
+  const BinaryMetrics metrics =
+      board.Summarize(std::vector<std::string>{"normal", "scan"}, 2).by_alert;
+  double area = 0;
+  for (size_t i = 1; i < metrics.roc.size(); ++i) {
+    area += (metrics.roc[i].false_alarm_rate - metrics.roc[i - 1].false_alarm_rate) *
+            (metrics.roc[i].detection_rate + metrics.roc[i - 1].detection_rate) / 2;
+  }
+  EXPECT_LT(metrics.roc.size(), 500);
+  EXPECT_NEAR(area, metrics.auc.value_or(0), 1e-4);
 }
 
 }  // namespace

@@ -134,5 +134,32 @@ TEST(Encoder, EachCategoryHasANeuronAndUnseenOnesShareAnother) {
   EXPECT_THAT(SpikesOf(encoder, kMissing), Each(silent));
 }
 
+TEST(Encoder, FixedPopulationsStillTellValuesOutsideTheRangeFromItsEdges) {
+  const Encoder encoder =
+      OneNumber({0, 10}, {.intervals = 0, .steps = 16, .fixed_populations = true});
+  std::set<std::vector<std::vector<uint32_t>>> patterns;
+  for (const float value : {-1e6F, -0.01F, 0.0F, 10.0F, 10.01F, 1e9F})
+    patterns.insert(SpikesOf(encoder, value));
+  EXPECT_EQ(encoder.neurons(), 8);
+  EXPECT_EQ(patterns.size(), 6);
+}
+
+TEST(Encoder, CategoriesOfAFixedPopulationDifferAndStayWhenMoreCome) {
+  const auto with = [](size_t categories) {
+    return Encoder({.intervals = 0, .steps = 16, .fixed_populations = true},
+                   std::vector<Feature>{{"kind", true, std::vector<std::string>(categories)}},
+                   {Scale()});
+  };
+  const Encoder few = with(12);
+  const Encoder many = with(kMaxCategories);
+  std::set<std::vector<std::vector<uint32_t>>> patterns;
+  for (int category = -1; category < static_cast<int>(kMaxCategories); ++category)
+    patterns.insert(SpikesOf(many, static_cast<float>(category)));
+  EXPECT_EQ(patterns.size(), 1 + kMaxCategories);
+  EXPECT_EQ(many.neurons(), 8);
+  EXPECT_EQ(SpikesOf(many, 11), SpikesOf(few, 11));
+  EXPECT_THAT(SpikesOf(few, kMissing), Each(testing::IsEmpty()));
+}
+
 }  // namespace
 }  // namespace neuropulse

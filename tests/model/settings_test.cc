@@ -23,7 +23,8 @@ TEST(Settings, FileChangesOnlyItsOwnKeysAlsoAsWindowsSavesIt) {
 
 TEST(Settings, KIsTheRootOfTheTokenCount) {
   EXPECT_EQ(KeysPerQuery(Preset("edge")), 2);
-  EXPECT_EQ(KeysPerQuery(Preset("paper")), 19);
+  EXPECT_EQ(KeysPerQuery(Preset("paper")), 16);
+  EXPECT_EQ(WindowSize(Preset("paper")), 64);
 }
 
 TEST(Settings, MistakesAreNamedWithTheirLine) {
@@ -41,6 +42,7 @@ TEST(Settings, MistakesAreNamedWithTheirLine) {
       {"spiking.layers = []", "must be a list"},
       {"spiking.layers = [16, 'a']", "must be a list"},
       {"attention.population = 5", "must divide the size of the last spiking layer"},
+      {"encoder.fixed_populations = true", "needs encoder.intervals = 0"},
       {"attention.heads = 5", "must divide attention.width"},
       {"attention.top_k = 9", "more than the 8 tokens"},
       {"\n\n[encoder", "s.toml:3:"},
@@ -48,6 +50,15 @@ TEST(Settings, MistakesAreNamedWithTheirLine) {
   for (const auto& mistake : cases) {
     EXPECT_THAT([&] { ParseSettings(mistake.first, "s.toml"); }, FailsWith(mistake.second));
   }
+}
+
+TEST(Settings, PaperPresetHasThePapersSizesForNslKdd) {
+  std::vector<Feature> features(41);
+  features[2] = {"service", true, std::vector<std::string>(70)};
+  const Settings settings = Preset("paper");
+  const Encoder encoder(settings.encoder, features, std::vector<Scale>(41));
+  EXPECT_EQ(encoder.neurons(), 328);
+  EXPECT_EQ(Network(settings, encoder, 5).layout().ParameterCount() / 10'000, 214);
 }
 
 }  // namespace

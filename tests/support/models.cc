@@ -17,6 +17,11 @@ std::vector<Variant> AllVariants() {
           {"NotRecurrent", "spiking.recurrent = false"},
           {"OneStepOneLayer", "encoder.steps = 1\nspiking.layers = [12]"},
           {"OneTokenForEachNeuron", "attention.population = 1"},
+          {"ManyKeys", "attention.population = 1\nattention.top_k = 9"},
+          {"Windows", "attention.population = 1\nattention.window = 2"},
+          {"UnevenWindowsOfManyKeys",
+           "spiking.layers = [53]\nattention.population = 1\nattention.window = 3"},
+          {"FixedPopulations", "encoder.fixed_populations = true\nencoder.intervals = 0"},
           {"OddSizes",
            "spiking.layers = [7, 67, 15]\n"
            "[attention]\npopulation = 5\nwidth = 9\nheads = 3\nfeed_forward = 21\ntop_k = 2"},
@@ -40,7 +45,7 @@ ModelData RandomModel(const std::string& toml, uint64_t seed) {
                   .schema = schema,
                   .encoder = Encoder(settings.encoder, schema.features,
                                      {Scale({-1, 0, 1}), Scale({-2, 2}), Scale(), Scale({0})},
-                                     {{1000, 3000}, {}}),
+                                     {settings.encoder.intervals > 0 ? Cuts{1000, 3000} : Cuts()}),
                   .training = {.class_rows = {5, 3, 2}}};
   Random random(seed);
   const Network network = model.MakeNetwork();

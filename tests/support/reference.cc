@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "model/hash_windows.h"
+
 namespace neuropulse {
 namespace {
 
@@ -27,6 +29,43 @@ double Mean(const Vector& x) {
 
 Vector MeanRow(const Rows& rows) {
   return Times(Vector(rows.size(), 1 / static_cast<double>(rows.size())), rows);
+}
+
+// The tokens by the hash of their columns from `first` on. The Gray code of a hash is its signs.
+std::vector<size_t> ByHash(const Rows& qkv, size_t first, ConstMatrix directions) {
+  const auto hash = [&](size_t token) {
+    size_t signs = 0;
+    for (size_t bit = 0; bit < directions.rows; ++bit) {
+      const double along = std::inner_product(directions[bit].begin(), directions[bit].end(),
+                                              &qkv[token][first], 0.0);
+      signs = 2 * signs + (along > 0 ? 1 : 0);
+    }
+    size_t value = 0;
+    while ((value ^ (value / 2)) != signs) ++value;
+    return value;
+  };
+  std::vector<size_t> hashes;
+  for (size_t token = 0; token < qkv.size(); ++token) hashes.push_back(hash(token));
+  std::vector<size_t> order(qkv.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t token) { return hashes[token]; });
+  return order;
+}
+
+// For each query, the keys that it may choose from.
+std::vector<std::vector<size_t>> Candidates(const Rows& qkv, size_t first, size_t window,
+                                            ConstMatrix directions) {
+  std::vector<size_t> all(qkv.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::vector<size_t>> candidates(all.size(), all);
+  if (window == 0 || window >= all.size()) return candidates;
+  const std::vector<size_t> queries = ByHash(qkv, first, directions);
+  const std::vector<size_t> keys = ByHash(qkv, qkv[0].size() / 3 + first, directions);
+  for (const size_t rank : all) {
+    const size_t* start = &keys[std::min(rank / window * window, all.size() - window)];
+    candidates[queries[rank]].assign(start, start + window);
+  }
+  return candidates;
 }
 
 }  // namespace
@@ -92,6 +131,8 @@ Rows Reference::Attend(const Rows& qkv, size_t heads) {
   if (settings_.ablation.dense_attention) k = tokens;
   Rows out(tokens, Vector(width));
   for (size_t first = 0; first < width; first += size) {
+    const auto candidates = Candidates(qkv, first, k * settings_.attention.window,
+                                       HashWindows(settings_, size).directions());
     for (size_t query = 0; query < tokens; ++query) {
       Vector scores;
       for (const Vector& key : qkv) {
@@ -99,8 +140,7 @@ Rows Reference::Attend(const Rows& qkv, size_t heads) {
         scores.push_back(std::inner_product(q, q + size, &key[width + first], 0.0) /
                          std::sqrt(size));
       }
-      std::vector<size_t> order(tokens);
-      std::iota(order.begin(), order.end(), 0);
+      std::vector<size_t> order = candidates[query];
       std::ranges::stable_sort(order, std::greater(), [&](size_t key) { return scores[key]; });
       order.resize(k);
       double total = 0;

@@ -28,8 +28,9 @@ def in_engine(model: NeuroPulseClassifier, rows: Any) -> dict[str, Any]:
         table, path = Path(name) / "rows.csv", Path(name) / "model"
         rows.to_csv(table, index=False)
         model.save(path)
-        result = run_json("bench", table, "-m", path, "--seconds", 0, "--threads", 1)
-    modules = {name: module["seconds"] for name, module in result["work"]["modules"].items()}
+        bench = ("bench", table, "-m", path, "--seconds", 0, "--threads", 1)
+        result, whole = run_json(*bench), run_json(*bench, "--engine", "full")
+    modules = {name: module["seconds"] for name, module in whole["work"]["modules"].items()}
     return {"single": result["p50_seconds"], "modules": modules}
 
 

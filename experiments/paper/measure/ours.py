@@ -52,6 +52,11 @@ def window_recalls(model: NeuroPulseClassifier, rows: pd.DataFrame, window: int)
     return recalls
 
 
+def mean_operations(model: NeuroPulseClassifier, problem: Problem) -> dict[str, list[float]]:
+    operations = model.operations(problem.cost_rows(256))
+    return {name: counts.mean(0).tolist() for name, counts in operations.items()}
+
+
 def measure(
     folder: Path,
     problem: str,
@@ -69,14 +74,24 @@ def measure(
         keep(folder, keep_as, (model, rows.test))
     info, history = model.info(), model.history_
     records = history.index * info["training"]["records_seen"] / len(history)
-    operations = model.operations(rows.cost_rows(256))
+    as_default = {
+        **score(rows, model.predict_proba(rows.test)),
+        "operations": mean_operations(model, rows),
+    }
+    as_whole = as_default
+    if tomllib.loads(info["settings"])["exits"]["disagreement"] > 0:
+        model.set_params(engine="full")
+        as_whole = {
+            "accuracy": model.score(rows.test, rows.test_labels),
+            "operations": mean_operations(model, rows),
+        }
     window = tomllib.loads(info["settings"])["attention"]["window"]
     return {
-        **score(rows, model.predict_proba(rows.test)),
+        **as_default,
+        **{f"whole_{key}": as_whole[key] for key in ("accuracy", "operations")},  # With no exit.
         "history": np.c_[records, history.training_loss, history.validation_accuracy].tolist(),
         "training_seconds": seconds,
         "parameters": info["parameters"],
         "weight_bytes": 4 * info["parameters"],
-        "operations": {name: counts.mean(0).tolist() for name, counts in operations.items()},
         "window_recall": window_recalls(model, rows.cost_rows(64), window) if window else {},
     }

@@ -6,7 +6,7 @@ import numpy as np
 
 from experiments.paper.page import verdicts
 from experiments.paper.page.markdown import figure, percent, table
-from experiments.paper.page.results import PAPER_RATE, Results
+from experiments.paper.page.results import PAPER_RATE, WHOLE, Results
 from experiments.paper.page.verdicts import Finding, at_least, at_most, gain, gain_finding
 from experiments.paper.plan import MAIN, TASKS
 from neuropulse import joules
@@ -32,7 +32,7 @@ def accuracy_claims(results: Results, preset: str) -> Iterator[Row]:
     lead = gain(results.values(preset, "accuracy"), results.values(RIVALS[0], "accuracy"))
     yield "1.9 points more than Transformer-IDS", ON_MAIN, gain_finding(lead, 1.9)
 
-    others = (*RIVALS, "edge+snn_only")
+    others = (*RIVALS, f"{preset}+snn_only")
     own, *losses = (results.values(m, "history")[:, -1, 1].mean() for m in (preset, *others))
     found = Finding(f"{own:.3f} against {min(losses):.3f}", own < min(losses))
     yield (
@@ -57,14 +57,14 @@ def accuracy_claims(results: Results, preset: str) -> Iterator[Row]:
 
 
 def ablation_claims(results: Results, preset: str) -> Iterator[Row]:
-    full = results.values(preset, "accuracy")
+    full = results.values(preset, "whole_accuracy")
     for part, ablation, claimed in (
         ("Attention as a whole", "snn_only", 6.9),
         ("RCCA", "no_rcca", 3.1),
         ("Sparse attention, against dense,", "dense_attention", 3.6),
         ("The adaptive threshold", "fixed_threshold", 1.8),
     ):
-        found = gain(full, results.values(f"{preset}+{ablation}", "accuracy"))
+        found = gain(full, results.values(f"{preset}+{ablation}", "whole_accuracy"))
         yield f"{part} adds {claimed} points", ON_MAIN, gain_finding(found, claimed)
     found = gain(results.values("in-parts", "hsc"), results.values("in-parts", "finetune"))
     finding = gain_finding(found, 0.5) if preset == "edge" else None
@@ -88,7 +88,9 @@ def learning_claims(results: Results, preset: str) -> Iterator[Row]:
         found = gain_finding(gain(hsc, results.values(method, "retention", TASKS)), claimed)
         yield f"HSC retains {claimed} points more than {name}", f"`{TASKS}`", if_run(found)
 
-    moved, plain = (results.values(m, "accuracy", "unsw-to-nsl") for m in (preset, "edge+snn_only"))
+    moved, plain = (
+        results.values(m, "accuracy", "unsw-to-nsl") for m in (preset, f"{preset}+snn_only")
+    )
     found = at_least(100 * moved.mean(), 84.1, percent(moved))
     yield "84.1% from UNSW-NB15 to NSL-KDD", "`unsw-to-nsl`", found
     yield "10.9 points more than SNN only there", "The same", gain_finding(gain(moved, plain), 10.9)
@@ -104,14 +106,12 @@ def energy_claims(results: Results, preset: str) -> Iterator[Row]:
             ratio = results.energy(rival, hardware) / own
             found = at_least(ratio, claimed, figure(ratio))
             yield f"{rival} takes {claimed} times its power", where, found
-    where, own = "Estimate, `45nm-int8`", results.energy(preset, "45nm-int8")
-    ratio = results.energy(f"{preset}+dense_attention", "45nm-int8") / own
+    where, own = "Estimate, `45nm-int8`, no exit", results.energy(preset + WHOLE, "45nm-int8")
+    ratio = results.energy(f"{preset}+dense_attention{WHOLE}", "45nm-int8") / own
     yield "Dense attention takes 2.26 times the power", where, at_least(ratio, 2.26, figure(ratio))
-    modules = results.modules(preset)
-    for name, module, claimed in (("The encoder", "encoder", 3), ("RCCA", "rcca", 13.5)):
-        share = 100 * float(joules(modules[module], "45nm-int8")) / own
-        found = at_most(share, claimed, f"{share:.1f}%")
-        yield f"{name} takes at most {claimed}% of it", where, found
+    modules = results.modules(preset + WHOLE)
+    share = 100 * float(joules(modules["encoder"], "45nm-int8")) / own
+    yield "The encoder takes under 3% of it", where, at_most(share, 3, f"{share:.1f}%")
     rates = [own[0] / own[1] for name, own in modules.items() if name.startswith("spiking")]
     text = " and ".join(f"{rate:.3f}" for rate in rates)
     yield (

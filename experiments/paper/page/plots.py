@@ -89,9 +89,11 @@ def ablation(results: Results) -> Figure:
     figure, axes = panels(2, sharey=True)
     for panel, problem in zip(axes, ABLATED, strict=True):
         for offset, preset in zip((-0.15, 0.15), PRESETS, strict=True):
-            full = results.values(preset, "accuracy", problem)
+            full = results.values(preset, "whole_accuracy", problem)
             changes = {
-                place + offset: gain(results.values(f"{preset}+{part}", "accuracy", problem), full)
+                place + offset: gain(
+                    results.values(f"{preset}+{part}", "whole_accuracy", problem), full
+                )
                 for place, part in enumerate(PARTS)
                 if (problem, f"{preset}+{part}") in results.runs
             }
@@ -99,7 +101,7 @@ def ablation(results: Results) -> Figure:
             means = [own.mean for own in changes.values()]
             panel.errorbar(means, list(changes), xerr=errors, fmt="o", **style(preset))
         panel.axvline(0, color="black", linewidth=0.8)
-        panel.set(title=problem, xlabel="Change in accuracy, points, with two standard errors")
+        panel.set(title=problem, xlabel="Points of accuracy, ± 2 standard errors")
     claimed = [-CLAIMED_LOSSES.get(part, np.nan) for part in PARTS]
     axes[0].plot(claimed, range(len(PARTS)), "kx", label="The paper's claim")
     axes[0].set_yticks(range(len(PARTS)), list(PARTS.values()))

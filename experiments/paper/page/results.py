@@ -12,11 +12,13 @@ from neuropulse import OPERATIONS, joules
 Values = NDArray[np.float64]  # The first axis is the seed.
 
 PAPER_RATE = 2381  # Records a second, for watts.
+WHOLE = ", no exit"  # After one of our methods: every record runs through the whole network.
 NAMES = {"paper": "NeuroPulse paper", "edge": "NeuroPulse edge", "edge+snn_only": "SNN only"}
 
 
 def name_of(method: str) -> str:
-    return NAMES.get(method, method)
+    plain = method.removesuffix(WHOLE)
+    return NAMES.get(plain, plain) + method.removeprefix(plain)
 
 
 class Results:
@@ -42,7 +44,8 @@ class Results:
 
     def modules(self, method: str) -> dict[str, Values]:
         """The operations for one record, as means over the seeds."""
-        runs = [run["operations"] for run in self.runs[MAIN, method]]
+        key = "whole_operations" if method.endswith(WHOLE) else "operations"
+        runs = [run[key] for run in self.runs[MAIN, method.removesuffix(WHOLE)]]
         return {name: np.mean([run[name] for run in runs], 0) for name in runs[0]}
 
     def count(self, method: str, kind: str) -> float:

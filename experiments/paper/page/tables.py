@@ -5,7 +5,7 @@ import numpy as np
 from experiments.continual import FIGURES
 from experiments.continual import METHODS as LEARNING_METHODS
 from experiments.paper.page.markdown import figure, percent, spread, table
-from experiments.paper.page.results import PAPER_RATE, Results, name_of
+from experiments.paper.page.results import PAPER_RATE, WHOLE, Results, name_of
 from experiments.paper.page.verdicts import gain
 from experiments.paper.plan import ABLATED, MAIN, METHODS, TASKS, TRANSFERS
 from experiments.paper.transfer import MAPPING
@@ -65,13 +65,14 @@ def ablations(results: Results) -> str:
     def change(preset: str, problem: str, ablation: str) -> str:
         if (problem, method := f"{preset}+{ablation}") not in results.runs:
             return ""
-        ablated, full = (results.values(m, "accuracy", problem) for m in (method, preset))
+        ablated, full = (results.values(m, "whole_accuracy", problem) for m in (method, preset))
         return str(gain(ablated, full)) + (", one seed" if len(ablated) == 1 else "")
 
     def power(preset: str, ablation: str) -> str:
         if (MAIN, method := f"{preset}+{ablation}") not in results.runs:
             return ""
-        return f"{results.energy(method, HARDWARE[0]) / results.energy(preset, HARDWARE[0]):.2f}"
+        ablated, full = (results.energy(m + WHOLE, HARDWARE[0]) for m in (method, preset))
+        return f"{ablated / full:.2f}"
 
     rows = [
         [name, *(change(*c, ablation) for c in columns), *(power(p, ablation) for p in PRESETS)]
@@ -105,7 +106,7 @@ def energy(results: Results) -> str:
             *(figure(1e9 * results.energy(method, hardware)) for hardware in HARDWARE),
             figure(1e3 * PAPER_RATE * results.energy(method, HARDWARE[0])),
         ]
-        for method in METHODS
+        for method in (*METHODS[:2], "edge" + WHOLE, *METHODS[2:])
     ]
     headings = [*(f"`{name}`, nJ" for name in HARDWARE), f"`{HARDWARE[0]}`, mW"]
     return table(["For one record", "Additions", "Products", *headings], rows)
@@ -113,11 +114,12 @@ def energy(results: Results) -> str:
 
 def modules(results: Results) -> str:
     def cells(preset: str, name: str) -> list[str]:
-        counts = results.modules(preset)[name]
+        counts = results.modules(preset + WHOLE)[name]
         energies = [figure(1e9 * float(joules(counts, chip))) for chip in ("45nm-int8", "loihi1")]
         return [*energies, f"{1e6 * results.latency[preset]['modules'][name]:.2f}"]
 
-    rows = [[f"`{n}`", *cells("paper", n), *cells("edge", n)] for n in results.modules("edge")]
+    names = [name for name in results.modules("edge") if name != "exits"]
+    rows = [[f"`{name}`", *cells("paper", name), *cells("edge", name)] for name in names]
     kinds = ("`45nm-int8`, nJ", "`loihi1`, nJ", "time, µs")
     return table(["Module", *(f"`{preset}`: {kind}" for preset in PRESETS for kind in kinds)], rows)
 
