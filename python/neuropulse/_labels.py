@@ -56,7 +56,7 @@ def new_labels(labels: NDArray[Any], classes: NDArray[Any], benign: object) -> N
     known = set(places_by_key(classes))
     if benign is not None:
         known.update(BENIGN_KEYS if key_of(benign) in BENIGN_KEYS else BENIGN_KEYS[:2])
-    return labels[np.array([key_of(label) not in known for label in labels], bool)]
+    return labels.compress([key_of(label) not in known for label in labels])
 
 
 def labels_of(names: Sequence[str]) -> NDArray[Any]:

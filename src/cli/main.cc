@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -39,6 +40,7 @@ int Run(int argc, char** argv) {
 }  // namespace neuropulse::cli
 
 int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_DFL);  // A wheel starts the program from Python, which ignores it.
   try {
     return neuropulse::cli::Run(argc, argv);
   } catch (const std::bad_alloc&) {

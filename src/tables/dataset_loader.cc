@@ -63,6 +63,13 @@ void SortClasses(const std::vector<std::string>& names, Dataset& data) {
   for (uint16_t& label : data.labels) label = new_id[label];
 }
 
+std::vector<ClassCount> CountClasses(const Dataset& data) {
+  std::vector<ClassCount> counts;
+  for (const std::string& name : data.schema.classes) counts.push_back({name, 0});
+  for (const uint16_t label : data.labels) ++counts[label].rows;
+  return counts;
+}
+
 void CheckClasses(const std::vector<std::string>& names, const std::string& where,
                   const std::string& benign) {
   if (names.size() == 1 && names[kBenign].empty()) Fail("{}: there are no rows of data", where);
@@ -87,14 +94,17 @@ Dataset LoadTables(const Input& input, const ColumnOptions& options, InputSummar
   std::vector<size_t> columns;
   bool first = true;
   TableSequence tables(input, progress, [&](const Table& table) {
-    const size_t label = first ? FindLabelColumn(table, input.label)
-                               : table.FindAll({data.schema.label}, "training on several files")[0];
-    if (std::exchange(first, false)) {
+    constexpr std::string_view kTraining = "training on several files";
+    size_t label = 0;
+    if (!std::exchange(first, false)) {
+      label = table.FindAll({data.schema.label}, kTraining)[0];
+    } else {
+      label = FindLabelColumn(table, input.label);
       data.schema.label = table.header().columns[label].name;
       candidates = PlanColumns(table, label, options, summary);
       for (const Candidate& c : candidates) names.push_back(summary.columns[c.position].name);
     }
-    columns = table.FindAll(names, "training on several files");
+    columns = table.FindAll(names, kTraining);
     labels.Start(table, label);
   });
   while (Table* table = tables.Next()) {
@@ -104,8 +114,7 @@ Dataset LoadTables(const Input& input, const ColumnOptions& options, InputSummar
 
   CheckClasses(labels.Names(), tables.name(), input.benign);
   SortClasses(labels.Names(), data);
-  for (const std::string& name : data.schema.classes) summary.classes.push_back({name, 0});
-  for (const uint16_t label : data.labels) ++summary.classes[label].rows;
+  summary.classes = CountClasses(data);
   for (Candidate& candidate : candidates) {
     ColumnUse& use = summary.columns[candidate.position];
     Feature feature{.name = use.name, .categories = {}};

@@ -38,6 +38,8 @@ Table* TableSequence::Next() {
     if (const std::optional<double> fraction = table_->Fraction()) {
       const double files_done = static_cast<double>(opened_ - 1) + *fraction;
       progress_({"reading", std::min(files_done / static_cast<double>(count_), 0.99), ""});
+    } else {
+      progress_({});
     }
   }
   return table_.get();

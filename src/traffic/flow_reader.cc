@@ -31,6 +31,7 @@ class FlowReader {
 
   // `report` gets the share of the file that has been read.
   void Read(const std::string& path, const std::function<void(double)>& report) {
+    report(0);
     InputFile file(path);
     if (IsCapture(file)) {
       ReadCapture(file, fragments_, meter_, warn_, [&] { report(file.Fraction().value_or(0)); });

@@ -110,7 +110,10 @@ def test_a_refused_lesson_or_a_failed_fit_leaves_the_model(fitted, known, rows):
         model.set_params(settings={"encoder.stepz": 1}).fit(known[0][["bytes"]], known[1])
     np.testing.assert_array_equal(model.predict_proba(known[0]), fitted.predict_proba(known[0]))
     assert (
-        "tunnel" in model.set_params(force=True).partial_fit(*rows("lesson", tunnel=200)).classes_
+        "tunnel"
+        in model.set_params(force=True, settings=fitted.settings)
+        .partial_fit(*rows("lesson", tunnel=200))
+        .classes_
     )
 
 

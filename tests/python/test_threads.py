@@ -17,7 +17,7 @@ ENDLESS = {"training.rounds": 10_000, "training.patience": 10_000}
 
 @pytest.mark.parametrize("name", ["fit", "predict", "detect"])
 def test_another_thread_runs_and_its_ctrl_c_ends_the_call(name, small, known, cli, tmp_path):
-    """None of these calls ends by itself, so the timer runs only if the GIL is free."""
+    """Each call would take many minutes, and the timer runs only if the GIL is free."""
     if name == "fit":
         call, arguments = small(settings=ENDLESS, n_jobs=2).fit, known
     elif name == "predict":
@@ -27,6 +27,7 @@ def test_another_thread_runs_and_its_ctrl_c_ends_the_call(name, small, known, cl
     else:
         cli("simulate", "traffic", "-o", tmp_path / "conn.log")
         call, arguments = neuropulse.detect, [[tmp_path / "conn.log"] * 100_000]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         call(*arguments)
