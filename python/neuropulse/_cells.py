@@ -41,7 +41,7 @@ def _fill(column: Any, is_categorical: bool, out: NDArray[np.float32]) -> list[s
     """Returns the column's words."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _fill_words(column.array.codes, column.array.categories, out)
-    if is_categorical:  # A long code would not fit a float.
+    if is_categorical and column.dtype.kind in "iuf":  # A long code would not fit a float.
         indices, words = pd.factorize(column)
         return _fill_words(indices, words, out)
     if column.dtype.kind == "c":
@@ -53,7 +53,7 @@ def _fill(column: Any, is_categorical: bool, out: NDArray[np.float32]) -> list[s
         out[:] = column if is_plain else column.to_numpy(np.float32, na_value=np.nan)
         return []
     values = np.asarray(column)
-    if column.dtype == object:
+    if column.dtype == object and not is_categorical:
         kind = pd.api.types.infer_dtype(values)
         # A cell that is neither text nor a number raises TypeError here.
         if kind.startswith("mixed") and not any(isinstance(cell, str) for cell in values):

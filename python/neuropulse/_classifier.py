@@ -24,6 +24,7 @@ from neuropulse._labels import (
     labels_of,
     new_labels,
     places_by_key,
+    require_benign_rows,
 )
 from neuropulse._options import (
     EngineName,
@@ -184,10 +185,7 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
         announced = [] if classes is None else [np.unique(np.asarray(classes))]
         if not self.__sklearn_is_fitted__():
             for own in announced:
-                if (benign := find_benign(own, self.benign)) is not None and own[
-                    benign
-                ] not in np.asarray(y):
-                    raise ValueError(f"the first call needs rows of the benign class {own[benign]}")
+                require_benign_rows(y, own, self.benign)
             self.fit(X, y)
             self._adopt(self._fitted, self._classes_with(announced))
             return self

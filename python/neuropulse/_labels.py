@@ -51,6 +51,13 @@ def find_benign(classes: NDArray[Any], asked: object) -> int | None:
     return places[key_of(asked)]
 
 
+def require_benign_rows(y: Any, classes: NDArray[Any], asked: object) -> None:
+    """A model's benign class is fixed when it is first trained."""
+    place = find_benign(classes, asked)
+    if place is not None and classes[place] not in np.asarray(y):
+        raise ValueError(f"the first call needs rows of the benign class {classes[place]}")
+
+
 def new_labels(labels: NDArray[Any], classes: NDArray[Any], benign: object) -> NDArray[Any]:
     """Those that are no other spelling of a known class, by the rules of `learn`."""
     known = set(places_by_key(classes))

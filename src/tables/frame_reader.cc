@@ -30,7 +30,7 @@ FrameReader::FrameReader(const DataFrame& frame) : rows_(static_cast<std::ptrdif
 std::optional<Table::Numbers> FrameReader::NumbersOf(size_t column) const {
   const Source& source = sources_[column];
   if (!source.words.empty()) return std::nullopt;
-  return Numbers{source.cells, source.stride};
+  return Numbers{source.cells, source.stride, rows_};
 }
 
 const FrameReader::Word& FrameReader::WordOf(size_t column) const {

@@ -39,6 +39,7 @@ class Table {
   struct Numbers {
     const float* first;
     std::ptrdiff_t stride;
+    std::ptrdiff_t rows;
   };
   virtual std::optional<Numbers> NumbersOf(size_t /*column*/) const { return std::nullopt; }
 

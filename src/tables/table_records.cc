@@ -103,8 +103,13 @@ bool TableRecords::Next(std::span<float> record, uint16_t& label) {
     return false;
   }
   const auto row = static_cast<std::ptrdiff_t>(rows_++);  // A frame is the only table of its input.
-  for (const auto& [feature, numbers] : in_memory_)
+  for (const auto& [feature, numbers] : in_memory_) {
+    // The CPU's own prefetching cannot follow this many columns.
+    constexpr std::ptrdiff_t kRowsAhead = 48;
+    if (row + kRowsAhead < numbers.rows)
+      __builtin_prefetch(&numbers.first[(row + kRowsAhead) * numbers.stride]);
     record[feature] = numbers.first[row * numbers.stride];
+  }
   for (const size_t feature : to_parse_) record[feature] = Value(*table, feature);
   label = labelled_ ? labels_.Read(*table) : kBenign;
   return true;

@@ -73,19 +73,20 @@ def measure(
     if keep_as:
         keep(folder, keep_as, (model, rows.test))
     info, history = model.info(), model.history_
+    chosen = tomllib.loads(info["settings"])
     records = history.index * info["training"]["records_seen"] / len(history)
     as_default = {
         **score(rows, model.predict_proba(rows.test)),
         "operations": mean_operations(model, rows),
     }
     as_whole = as_default
-    if tomllib.loads(info["settings"])["exits"]["disagreement"] > 0:
+    if chosen["exits"]["disagreement"] > 0:
         model.set_params(engine="full")
         as_whole = {
             "accuracy": model.score(rows.test, rows.test_labels),
             "operations": mean_operations(model, rows),
         }
-    window = tomllib.loads(info["settings"])["attention"]["window"]
+    window = chosen["attention"]["window"]
     return {
         **as_default,
         **{f"whole_{key}": as_whole[key] for key in ("accuracy", "operations")},  # With no exit.
