@@ -69,7 +69,7 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
     engine : "fast", "full" or "float"
         Integers with early exits, integers without, or the network as it was trained.
     n_jobs : int or None
-        Threads. None is all cores. Training depends on their number, and prediction does not.
+        Threads. None is OMP_NUM_THREADS, or all cores. Only training depends on their number.
     random_state : int, RandomState or None
 
     Attributes

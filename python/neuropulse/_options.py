@@ -45,8 +45,9 @@ def engine_of(name: str) -> _core.Engine:
 
 
 def threads_of(n_jobs: int | None) -> int:
-    if n_jobs is None:
-        return 0
+    if n_jobs is None:  # joblib sets this in its workers, so that they do not fight for the cores.
+        share = os.environ.get("OMP_NUM_THREADS", "")
+        return min(int(share), MOST_THREADS) if share.isdecimal() else 0
     if not isinstance(n_jobs, int | np.integer) or n_jobs == 0 or n_jobs > MOST_THREADS:
         raise ValueError(f"n_jobs must be None, negative, or 1 to {MOST_THREADS}, not {n_jobs!r}")
     return int(n_jobs if n_jobs > 0 else max(len(os.sched_getaffinity(0)) + 1 + n_jobs, 1))

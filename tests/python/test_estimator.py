@@ -17,7 +17,7 @@ from neuropulse import Error, ForgettingError, NeuroPulseClassifier
 pytestmark = pytest.mark.heavy
 
 
-@estimator_checks.parametrize_with_checks([NeuroPulseClassifier()])
+@estimator_checks.parametrize_with_checks([NeuroPulseClassifier(n_jobs=1)])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -145,6 +145,7 @@ def test_bad_cells_and_labels_are_named(small, fitted, known):
         small().fit(known[0], y)
 
 
+@pytest.mark.filterwarnings("ignore:the alert threshold rests")
 def test_other_names_of_known_classes_are_those_classes(fitted, known):
     X, y = known[0], known[1].replace({"normal": "BENIGN", "scan": "Scan"})
     assert fitted.evaluate(X, y)["confusion"] == fitted.evaluate(*known)["confusion"]

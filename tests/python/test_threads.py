@@ -37,3 +37,8 @@ def test_threads_can_share_a_model(fitted, known):
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(fitted.predict_proba, [known[0]] * 12))
     np.testing.assert_array_equal(results, [fitted.predict_proba(known[0])] * 12)
+
+
+def test_a_worker_of_a_search_keeps_to_its_share_of_the_cores(small, fitted, known, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    np.testing.assert_equal(small(n_jobs=None).fit(*known).weights(), fitted.weights())
