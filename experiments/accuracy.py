@@ -18,8 +18,6 @@ ENGINES = ("fast", "full", "float")
 # A key of `eval --json`, its heading, and its factor and decimals.
 FIGURES = [
     ("by_class.detection_rate", "Detection %", 100, 1),
-    ("by_class.false_alarm_rate", "False alarms %", 100, 2),
-    ("by_class.auc", "AUC", 1, 3),
     ("by_alert.detection_rate", "Attacks with an alert %", 100, 1),
     ("by_alert.false_alarm_rate", "False alerts %", 100, 2),
     ("by_alert.auc", "AUC of the score", 1, 3),

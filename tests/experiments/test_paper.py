@@ -13,21 +13,30 @@ import pytest
 from experiments.paper import transfer
 from experiments.paper.measure.ours import recall
 from experiments.paper.measure.problem import Problem, score
+from experiments.paper.page.results import Results
 from experiments.paper.page.verdicts import gain, gain_finding
 from experiments.program import ROOT
 
 
 @pytest.mark.parametrize(
-    ("with_it", "without", "held"),
+    ("with_it", "without", "verdict"),
     [
-        ([0.82, 0.83, 0.84], [0.77, 0.78, 0.79], True),
-        ([0.800, 0.801, 0.802], [0.800, 0.801, 0.802], False),
-        ([0.78, 0.81, 0.84], [0.78], None),
-        ([0.9], [0.1], None),
+        ([0.82, 0.83, 0.84], [0.77, 0.78, 0.79], "held"),
+        ([0.80, 0.81, 0.82], [0.77, 0.78, 0.79], "in part"),
+        ([0.800, 0.801, 0.802], [0.800, 0.801, 0.802], "no"),
+        ([0.78, 0.81, 0.84], [0.78], "open"),
+        ([0.9], [0.1], "open"),
     ],
 )
-def test_a_gain_is_judged_with_the_spread_of_its_seeds(with_it, without, held):
-    assert gain_finding(gain(np.array(with_it), np.array(without)), 4).held is held
+def test_a_gain_is_judged_with_the_spread_of_its_seeds(with_it, without, verdict):
+    assert gain_finding(gain(np.array(with_it), np.array(without)), 4).verdict == verdict
+
+
+def test_seeds_may_stop_after_different_rounds():
+    histories = {1: [[10, 0.5, 0.9]], 2: [[10, 0.5, 0.9], [20, 0.1, 0.9]]}
+    entries = {f"nsl-official/edge/{s}": {"result": {"history": h}} for s, h in histories.items()}
+    entries |= {f"timing/{name}/1": {"result": {}} for name in ("latency", "scaling")}
+    assert Results(entries).final_loss("edge") == pytest.approx(0.3)
 
 
 def test_scores_match_a_case_worked_out_on_paper():

@@ -7,7 +7,7 @@ import numpy as np
 from experiments.paper.page import verdicts
 from experiments.paper.page.markdown import figure, percent, table
 from experiments.paper.page.results import PAPER_RATE, WHOLE, Results
-from experiments.paper.page.verdicts import Finding, at_least, at_most, gain, gain_finding
+from experiments.paper.page.verdicts import Finding, at_least, at_most, gain, gain_finding, whether
 from experiments.paper.plan import MAIN, TASKS
 from neuropulse import joules
 
@@ -33,8 +33,8 @@ def accuracy_claims(results: Results, preset: str) -> Iterator[Row]:
     yield "1.9 points more than Transformer-IDS", ON_MAIN, gain_finding(lead, 1.9)
 
     others = (*RIVALS, f"{preset}+snn_only")
-    own, *losses = (results.values(m, "history")[:, -1, 1].mean() for m in (preset, *others))
-    found = Finding(f"{own:.3f} against {min(losses):.3f}", own < min(losses))
+    own, *losses = (results.final_loss(method) for method in (preset, *others))
+    found = whether(own < min(losses), f"{own:.4f} against {min(losses):.4f}")
     yield (
         "The lowest final training loss, of four with Transformer-IDS, CNN-BiLSTM and SNN only",
         ON_MAIN,
@@ -42,7 +42,7 @@ def accuracy_claims(results: Results, preset: str) -> Iterator[Row]:
     )
     auc, *aucs = (results.mean(method, "macro_auc") for method in (preset, *others))
     yield "AUC 0.987", f"{ON_MAIN}, mean over classes", at_least(auc, 0.987, f"{auc:.3f}")
-    found = Finding(f"against {max(aucs):.3f}", auc > max(aucs))
+    found = whether(auc > max(aucs), f"{auc:.3f} against {max(aucs):.3f}")
     yield "The highest AUC of the four", "The same", found
 
     classes = results.classes()
@@ -52,7 +52,7 @@ def accuracy_claims(results: Results, preset: str) -> Iterator[Row]:
     f1, *rest = (results.mean(method, "f1") for method in (preset, *others))
     u2r, wins = f1[classes.index("u2r")], int(np.sum(f1 >= np.max(rest, 0)))
     yield "F1 0.885 for `u2r`", ON_MAIN, at_least(u2r, 0.885, f"{u2r:.3f}")
-    found = Finding(f"in {wins} of {len(f1)}", wins == len(f1))
+    found = whether(wins == len(f1), f"in {wins} of {len(f1)}")
     yield "The highest F1 of the four in every class", ON_MAIN, found
 
 
@@ -104,20 +104,24 @@ def energy_claims(results: Results, preset: str) -> Iterator[Row]:
         yield f"0.23 mW at {PAPER_RATE:,} records/s", where, found
         for rival, claimed in zip(RIVALS, (12.1, 13.6), strict=True):
             ratio = results.energy(rival, hardware) / own
-            found = at_least(ratio, claimed, figure(ratio))
+            found = at_least(ratio, claimed, f"{figure(ratio)} times")
             yield f"{rival} takes {claimed} times its power", where, found
     where, own = "Estimate, `45nm-int8`, no exit", results.energy(preset + WHOLE, "45nm-int8")
     ratio = results.energy(f"{preset}+dense_attention{WHOLE}", "45nm-int8") / own
-    yield "Dense attention takes 2.26 times the power", where, at_least(ratio, 2.26, figure(ratio))
+    yield (
+        "Dense attention takes 2.26 times the power",
+        where,
+        at_least(ratio, 2.26, f"{figure(ratio)} times"),
+    )
     modules = results.modules(preset + WHOLE)
     share = 100 * float(joules(modules["encoder"], "45nm-int8")) / own
-    yield "The encoder takes under 3% of it", where, at_most(share, 3, f"{share:.1f}%")
+    yield "The encoder takes under 3% of it", where, at_most(share, 3, f"{figure(share)}%")
     rates = [own[0] / own[1] for name, own in modules.items() if name.startswith("spiking")]
     text = " and ".join(f"{rate:.3f}" for rate in rates)
     yield (
         "Firing rates of 0.05 to 0.15",
         ON_MAIN,
-        Finding(text, all(0.05 <= r <= 0.15 for r in rates)),
+        whether(all(0.05 <= r <= 0.15 for r in rates), text),
     )
 
 
@@ -132,7 +136,7 @@ def cost_claims(results: Results, preset: str) -> Iterator[Row]:
     yield "0.42 ms a record, on a neuromorphic chip", "One CPU core", found
     for rival, claimed in zip(RIVALS, (5.1, 4.4), strict=True):
         ratio = results.latency[rival]["batch"] / results.latency[preset]["batch"]
-        found = at_least(ratio, claimed, figure(ratio))
+        found = at_least(ratio, claimed, f"{figure(ratio)} times")
         yield f"{rival} takes {claimed} times as long", "One CPU core, in batches", found
     power = results.exponent("windowed")
     scaling = at_most(power, 1.5, f"N^{power:.2f}") if preset == "paper" else None

@@ -23,7 +23,7 @@ def name_of(method: str) -> str:
 
 class Results:
     def __init__(self, entries: dict[str, dict[str, Any]]) -> None:
-        self.job_seconds = sum(entry["seconds"] for entry in entries.values())
+
         self.runs: dict[tuple[str, str], list[Any]] = defaultdict(list)
         for name, entry in entries.items():
             problem, method, _ = name.split("/")
@@ -38,6 +38,10 @@ class Results:
 
     def mean(self, method: str, key: str, problem: str = MAIN) -> Any:
         return self.values(method, key, problem).mean(0)
+
+    def final_loss(self, method: str) -> float:
+        """Runs may stop after different rounds."""
+        return float(np.mean([run["history"][-1][1] for run in self.runs[MAIN, method]]))
 
     def classes(self, problem: str = MAIN) -> list[str]:
         return list(self.runs[problem, "edge"][0]["classes"])

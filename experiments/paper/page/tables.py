@@ -47,7 +47,7 @@ def comparison(results: Results, problem: str) -> str:
                 percent(own["binary_accuracy"]),
                 percent(own["false_alarms"]),
                 spread(own["auc"], 3),
-                f"{results.mean(method, 'training_seconds', problem):.0f}",
+                f"{results.mean(method, 'training_seconds', problem):.1f}",
             ]
         )
     headings = ["Seeds", "Accuracy %", "Macro-F1", "Binary accuracy %", "False alarms %", "AUC"]

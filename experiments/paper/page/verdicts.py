@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from experiments.paper.page.results import Values
 
@@ -9,7 +10,7 @@ from experiments.paper.page.results import Values
 @dataclass(frozen=True)
 class Finding:
     text: str
-    held: bool | None  # None if the spread between seeds leaves it open.
+    verdict: Literal["held", "in part", "open", "no"]
 
 
 @dataclass(frozen=True)
@@ -31,22 +32,23 @@ def gain(with_it: Values, without: Values) -> Gain:
 
 
 def gain_finding(found: Gain, claimed: float) -> Finding:
-    """A gain holds if it is half the claimed one, and two standard errors over nothing."""
+    """It is open where the spread between seeds allows both nothing and half of the claim."""
     if found.mean >= claimed / 2 and found.mean > 2 * found.error:
-        return Finding(str(found), True)
-    return Finding(str(found), False if found.mean + 2 * found.error < claimed / 2 else None)
+        return Finding(str(found), "held" if found.mean >= 0.99 * claimed else "in part")
+    return Finding(str(found), "no" if found.mean + 2 * found.error < claimed / 2 else "open")
+
+
+def whether(is_so: bool, text: str) -> Finding:
+    return Finding(text, "held" if is_so else "no")
 
 
 def at_least(value: float, claimed: float, text: str) -> Finding:
-    return Finding(text, value >= 0.99 * claimed)
+    return whether(value >= 0.99 * claimed, text)
 
 
 def at_most(value: float, claimed: float, text: str) -> Finding:
-    return Finding(text, value <= 1.01 * claimed)
+    return whether(value <= 1.01 * claimed, text)
 
 
 def cell(finding: Finding | None) -> str:
-    if finding is None:
-        return ""
-    word = "open" if finding.held is None else "held" if finding.held else "no"
-    return f"**{word}**: {finding.text}"
+    return "" if finding is None else f"**{finding.verdict}**: {finding.text}"

@@ -26,7 +26,6 @@ def write_page(results: Results, budget: plan.Budget, page: Path) -> None:
         "figures": quote(figures.name),
         "claims": claims.claims_table(results),
         "processor": results.latency["processor"],
-        "core_hours": f"{results.job_seconds / 3600:.1f}",
         "paper_records": f"{paper['training.rounds'] * paper['training.round_records']:,}",
         "transfer_rows": f"{results.mean('edge', 'rows', plan.TRANSFERS[0])[0]:,.0f}",
         **{make.__name__: make(results) for make in tables.TABLES},
