@@ -5,8 +5,6 @@ from typing import Any
 import lightgbm
 import xgboost
 
-TREES = ("XGBoost", "LightGBM")
-
 
 def make(name: str) -> Any:
     """Neither draws anything at random, so one run stands for all seeds."""

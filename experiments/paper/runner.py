@@ -5,7 +5,6 @@ import json
 import multiprocessing
 import os
 import sys
-import time
 import traceback
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
@@ -27,11 +26,10 @@ def run_one(folder: Path, prints: dict[str, str], job: Job) -> tuple[str, str | 
     """Returns the job's name, and the failure if there was one."""
     try:
         module = importlib.import_module(f"experiments.paper.measure.{job.module}")
-        start = time.monotonic()
         result = module.measure(folder, **job.arguments)
     except Exception:
         return job.name, traceback.format_exc()
-    entry = {"fingerprint": prints[job.name], "seconds": time.monotonic() - start, "result": result}
+    entry = {"fingerprint": prints[job.name], "result": result}
     path = path_of(folder, job)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.with_suffix(".new").write_text(json.dumps(entry))

@@ -14,10 +14,6 @@
 namespace neuropulse {
 namespace {
 
-std::string NumberCell(double key, const std::string& text) {
-  return fmt::format(R"(<td class="number" data-key="{}">{})", key, text);
-}
-
 std::string ShareCell(std::optional<double> share) {
   return NumberCell(share.value_or(-1), Percent(share));
 }
@@ -25,22 +21,6 @@ std::string CountCell(double count) { return NumberCell(count, Count(std::llroun
 
 std::string BarCell(double share) {
   return fmt::format(R"(<td class="bar scan"><div style="width: {:.1f}%"></div>)", 100 * share);
-}
-
-// The first heading is over names, and the others over numbers. An empty one is over bars.
-std::string SortableTable(std::string_view id, const std::vector<std::string>& headings,
-                          const std::string& rows) {
-  std::string html =
-      fmt::format(R"(<div class="wide"><table class="sortable" id="{}"><thead><tr>)", id);
-  for (const std::string& heading : headings) {
-    html += &heading == headings.data() ? "<th>" : R"(<th class="number">)";
-    if (!heading.empty()) html += "<button>" + Html(heading) + "</button>";
-  }
-  return html + "<tbody>\n" + rows + "</table></div>\n";
-}
-
-std::string Note(std::string_view text) {
-  return fmt::format("<p class=\"soft\">{}</p>\n", Html(text));
 }
 
 std::string ConfusionPart(const Evaluation& evaluation) {
@@ -72,7 +52,7 @@ std::string RocPart(const Evaluation& evaluation) {
   };
   const std::string html =
       "<h2>Attack or benign</h2>\n" +
-      SortableTable("binary", {"Flagged", "Accuracy", "Attacks detected", "False alarms", "AUC"},
+      SortableTable("binary", 1, {"Flagged", "Accuracy", "Attacks detected", "False alarms", "AUC"},
                     row("by class", "scan", evaluation.by_class) +
                         row("by alert", "flood", evaluation.by_alert));
   if (evaluation.by_class.roc.empty())
@@ -96,7 +76,7 @@ std::string ClassPart(const Evaluation& evaluation) {
             NumberCell(c.f1, fmt::format("{:.3f}", c.f1)) + BarCell(c.f1) + '\n';
   }
   return "<h2>Classes</h2>\n" +
-         SortableTable("classes", {"Class", "Rows", "Alerts", "Precision", "Recall", "F1", ""},
+         SortableTable("classes", 1, {"Class", "Rows", "Alerts", "Precision", "Recall", "F1", ""},
                        rows);
 }
 
@@ -116,7 +96,7 @@ std::string FiringPart(const Workload& workload) {
     note += fmt::format(" {} of the records left after {}.",
                         Percent(static_cast<double>(left) / records), Counted(steps, "step"));
   return "<h2>Firing rates</h2>\n" +
-         SortableTable("rates", {"Layer", "Spikes", "Neuron updates", "Rate", ""}, rows) +
+         SortableTable("rates", 1, {"Layer", "Spikes", "Neuron updates", "Rate", ""}, rows) +
          Note(note);
 }
 
@@ -142,7 +122,7 @@ std::string EnergyPart(const Workload& workload, const EnergyOptions& energy) {
   for (const auto& [name, total] : workload.modules)
     rows += row(name, total / static_cast<double>(workload.records));
   return "<h2>Estimated energy</h2>\n" +
-         SortableTable("energy", headings,
+         SortableTable("energy", 1, headings,
                        rows + "<tfoot>" + row("All", workload.PerRecord()) + power) +
          notes;
 }

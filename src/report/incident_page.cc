@@ -14,28 +14,22 @@ namespace {
 constexpr size_t kMostRasters = 500;
 
 std::string Row(const Incident& incident, size_t number) {
-  const auto number_cell = [](auto key, const std::string& text) {
-    return fmt::format(R"(<td class="number" data-key="{}">{})", key, text);
-  };
   return fmt::format(
              R"(<tr class="{1}"><td><a href="#incident-{0}">{0}</a><td><a class="name" href="#incident-{0}">{2}</a><td>{3}<td>{4}<td data-key="{5}">{6})",
              number, HueOf(incident), Html(incident.class_name), PartyText(incident.suspect),
              PartyText(incident.target), incident.first.count(), TimeText(incident.first)) +
-         number_cell((incident.last - incident.first).count(),
-                     SpanText(incident.last - incident.first)) +
-         number_cell(incident.flows, Count(incident.flows)) +
-         number_cell(incident.confidence, ConfidenceText(incident)) + '\n';
+         NumberCell((incident.last - incident.first).count(),
+                    SpanText(incident.last - incident.first)) +
+         NumberCell(incident.flows, Count(incident.flows)) +
+         NumberCell(incident.confidence, ConfidenceText(incident)) + '\n';
 }
 
 std::string IncidentTable(const std::vector<Incident>& incidents) {
-  std::string html = R"(<div class="wide"><table class="sortable" id="incidents"><thead><tr>)";
-  for (const char* name : {"#", "Class", "Suspect", "Target", "First seen"})
-    html += fmt::format("<th><button>{}</button>", name);
-  for (const char* name : {"Lasted", "Flows", "Confidence"})
-    html += fmt::format(R"(<th class="number"><button>{}</button>)", name);
-  html += "<tbody>\n";
-  for (size_t i = 0; i < incidents.size(); ++i) html += Row(incidents[i], i + 1);
-  return html + "</table></div>\n";
+  std::string rows;
+  for (size_t i = 0; i < incidents.size(); ++i) rows += Row(incidents[i], i + 1);
+  return SortableTable(
+      "incidents", 5,
+      {"#", "Class", "Suspect", "Target", "First seen", "Lasted", "Flows", "Confidence"}, rows);
 }
 
 std::string Samples(const std::vector<Flow>& flows) {

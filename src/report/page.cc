@@ -79,6 +79,21 @@ std::string Html(std::string_view text) {
   return safe;
 }
 
+std::string Note(std::string_view text) {
+  return fmt::format("<p class=\"soft\">{}</p>\n", Html(text));
+}
+
+std::string SortableTable(std::string_view id, size_t left,
+                          const std::vector<std::string>& headings, const std::string& rows) {
+  std::string html =
+      fmt::format(R"(<div class="wide"><table class="sortable" id="{}"><thead><tr>)", id);
+  for (size_t i = 0; i < headings.size(); ++i) {
+    html += i < left ? "<th>" : R"(<th class="number">)";
+    if (!headings[i].empty()) html += "<button>" + Html(headings[i]) + "</button>";
+  }
+  return html + "<tbody>\n" + rows + "</table></div>\n";
+}
+
 std::string FileLine(const std::vector<std::string>& files) {
   constexpr size_t kMostNames = 5;
   std::vector<std::string> names;
@@ -89,7 +104,7 @@ std::string FileLine(const std::vector<std::string>& files) {
                                     : (path.has_filename() ? path : path.parent_path()).filename());
   }
   if (files.size() > kMostNames) names.push_back(fmt::format("{} more", files.size() - kMostNames));
-  return fmt::format("<p class=\"soft\">{}</p>\n", Html(fmt::format("{}", fmt::join(names, ", "))));
+  return Note(fmt::format("{}", fmt::join(names, ", ")));
 }
 
 std::string Page(std::string_view title, std::string_view body) {

@@ -25,10 +25,9 @@ def accuracy_claims(results: Results, preset: str) -> Iterator[Row]:
             name = "NSL-KDD" if problem.startswith("nsl") else "UNSW-NB15"
             found = at_least(100 * values.mean(), claimed, percent(values))
             yield f"{claimed}% accuracy on {name}", f"`{problem}`", found
-    if "unsw-grouped" in results.problems:
-        binary = results.values(preset, "binary_accuracy", "unsw-grouped")
-        found = at_least(100 * binary.mean(), 93.8, percent(binary))
-        yield "The same, if its task is attack or benign", "`unsw-grouped`", found
+    binary = results.values(preset, "binary_accuracy", "unsw-grouped")
+    found = at_least(100 * binary.mean(), 93.8, percent(binary))
+    yield "The same, if its task is attack or benign", "`unsw-grouped`", found
     lead = gain(results.values(preset, "accuracy"), results.values(RIVALS[0], "accuracy"))
     yield "1.9 points more than Transformer-IDS", ON_MAIN, gain_finding(lead, 1.9)
 

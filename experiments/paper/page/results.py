@@ -1,6 +1,5 @@
 """The stored results, by protocol and method."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -23,12 +22,10 @@ def name_of(method: str) -> str:
 
 class Results:
     def __init__(self, entries: dict[str, dict[str, Any]]) -> None:
-
-        self.runs: dict[tuple[str, str], list[Any]] = defaultdict(list)
+        self.runs: dict[tuple[str, str], list[Any]] = {}
         for name, entry in entries.items():
             problem, method, _ = name.split("/")
-            self.runs[problem, method].append(entry["result"])
-        self.runs = dict(self.runs)
+            self.runs.setdefault((problem, method), []).append(entry["result"])
         self.problems = list(dict.fromkeys(p for p, method in self.runs if method == "edge"))
         (self.latency,) = self.runs["timing", "latency"]
         (self.scaling,) = self.runs["timing", "scaling"]
