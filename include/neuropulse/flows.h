@@ -27,6 +27,16 @@ struct Address {
   auto operator<=>(const Address&) const = default;
 };
 
+struct Subnet {
+  Address address;
+  size_t bits = 0;  // Of all 128.
+
+  // 10.0.0.0/8, one address, or * for all. Throws Error, starting with `where`, for other text.
+  static Subnet Parse(std::string_view text, const std::string& where);
+
+  bool Holds(const Address& other) const;
+};
+
 // Zeek's `conn_state`.
 enum class FlowState : uint8_t {
   kS0,

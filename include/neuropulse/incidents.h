@@ -33,6 +33,7 @@ struct Raster {
 };
 
 struct Incident {
+  uint64_t id = 0;  // 51 bits. Any run that finds the incident gives it the same.
   std::string class_name;
   Party suspect;
   Party target;
@@ -71,20 +72,12 @@ class AllowList {
   bool Allows(const Address& source, std::string_view class_name, const Address& target) const;
 
  private:
-  struct Network {
-    Address address;
-    size_t bits = 0;
-
-    bool Holds(const Address& other) const;
-  };
   struct Rule {
-    Network source;
+    Subnet source;
     std::string class_name;
-    Network target;
+    Subnet target;
     std::string where;
   };
-
-  static Network ParseNetwork(std::string_view text, const std::string& where);
 
   std::vector<Rule> rules_;
 };

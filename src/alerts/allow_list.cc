@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <iomanip>
 #include <sstream>
 
@@ -9,28 +8,6 @@
 #include "neuropulse/incidents.h"
 
 namespace neuropulse {
-
-bool AllowList::Network::Holds(const Address& other) const {
-  const size_t whole = bits / 8;
-  return std::equal(address.bytes.begin(), address.bytes.begin() + whole, other.bytes.begin()) &&
-         (bits % 8 == 0 || (address.bytes[whole] ^ other.bytes[whole]) >> (8 - bits % 8) == 0);
-}
-
-AllowList::Network AllowList::ParseNetwork(std::string_view text, const std::string& where) {
-  if (text == "*") return {};
-  const size_t slash = text.find('/');
-  const std::optional<Address> address = Address::Parse(text.substr(0, slash));
-  const size_t width = text.find(':') == std::string_view::npos ? 32 : 128;
-  size_t bits = width;
-  bool is_whole = true;
-  if (slash != std::string_view::npos) {
-    const auto [end, error] = std::from_chars(text.begin() + slash + 1, text.end(), bits);
-    is_whole = error == std::errc() && end == text.end();
-  }
-  if (!address || !is_whole || bits > width)
-    Fail("{}: {} is not an address, or a network such as 10.0.0.0/8", where, Quoted(text));
-  return {*address, 128 - width + bits};
-}
 
 void AllowList::Add(std::string_view rule, const std::string& where) {
   constexpr size_t kMostRules = 10'000;
@@ -42,7 +19,8 @@ void AllowList::Add(std::string_view rule, const std::string& where) {
   if (words.empty() || words.size() > 3)
     Fail("{}: a rule is SOURCE [CLASS [TARGET]], not {}", where, Quoted(rule));
   words.resize(3, "*");
-  rules_.push_back({ParseNetwork(words[0], where), words[1], ParseNetwork(words[2], where), where});
+  rules_.push_back(
+      {Subnet::Parse(words[0], where), words[1], Subnet::Parse(words[2], where), where});
 }
 
 void AllowList::Load(const std::string& path) {

@@ -73,7 +73,6 @@ void Case::Add(const Look& look, std::span<const float> record, const Verdict& v
   suspects_.Add(look.source().address, Scatter(look.source().address));
   targets_.Add(look.target().address, Scatter(look.target().address));
   services_.Add(contact.service, Random(contact.service).Next() >> 32);
-  class_id_ = verdict.class_id;
   ++alerts_;
 
   // If it can, the flow that is explained runs between the hosts that lead.
@@ -97,8 +96,8 @@ Microseconds Case::DistanceTo(Microseconds time) const {
 
 Incident Case::Summary() const {
   Incident incident = totals_;
-  incident.suspect = {totals_.samples[0].originator.address, std::min(suspects_.count(), alerts_),
-                      suspects_.first()};
+  incident.id = identity_.id();
+  incident.suspect = {suspect(), std::min(suspects_.count(), alerts_), suspects_.first()};
   incident.target = {totals_.samples[0].responder.address, std::min(targets_.count(), alerts_),
                      targets_.first()};
   incident.protocol = services_.leader() >> 16;

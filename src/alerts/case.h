@@ -1,9 +1,11 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "alerts/census.h"
+#include "alerts/identity.h"
 #include "neuropulse/incidents.h"
 #include "traffic/look.h"
 
@@ -14,23 +16,39 @@ class Case {
  public:
   void Add(const Look& look, std::span<const float> record, const Verdict& verdict);
 
+  // Makes it an incident.
+  void Name(const std::string& class_name, const Identity& identity) {
+    totals_.class_name = class_name;
+    identity_ = identity;
+  }
+
   size_t alerts() const { return alerts_; }
-  uint16_t class_id() const { return class_id_; }
+  const std::string& class_name() const { return totals_.class_name; }
+  const Identity& identity() const { return identity_; }
+  const Address& suspect() const { return totals_.samples[0].originator.address; }
+  Microseconds last() const { return totals_.last; }
   // How long before or after all of its alerts `time` lies.
   Microseconds DistanceTo(Microseconds time) const;
   bool MayTarget(const Address& host) const;
   // The record of a late alert with a high score, which shows the attack at its clearest.
   std::span<const float> record() const { return record_; }
 
-  // Without what needs the model: the class's name, the reasons and the spikes.
+  // Without what needs the model: the reasons and the spikes.
   Incident Summary() const;
+
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(totals_.class_name, totals_.first, totals_.last, totals_.flows, totals_.failed_flows,
+            totals_.score, totals_.samples, identity_, alerts_, probabilities_, packets_, ip_bytes_,
+            recent_score_, suspects_, targets_, services_, long_flows_, record_);
+  }
 
  private:
   bool IsNewFlow(const Look& look);
   void Sample(const Look& look, bool is_best);
 
   Incident totals_;
-  uint16_t class_id_ = 0;
+  Identity identity_;
   size_t alerts_ = 0;
   double probabilities_ = 0;
   double packets_ = 0;

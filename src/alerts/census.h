@@ -34,6 +34,11 @@ class Sketch {
     return std::max<size_t>(kExactCount, std::llround((kExactCount - 1) * 0x1p32 / lowest_.back()));
   }
 
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(lowest_);
+  }
+
  private:
   std::vector<uint32_t> lowest_;  // Rising.
 };
@@ -53,6 +58,11 @@ class Census {
   const std::vector<Value>& first() const { return first_; }
   size_t count() const { return sketch_.count(); }
   bool MayHave(uint32_t hash) const { return sketch_.MayHave(hash); }
+
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(leader_, lead_, first_, sketch_);
+  }
 
  private:
   Value leader_{};

@@ -37,10 +37,13 @@ inline const KnownClass* FindKnownClass(std::string_view name) {
   return nullptr;
 }
 
+// An alert whose most probable class is benign.
+inline constexpr std::string_view kUnknownClass = "unknown";
+
 // What an alert of each class is called.
 inline std::vector<std::string> AlertNames(const Schema& schema) {
   std::vector<std::string> names = schema.classes;
-  names[kBenign] = "unknown";
+  names[kBenign] = kUnknownClass;
   return names;
 }
 

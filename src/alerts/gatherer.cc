@@ -1,7 +1,7 @@
 #include "alerts/gatherer.h"
 
 #include <algorithm>
-#include <map>
+
 #include <utility>
 
 #include "alerts/classes.h"
@@ -26,7 +26,7 @@ bool IsEchoOf(const Summed& smaller, const Summed& larger) {
   if (!larger.gathered->MayTarget(minor.target.address)) return false;
   const bool same_port = minor.ports == 1 && major.ports == 1 && minor.port == major.port &&
                          minor.protocol == major.protocol;
-  if (same_port || smaller.gathered->class_id() == kBenign) {
+  if (same_port || minor.class_name == kUnknownClass) {
     return minor.first <= major.last + kSlack && minor.last >= major.first - kSlack;
   }
   return minor.ports > 1 && major.ports > 1 && minor.first >= major.first - kNoSlack &&
@@ -35,45 +35,72 @@ bool IsEchoOf(const Summed& smaller, const Summed& larger) {
 
 }  // namespace
 
-Gatherer::Gatherer(std::span<const std::string> classes) : entries_(kMostHosts) {
+Gatherer::Gatherer(std::span<const std::string> classes, std::string_view sensor)
+    : sensor_(StableHash(sensor)), entries_(kMostHosts) {
+  SetClasses(classes);
+}
+
+void Gatherer::SetClasses(std::span<const std::string> classes) {
+  classes_.clear();
   for (const std::string& name : classes) {
-    sides_.push_back(FindKnownClass(name) == nullptr ? Side::kEither
-                     : name == "flood"               ? Side::kTarget
-                                                     : Side::kSuspect);
+    const Side side = FindKnownClass(name) == nullptr ? Side::kEither
+                      : name == "flood"               ? Side::kTarget
+                                                      : Side::kSuspect;
+    classes_.push_back({name, side, StableHash(name)});
   }
 }
 
-void Gatherer::Add(const Look& look, std::span<const float> record, const Verdict& verdict) {
-  const Side side = sides_[verdict.class_id];
+Case& Gatherer::CaseOf(Entry& entry) {
+  const auto found = incidents_.find(entry.incident);
+  return found != incidents_.end() ? found->second : entry.waiting;
+}
+
+std::optional<Gatherer::Serial> Gatherer::Add(const Look& look, std::span<const float> record,
+                                              const Verdict& verdict) {
+  const auto& [name, side, class_hash] = classes_[verdict.class_id];
   const bool by_target = side == Side::kTarget || (side == Side::kEither && IsOneOfMany(record));
-  const uint64_t key = hash_(by_target ? WordsOf({}, look.target().address, verdict.class_id)
-                                       : WordsOf(look.source().address, {}, verdict.class_id));
-  const auto case_of = [&](auto& entry) -> auto& {
-    return entry.incident == kNotOpen ? entry.waiting : std::as_const(incidents_)[entry.incident];
+  const SeededHash::Words subject = by_target ? WordsOf({}, look.target().address, class_hash)
+                                              : WordsOf(look.source().address, {}, class_hash);
+  const auto is_over = [&](Entry& entry) {
+    return CaseOf(entry).DistanceTo(look.time()) > kSilenceToClose;
   };
-  Entry& entry = entries_.At(key, [&](const Entry& other) {
-    return case_of(other).DistanceTo(look.time()) > kSilenceToClose
-               ? 0
-               : static_cast<double>(case_of(other).alerts());
+  Entry& entry = entries_.At(hash_(subject), [&](Entry& other) {
+    return is_over(other) ? 0 : static_cast<double>(CaseOf(other).alerts());
   });
-  if (case_of(std::as_const(entry)).DistanceTo(look.time()) > kSilenceToClose) entry = {};
-  if (entry.incident != kNotOpen) return incidents_[entry.incident].Add(look, record, verdict);
-  if (incidents_.size() == kMostIncidents) {
+  if (is_over(entry)) entry = {};
+  Case& gathered = CaseOf(entry);
+  const bool is_open = &gathered != &entry.waiting;
+  if (!is_open && incidents_.size() == kMostIncidents) {
     ++shed_;
-    return;
+    return std::nullopt;
   }
-  entry.waiting.Add(look, record, verdict);
-  if (entry.waiting.alerts() < kAlertsToOpen) return;
-  entry.incident = incidents_.size();
-  incidents_.push_back(std::exchange(entry.waiting, {}));
+  gathered.Add(look, record, verdict);
+  if (is_open) return entry.incident;
+  if (gathered.alerts() < kAlertsToOpen) return std::nullopt;
+  Random identity(sensor_);
+  for (const uint64_t word : subject) identity.Mix(word);
+  gathered.Name(name, {identity.Next(), look.time() / std::chrono::hours(1)});
+  entry.incident = ++opened_;
+  incidents_.emplace(opened_, std::exchange(entry.waiting, {}));
+  return opened_;
+}
+
+bool Gatherer::IsEcho(const Case& incident) const {
+  return std::ranges::any_of(incidents_, [&](const auto& other) {
+    const Case& larger = other.second;
+    return larger.alerts() > incident.alerts() && larger.suspect() == incident.suspect() &&
+           IsEchoOf({&incident, incident.Summary()}, {&larger, larger.Summary()});
+  });
 }
 
 std::vector<Case> Gatherer::Finish() {
-  std::ranges::stable_sort(incidents_, std::greater(), &Case::alerts);
+  std::vector<Case*> by_size;
+  for (auto& [serial, incident] : incidents_) by_size.push_back(&incident);
+  std::ranges::stable_sort(by_size, std::greater(), &Case::alerts);
   std::map<Address, std::vector<Summed>> by_suspect;
   std::vector<std::pair<Microseconds, size_t>> kept;
-  for (size_t i = 0; i < incidents_.size(); ++i) {
-    Summed one{&incidents_[i], incidents_[i].Summary()};
+  for (size_t i = 0; i < by_size.size(); ++i) {
+    Summed one{by_size[i], by_size[i]->Summary()};
     std::vector<Summed>& larger = by_suspect[one.summary.suspect.address];
     if (std::ranges::any_of(larger, [&](const Summed& major) { return IsEchoOf(one, major); }))
       continue;
@@ -82,7 +109,7 @@ std::vector<Case> Gatherer::Finish() {
   }
   std::ranges::sort(kept);
   std::vector<Case> cases;
-  for (const auto& [first, i] : kept) cases.push_back(std::move(incidents_[i]));
+  for (const auto& [first, i] : kept) cases.push_back(std::move(*by_size[i]));
   return cases;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,31 +20,61 @@ class Gatherer {
   static constexpr Microseconds kSilenceToClose = std::chrono::hours(1);
   static constexpr size_t kMostIncidents = 10'000;
 
-  explicit Gatherer(std::span<const std::string> classes);
+  using Serial = uint64_t;  // Counts the incidents as they open.
 
-  // For an alert.
-  void Add(const Look& look, std::span<const float> record, const Verdict& verdict);
+  // `classes` are as AlertNames gives them. The sensor's name goes into the ids.
+  explicit Gatherer(std::span<const std::string> classes, std::string_view sensor = "");
 
-  // The cases that are incidents, by their first time. Call it once.
+  // For the alerts of another model. Incidents go on under the names of their classes.
+  void SetClasses(std::span<const std::string> classes);
+
+  // For an alert. Returns the incident that it opened or joined.
+  std::optional<Serial> Add(const Look& look, std::span<const float> record,
+                            const Verdict& verdict);
+
+  std::map<Serial, Case>& incidents() { return incidents_; }
+  const std::map<Serial, Case>& incidents() const { return incidents_; }
+  // Whether it is part of a larger incident.
+  bool IsEcho(const Case& incident) const;
+
+  // The incidents that are no echoes, by their first time. Call it once.
   std::vector<Case> Finish();
 
   // Alerts that found no room.
   size_t shed() const { return shed_; }
 
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(hash_, entries_, incidents_, opened_);
+  }
+
  private:
-  static constexpr size_t kNotOpen = SIZE_MAX;
+  enum class Side : uint8_t { kSuspect, kTarget, kEither };
+
+  struct Class {
+    std::string name;
+    Side side;  // By which it is gathered.
+    uint64_t hash;
+  };
 
   struct Entry {
     Case waiting;
-    size_t incident = kNotOpen;
+    Serial incident = 0;
+
+    template <typename Archive>
+    void Serialize(Archive& archive) {
+      archive(waiting, incident);
+    }
   };
 
-  enum class Side : uint8_t { kSuspect, kTarget, kEither };
+  Case& CaseOf(Entry& entry);
 
-  std::vector<Side> sides_;  // By which each class is gathered.
+  uint64_t sensor_;
+  std::vector<Class> classes_;
   SeededHash hash_;
   BoundedTable<Entry> entries_;
-  std::vector<Case> incidents_;
+  std::map<Serial, Case> incidents_;
+  Serial opened_ = 0;
   size_t shed_ = 0;
 };
 

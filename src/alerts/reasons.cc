@@ -52,7 +52,7 @@ std::string WhatHappened(const Incident& incident, float period) {
 
 Narrator::Narrator(const ModelData& model, EngineKind kind)
     : model_(model),
-      names_(AlertNames(model.schema)),
+
       usual_(FindUsualValues(model)),
       engine_(model, kind),
       network_(model, {}) {
@@ -125,7 +125,6 @@ std::vector<Raster> Narrator::Spikes(std::span<const Code> codes) {
 
 Incident Narrator::Tell(const Case& gathered) {
   Incident incident = gathered.Summary();
-  incident.class_name = names_[gathered.class_id()];
   if (const KnownClass* known = FindKnownClass(incident.class_name)) {
     incident.technique_id = known->technique_id;
     incident.technique = known->technique;

@@ -24,7 +24,6 @@ class Narrator {
   std::vector<Raster> Spikes(std::span<const Code> codes);
 
   const ModelData& model_;
-  std::vector<std::string> names_;
   std::vector<UsualValues> usual_;
   std::vector<Code> typical_;
   Engine engine_;

@@ -49,7 +49,7 @@ Findings FindIncidents(const Model& model, const Input& input, const IncidentOpt
   const std::vector<std::string> names = AlertNames(data.schema);
   options.allow.CheckClasses(names);
   Findings findings;
-  Gatherer gatherer(data.schema.classes);
+  Gatherer gatherer(names);
   InputOrder order(options);
   const auto add = [&](const Look& look, std::span<const float> record, Verdict verdict) {
     const bool is_allowed =

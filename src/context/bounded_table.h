@@ -17,10 +17,7 @@ namespace neuropulse {
 template <typename Value>
 class BoundedTable {
  public:
-  explicit BoundedTable(size_t capacity)
-      : capacity_(capacity), heads_(std::bit_ceil(2 * capacity), kNone) {
-    slots_.reserve(capacity);
-  }
+  explicit BoundedTable(size_t capacity) : capacity_(capacity) {}
 
   // Null if there is none.
   Value* Find(uint64_t key) {
@@ -37,6 +34,7 @@ class BoundedTable {
     if (Value* found = Find(key)) return *found;
     auto at = static_cast<uint32_t>(slots_.size());
     if (at < capacity_) {
+      MakeRoom();
       slots_.emplace_back();
     } else {
       at = Vacate(worth);
@@ -45,7 +43,20 @@ class BoundedTable {
     return slots_[at].value;
   }
 
+  size_t size() const { return slots_.size(); }
+  size_t capacity() const { return capacity_; }
   size_t shed() const { return shed_; }
+
+  // A table may load what a larger one saved.
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    if constexpr (Archive::is_loading::value) slots_.reserve(capacity_);
+    archive(slots_, random_);
+    if constexpr (Archive::is_loading::value) {
+      if (slots_.size() > capacity_) slots_.resize(capacity_);
+      Link();
+    }
+  }
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
@@ -54,9 +65,27 @@ class BoundedTable {
     uint64_t key = 0;
     uint32_t next = kNone;
     Value value;
+
+    template <typename Archive>
+    void Serialize(Archive& archive) {
+      archive(key, value);
+    }
   };
 
   uint32_t& Head(uint64_t key) { return heads_[(key >> 32) & (heads_.size() - 1)]; }
+
+  // A small table stays small. A large one is never copied, which would double its memory.
+  void MakeRoom() {
+    constexpr size_t kSmall = 1024;
+    if (slots_.size() == kSmall) slots_.reserve(capacity_);
+    if (2 * slots_.size() >= heads_.size()) Link();
+  }
+
+  void Link() {
+    heads_.assign(std::bit_ceil(2 * slots_.size() + 2), kNone);
+    for (uint32_t at = 0; at < slots_.size(); ++at)
+      slots_[at].next = std::exchange(Head(slots_[at].key), at);
+  }
 
   template <typename Worth>
   uint32_t Vacate(const Worth& worth) {
@@ -74,7 +103,7 @@ class BoundedTable {
   }
 
   size_t capacity_;
-  std::vector<uint32_t> heads_;
+  std::vector<uint32_t> heads_ = {kNone};
   std::vector<Slot> slots_;
   Random random_{1};
   size_t shed_ = 0;

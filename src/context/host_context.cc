@@ -61,6 +61,14 @@ Surroundings HostContext::Add(const Look& look) {
           acting != nullptr ? acting->FlowsAt(look.time()) : 0};
 }
 
+double HostContext::fill() const {
+  const auto share = [](const auto& table) {
+    return static_cast<double>(table.size()) / static_cast<double>(table.capacity());
+  };
+  return std::max({share(sources_), share(targets_), share(pairs_), share(sweeps_), share(servers_),
+                   share(channels_)});
+}
+
 size_t HostContext::shed() const {
   return sources_.shed() + targets_.shed() + pairs_.shed() + sweeps_.shed() + servers_.shed() +
          channels_.shed();

@@ -37,13 +37,30 @@ class HostContext {
 
   // Entries in recent use that had to make room.
   size_t shed() const;
+  // The share in use of the fullest table.
+  double fill() const;
+
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(hash_, sources_, targets_, pairs_, sweeps_, servers_, channels_);
+  }
 
  private:
   struct Source : Tally {
     std::optional<Microseconds> lookup;
+
+    template <typename Archive>
+    void Serialize(Archive& archive) {
+      archive(static_cast<Tally&>(*this), lookup);
+    }
   };
   struct Channel : Tally {
     Rhythm rhythm;
+
+    template <typename Archive>
+    void Serialize(Archive& archive) {
+      archive(static_cast<Tally&>(*this), rhythm);
+    }
   };
 
   SeededHash hash_;

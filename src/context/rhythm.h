@@ -29,6 +29,11 @@ class Rhythm {
   Typical SentBytes() const;
   Typical ReceivedBytes() const;
 
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(latest_, starts_, durations_, sent_, received_, flows_);
+  }
+
  private:
   size_t size() const { return std::min<size_t>(flows_, kKept); }
 

@@ -45,6 +45,11 @@ class Tally {
   // What a full table should keep: many flows, and recent ones.
   float Worth(Microseconds time) const;
 
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(sums_, tick_, late_in_a_row_);
+  }
+
  private:
   Amounts Advance(const Look& look);
 

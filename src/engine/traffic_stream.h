@@ -1,16 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <span>
-
 #include "context/traffic_records.h"
+#include "engine/batch_scorer.h"
 #include "model/model_data.h"
 #include "neuropulse/detect.h"
 
 namespace neuropulse {
-
-using ScoredLookSink =
-    std::function<void(const Look& look, std::span<const float> record, const Verdict& verdict)>;
 
 // As ReadTraffic, with a verdict for each record. Only the calling thread calls `sink`. The work is
 // added to `workload` unless it is null.

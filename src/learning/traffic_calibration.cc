@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 
+#include "alerts/classes.h"
 #include "alerts/gatherer.h"
 #include "base/fail.h"
 #include "engine/stream.h"
@@ -26,7 +27,7 @@ struct Candidate {
 };
 
 size_t IncidentsAt(float threshold, const std::deque<Candidate>& candidates, const Schema& schema) {
-  Gatherer gatherer(schema.classes);
+  Gatherer gatherer(AlertNames(schema));
   for (const auto& [look, record, verdict] : candidates) {
     if (verdict.score > threshold) gatherer.Add(look, record, verdict);
   }

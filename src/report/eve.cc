@@ -1,3 +1,5 @@
+#include "report/eve.h"
+
 #include <fmt/format.h>
 
 #include <boost/crc.hpp>
@@ -5,9 +7,7 @@
 
 #include "alerts/classes.h"
 #include "alerts/wording.h"
-#include "base/random.h"
 #include "neuropulse/report.h"
-#include "report/incident_text.h"
 #include "traffic/protocols.h"
 
 namespace neuropulse {
@@ -43,17 +43,44 @@ std::string ProtocolName(uint8_t protocol) {
 uint32_t SignatureId(const std::string& class_name, const KnownClass* known) {
   constexpr uint32_t kUnknown = 1'900'000;
   if (known != nullptr) return kUnknown + 1 + static_cast<uint32_t>(known - kKnownClasses.data());
-  return class_name == "unknown" ? kUnknown : kUnknown + 100 + Crc(class_name) % 99'900;
+  return class_name == kUnknownClass ? kUnknown : kUnknown + 100 + Crc(class_name) % 99'900;
 }
 
-Json Metadata(const Incident& incident) {
+template <typename Value>
+void Append(Json& list, const Value& value) {
+  list.push_back(fmt::format("{}", value));
+}
+
+// What incidents in traffic and in tables share. `occasion` may be null.
+template <typename Finding>
+Json Event(const Finding& finding, const Occasion* occasion) {
+  const KnownClass* known = FindKnownClass(finding.class_name);
+  const bool is_update = occasion != nullptr && occasion->is_update;
   Json metadata;
-  const auto add = [&](const char* key, const auto& value) {
-    metadata[key].push_back(fmt::format("{}", value));
-  };
-  add("class", incident.class_name);
-  add("confidence", fmt::format("{:.4f}", incident.confidence));
-  add("score", fmt::format("{:.2f}", incident.score));
+  Append(metadata["class"], finding.class_name);
+  Append(metadata["incident_id"], finding.id);
+  if (occasion != nullptr) Append(metadata["status"], is_update ? "updated" : "opened");
+  Append(metadata["confidence"], fmt::format("{:.4f}", finding.confidence));
+  Append(metadata["score"], fmt::format("{:.2f}", finding.score));
+  metadata["reasons"] = finding.reasons;
+  Json event = {{"timestamp", Timestamp(is_update ? finding.last : finding.first)},
+                {"flow_id", finding.id},
+                {"event_type", "alert"}};
+  if (occasion != nullptr && !occasion->sensor.empty()) event["host"] = occasion->sensor;
+  event["alert"] = {{"action", "allowed"},
+                    {"gid", 1},
+                    {"signature_id", SignatureId(finding.class_name, known)},
+                    {"rev", 1},
+                    {"signature", "NeuroPulse " + (known != nullptr ? std::string(known->title)
+                                                                    : finding.class_name)},
+                    {"category", known != nullptr ? known->category : "Potentially Bad Traffic"},
+                    {"severity", known != nullptr ? known->severity : 2},
+                    {"metadata", std::move(metadata)}};
+  return event;
+}
+
+void AddMetadata(const Incident& incident, Json& metadata) {
+  const auto add = [&](const char* key, const auto& value) { Append(metadata[key], value); };
   add("flows", incident.flows);
   add("suspects", incident.suspect.hosts);
   add("targets", incident.target.hosts);
@@ -64,49 +91,57 @@ Json Metadata(const Incident& incident) {
     add("mitre_technique_id", incident.technique_id);
     add("mitre_technique_name", incident.technique);
   }
-  metadata["reasons"] = incident.reasons;
   for (const Flow& sample : incident.samples) {
     if (const std::string id = CommunityId(sample); !id.empty()) add("sample_community_ids", id);
     if (!sample.uid.empty()) add("sample_uids", sample.uid);
   }
-  return metadata;
 }
 
-}  // namespace
+std::string EventLine(Json& event) {
+  // People read the start of a line, so the long part goes last.
+  Json alert = std::move(event["alert"]);
+  event.erase("alert");
+  event["alert"] = std::move(alert);
+  return event.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
 
-std::string ToEve(const Incident& incident) {
+std::string IncidentLine(const Incident& incident, const Occasion* occasion) {
   const Flow& sample = incident.samples.front();
-  const KnownClass* known = FindKnownClass(incident.class_name);
-  const std::string community_id = CommunityId(sample);
-  Random identity(Crc(EndsText(sample) + incident.class_name));
-  identity.Mix(sample.start.count());
-  Json event = {{"timestamp", Timestamp(incident.first)},
-                {"flow_id", identity.Next() >> 13},
-                {"event_type", "alert"},
-                {"src_ip", sample.originator.address.ToString()},
-                {"dest_ip", sample.responder.address.ToString()},
-                {"proto", ProtocolName(sample.protocol)}};
+  Json event = Event(incident, occasion);
+  AddMetadata(incident, event["alert"]["metadata"]);
+  event["src_ip"] = sample.originator.address.ToString();
+  event["dest_ip"] = sample.responder.address.ToString();
+  event["proto"] = ProtocolName(sample.protocol);
   if (HasPorts(sample.protocol)) {
     event["src_port"] = sample.originator.port;
     event["dest_port"] = sample.responder.port;
   } else if (IsIcmp(sample.protocol)) {
     event["icmp_type"] = sample.originator.port;
   }
-  if (!community_id.empty()) event["community_id"] = community_id;
-  event["alert"] = {{"action", "allowed"},
-                    {"gid", 1},
-                    {"signature_id", SignatureId(incident.class_name, known)},
-                    {"rev", 1},
-                    {"signature", "NeuroPulse " + (known != nullptr ? std::string(known->title)
-                                                                    : incident.class_name)},
-                    {"category", known != nullptr ? known->category : "Potentially Bad Traffic"},
-                    {"severity", known != nullptr ? known->severity : 2},
-                    {"metadata", Metadata(incident)}};
+  if (const std::string id = CommunityId(sample); !id.empty()) event["community_id"] = id;
   event["flow"] = {{"pkts_toserver", incident.packets},
                    {"bytes_toserver", incident.ip_bytes},
                    {"start", Timestamp(incident.first)},
                    {"end", Timestamp(incident.last)}};
-  return event.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+  return EventLine(event);
+}
+
+}  // namespace
+
+std::string ToEve(const Incident& incident) { return IncidentLine(incident, nullptr); }
+
+std::string ToEve(const Incident& incident, const Occasion& occasion) {
+  return IncidentLine(incident, &occasion);
+}
+
+std::string ToEve(const Episode& episode, const Occasion& occasion) {
+  Json event = Event(episode, &occasion);
+  Json& metadata = event["alert"]["metadata"];
+  Append(metadata["rows"], episode.rows);
+  Append(metadata["sample_row"], episode.where);
+  if (!episode.subjects.empty()) metadata["subjects"] = episode.subjects;
+  event["flow"] = {{"start", Timestamp(episode.first)}, {"end", Timestamp(episode.last)}};
+  return EventLine(event);
 }
 
 }  // namespace neuropulse

@@ -11,14 +11,10 @@
 #include "report/text_table.h"
 
 namespace neuropulse {
-namespace {
-
 std::string Phrase(const Reason& reason) {
   return fmt::format("{} is {} (usually {}{})", reason.feature, reason.value, reason.usual,
                      reason.is_usual ? "; typically " + reason.typical : "");
 }
-
-}  // namespace
 
 VerdictCsv::VerdictCsv(std::span<const std::string> classes, Alerts alerts)
     : with_reasons_(alerts == Alerts::kExplained) {

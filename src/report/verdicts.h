@@ -12,6 +12,8 @@
 
 namespace neuropulse {
 
+std::string Phrase(const Reason& reason);
+
 class VerdictCsv {
  public:
   VerdictCsv(std::span<const std::string> classes, Alerts alerts);

@@ -26,6 +26,7 @@ class FrameReader final : public Table {
   std::string_view Text(size_t column) override;
   std::string_view Key(size_t column) override;
   Cell Read(size_t column) override;
+  std::string WhereIsRow() const override;
 
  private:
   struct Word {
@@ -38,8 +39,6 @@ class FrameReader final : public Table {
     std::ptrdiff_t stride;
     std::vector<Word> words;
   };
-
-  std::string WhereIsRow() const override;
 
   float Number(size_t column) const {
     return sources_[column].cells[row_ * sources_[column].stride];

@@ -15,6 +15,11 @@ RowSplitter::RowSplitter(char separator, char quote) {
 
 RowSplitter::~RowSplitter() { csv_free(&parser_); }
 
+void RowSplitter::Reset() {
+  csv_fini(&parser_, nullptr, nullptr, nullptr);
+  complete_ = true;
+}
+
 // libcsv copies each byte and calls back for each cell, which takes as long as the whole network.
 void RowSplitter::SplitUnquoted(std::string_view line) {
   text_ = line;

@@ -20,6 +20,8 @@ class RowSplitter {
 
   // Returns true if the line ends a row, whose cells are then valid until the next call.
   bool Feed(std::string_view line);
+  // Forgets a row that has not ended.
+  void Reset();
 
   size_t size() const { return cells_.size(); }
   bool blank() const {

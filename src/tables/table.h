@@ -51,6 +51,7 @@ class Table {
   virtual std::string_view Text(size_t column) = 0;
   virtual std::string_view Key(size_t column) = 0;  // Empty for a missing value.
   virtual Cell Read(size_t column) = 0;             // Throws if it is ambiguous.
+  virtual std::string WhereIsRow() const = 0;
   std::string Where(size_t column) const;
 
  protected:
@@ -59,8 +60,6 @@ class Table {
   void Describe(std::string name, Header header, bool ends_with_labels = false);
 
  private:
-  virtual std::string WhereIsRow() const = 0;
-
   std::string name_;
   Header header_;
   std::vector<std::string> keys_;

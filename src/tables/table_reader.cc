@@ -1,6 +1,7 @@
 #include "tables/table_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.h"
 #include "io/text.h"
@@ -9,22 +10,6 @@
 namespace neuropulse {
 namespace {
 
-constexpr size_t kSampleLines = 500;
-
-// An ARFF header takes a line for each column, so it may run past the usual sample.
-std::vector<std::string> ReadFirstLines(LineReader& reader) {
-  std::vector<std::string> lines;
-  size_t bytes = 0;
-  size_t counted = 0;
-  for (std::string_view line;
-       counted < kSampleLines && bytes < 2 * kMaxLineBytes && reader.Next(line);) {
-    lines.emplace_back(line);
-    bytes += line.size() + sizeof(std::string);
-    counted += line.empty() || line[0] == '@' || line[0] == '%' ? 0 : 1;
-  }
-  return lines;
-}
-
 DecimalMark ChooseMark(Decimal asked, DecimalMark found) {
   if (asked == Decimal::kAuto) return found;
   return asked == Decimal::kPoint ? DecimalMark::kPoint : DecimalMark::kComma;
@@ -32,37 +17,25 @@ DecimalMark ChooseMark(Decimal asked, DecimalMark found) {
 
 }  // namespace
 
-TableReader::TableReader(const std::string& path, Decimal decimal)
-    : lines_(path),
-      first_lines_(ReadFirstLines(lines_)),
-      lines_read_(ReadHeader().lines),
-      row_(header().separator, header().quote),
-      cells_(ChooseMark(decimal, header().decimal)) {}
+TableReader::TableReader(std::shared_ptr<TableLines> lines, Decimal decimal)
+    : lines_(std::move(lines)), row_(ReadHeader()), cells_(ChooseMark(decimal, header().decimal)) {}
 
-const Header& TableReader::ReadHeader() {
-  const std::string& file = lines_.name();
-  Describe(file, IsArff(first_lines_) ? ReadArffHeader(first_lines_, file)
-                                      : FindHeader(first_lines_, file));
-  return header();
-}
-
-bool TableReader::NextLine(std::string_view& line) {
-  if (lines_read_ < first_lines_.size()) {
-    line = first_lines_[lines_read_];
-  } else if (!lines_.Next(line)) {
-    return false;
-  }
-  ++lines_read_;
-  return true;
+RowSplitter TableReader::ReadHeader() {
+  const std::string& file = lines_->name();
+  const std::span<const std::string> first = lines_->first();
+  Describe(file, IsArff(first) ? ReadArffHeader(first, file) : FindHeader(first, file));
+  std::string_view line;
+  for (size_t i = 0; i < header().lines; ++i) lines_->Next(line);
+  return {header().separator, header().quote};
 }
 
 bool TableReader::NextRow() {
   const bool arff = header().quote == '\'';
   std::string_view line;
   do {
-    if (!NextLine(line)) return false;
+    if (!lines_->Next(line)) return false;
   } while (arff && Trim(line).starts_with('%'));
-  row_line_ = lines_read_;
+  row_line_ = lines_->number();
   // Files that were joined with cat keep their byte order marks.
   if (line.starts_with("\uFEFF")) line.remove_prefix(3);
   if (!row_.Feed(line)) FinishQuotedCell(line);
@@ -77,14 +50,15 @@ void TableReader::FinishQuotedCell(std::string_view line) {
   size_t bytes = 0;
   do {
     bytes += line.size() + 1;
-    if (bytes > kMaxLineBytes || !NextLine(line)) {
+    if (bytes > kMaxLineBytes || !lines_->Next(line)) {
+      row_.Reset();
       Fail("{}:{}: a quote is not closed before the end of the file, or within 1 MiB", name(),
            row_line_);
     }
     // A stray quote would swallow every row up to the next one.
     if (first_is_whole && could_be_a_row()) {
       Fail("{}:{}: a quote is not closed, and line {} looks like a row of its own", name(),
-           row_line_, lines_read_);
+           row_line_, lines_->number());
     }
   } while (!row_.Feed(line));
 }

@@ -14,7 +14,22 @@ TableRecords::TableRecords(const Input& input, const Schema& schema, Labelling l
       tables_(input, progress,
               [this, label = input.label](const Table& table) { Start(table, label); }) {
   if (schema.is_traffic) Fail("this is for models of tables, and the model scores traffic");
-  for (const Feature& feature : schema.features) {
+  IndexCategories();
+}
+
+TableRecords::TableRecords(std::shared_ptr<Table> table, const Schema& schema)
+    : schema_(schema),
+      labelling_(kUnlabelled),
+      unseen_(schema.features.size()),
+      unknown_cells_(schema.features.size()),
+      expects_new_(true),
+      labels_(schema.classes, ""),
+      tables_(std::move(table), [this](const Table& first) { Start(first, ""); }) {
+  IndexCategories();
+}
+
+void TableRecords::IndexCategories() {
+  for (const Feature& feature : schema_.features) {
     TextMap<float>& index = categories_.emplace_back();
     for (size_t i = 0; i < feature.categories.size(); ++i) index.emplace(feature.categories[i], i);
   }

@@ -24,6 +24,8 @@ class TableRecords : public RecordSource {
 
   TableRecords(const Input& input, const Schema& schema, Labelling labelling,
                const ProgressCallback& progress = {});
+  // For a growing table, without labels. Next() can go on after its end, or a bad row.
+  TableRecords(std::shared_ptr<Table> table, const Schema& schema);
   TableRecords(const TableRecords&) = delete;
   TableRecords& operator=(const TableRecords&) = delete;
 
@@ -41,6 +43,7 @@ class TableRecords : public RecordSource {
   const Schema& schema() const { return schema_; }
 
  private:
+  void IndexCategories();
   void Start(const Table& table, const std::string& label);
   float Value(Table& table, size_t feature);
   float AddUnseen(size_t feature, std::string_view key);

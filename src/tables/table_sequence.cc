@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "tables/frame_reader.h"
+#include "tables/srsran_reader.h"
 #include "tables/table_reader.h"
 
 namespace neuropulse {
@@ -18,9 +19,20 @@ TableSequence::TableSequence(Input input, ProgressCallback progress,
   if (count_ == 0) Fail("there are no files to read");
 }
 
+TableSequence::TableSequence(std::shared_ptr<Table> table,
+                             const std::function<void(const Table&)>& on_file)
+    : count_(1), table_(std::move(table)), opened_(1) {
+  on_file(*table_);
+}
+
 std::unique_ptr<Table> TableSequence::Open(size_t index) const {
   if (input_.frame != nullptr) return std::make_unique<FrameReader>(*input_.frame);
-  return std::make_unique<TableReader>(input_.files[index], input_.decimal);
+  const auto lines = std::make_shared<TableLines>(input_.files[index]);
+  const auto first = std::ranges::find_if(
+      lines->first(), [](const std::string& line) { return !Trim(line).empty(); });
+  if (first != lines->first().end() && BeginsJson(*first))
+    return std::make_unique<SrsranReader>(lines);
+  return std::make_unique<TableReader>(lines, input_.decimal);
 }
 
 Table* TableSequence::Next() {

@@ -16,6 +16,9 @@ class TableSequence {
   // `on_file` sees each file before its first row.
   TableSequence(Input input, ProgressCallback progress, std::function<void(const Table&)> on_file);
 
+  // For one table, which may have more rows after Next() has found none.
+  TableSequence(std::shared_ptr<Table> table, const std::function<void(const Table&)>& on_file);
+
   // The table, at its next row. Null at the end.
   Table* Next();
 
@@ -33,7 +36,7 @@ class TableSequence {
   size_t count_;
   ProgressCallback progress_;
   std::function<void(const Table&)> on_file_;
-  std::unique_ptr<Table> table_;
+  std::shared_ptr<Table> table_;
   size_t opened_ = 0;
   size_t rows_ = 0;
 };

@@ -82,6 +82,20 @@ bool IsCapture(InputFile& file) {
   });
 }
 
+Layer FirstLayerOrFail(int link_type, const std::string& name) {
+  if (const std::optional<Layer> first = FirstLayer(link_type)) return *first;
+  Fail("{}: its link type, {}, is not one that NeuroPulse reads", name,
+       pcap_datalink_val_to_description_or_dlt(link_type));
+}
+
+Microseconds MeterFrame(const pcap_pkthdr& header, const uint8_t* data, Layer first,
+                        Decoder& decoder, Meter& meter) {
+  const Microseconds time = TimeOf(header);
+  const Bytes bytes({data, header.caplen}, std::max(header.len, header.caplen));
+  for (const Packet& packet : decoder.Decode(first, time, bytes)) meter.Add(packet);
+  return time;
+}
+
 void ReadCapture(InputFile& file, Fragments& fragments, Meter& meter, const Warn& warn,
                  const std::function<void()>& tick) {
   constexpr size_t kFramesBetweenTicks = 1 << 16;
@@ -95,21 +109,14 @@ void ReadCapture(InputFile& file, Fragments& fragments, Meter& meter, const Warn
     source.RethrowFailure();
     Fail("{}: cannot read the capture: {}", file.name(), error.data());
   }
-  const int link_type = pcap_datalink(capture.get());
-  const std::optional<Layer> first = FirstLayer(link_type);
-  if (!first) {
-    Fail("{}: its link type, {}, is not one that NeuroPulse reads", file.name(),
-         pcap_datalink_val_to_description_or_dlt(link_type));
-  }
-
+  const Layer first = FirstLayerOrFail(pcap_datalink(capture.get()), file.name());
   Decoder decoder(fragments);
   meter.StartFile();
   pcap_pkthdr* header = nullptr;
   const uint8_t* data = nullptr;
   int status = 0;
   while ((status = pcap_next_ex(capture.get(), &header, &data)) == 1) {
-    const Bytes bytes({data, header->caplen}, std::max(header->len, header->caplen));
-    for (const Packet& packet : decoder.Decode(*first, TimeOf(*header), bytes)) meter.Add(packet);
+    MeterFrame(*header, data, first, decoder, meter);
     if (decoder.counts().frames % kFramesBetweenTicks == 0) tick();
   }
   WarnOfSkipped(decoder, file.name(), warn);

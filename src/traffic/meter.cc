@@ -9,9 +9,9 @@ namespace {
 
 using std::chrono::seconds;
 
-// Zeek's defaults, in the order of Meter::Wait.
-constexpr std::array<Microseconds, 4> kTimeouts = {seconds(5), seconds(5), seconds(60),
-                                                   seconds(300)};
+// In the order of Meter::Wait. The first four are Zeek's defaults.
+constexpr std::array<Microseconds, 7> kTimeouts = {
+    seconds(5), seconds(5), seconds(60), seconds(300), seconds(5), seconds(55), seconds(295)};
 
 // Whether the first packet of a flow is a reply.
 bool IsReply(const Packet& packet) {
@@ -33,15 +33,24 @@ void Meter::SetClock(Microseconds time) {
     now_ = time;
   }
   now_ = std::max(now_, time);
-  while (true) {
-    Entry* due = nullptr;
+  while (now_ >= none_due_before_) {
+    Entry* next = nullptr;
     for (auto& queue : queues_) {
-      if (queue.empty() || queue.front().deadline > now_) continue;
-      if (due == nullptr || queue.front().deadline < due->deadline) due = &queue.front();
+      if (!queue.empty() && (next == nullptr || queue.front().deadline < next->deadline))
+        next = &queue.front();
     }
-    if (due == nullptr) return;
-    End(*due);
+    none_due_before_ = next != nullptr ? next->deadline : Microseconds::max();
+    if (next != nullptr && next->deadline <= now_) Expire(*next);
   }
+}
+
+void Meter::Expire(Entry& entry) {
+  if (entry.wait != kLull) return End(entry);
+  Look look = LookAt(entry, true);
+  entry.looked = Mark::Of(entry.flow);
+  entry.had_early_look = true;
+  Enqueue(entry, entry.flow.protocol == kTcp ? kLateSegment : kLateDatagram, entry.deadline);
+  sink_(std::move(look));
 }
 
 Meter::Entry& Meter::Open(const FlowKey& key, const Packet& packet) {
@@ -68,12 +77,21 @@ Meter::Entry& Meter::Open(const FlowKey& key, const Packet& packet) {
 
 void Meter::Schedule(Entry& entry) {
   Wait wait = entry.flow.protocol == kTcp ? kNextSegment : kNextDatagram;
+  const Flow& flow = entry.flow;
+  const bool is_connection =
+      flow.protocol == kTcp && flow.originator.packets > 0 && flow.responder.packets > 0;
+  if (ended_ && !entry.had_early_look && !is_connection) wait = kLull;
   if (entry.tcp.IsUnansweredAttempt()) wait = kAnswer;
   if (entry.tcp.IsOver()) wait = kStragglers;
   if (entry.wait == kStragglers || (entry.wait == kAnswer && wait == kAnswer)) return;
+  Enqueue(entry, wait, now_);
+}
+
+void Meter::Enqueue(Entry& entry, Wait wait, Microseconds from) {
   if (entry.is_linked()) queues_[entry.wait].erase(queues_[entry.wait].iterator_to(entry));
   entry.wait = wait;
-  entry.deadline = now_ + kTimeouts[wait];
+  entry.deadline = from + kTimeouts[wait];
+  none_due_before_ = std::min(none_due_before_, entry.deadline);
   queues_[wait].push_back(entry);
 }
 
@@ -90,7 +108,7 @@ void Meter::Add(const Packet& packet) {
   Flow& flow = entry.flow;
   // The look comes before the packet, so that the last one always has something new.
   if (IsDue(entry.looked, Mark::Of(flow))) {
-    Show(entry, false);
+    sink_(LookAt(entry, false));
     entry.looked = Mark::Of(flow);
   }
   const bool from_originator =
@@ -109,17 +127,19 @@ void Meter::Add(const Packet& packet) {
   Schedule(entry);
 }
 
-void Meter::Show(const Entry& entry, bool is_last) {
+Look Meter::LookAt(const Entry& entry, bool is_last) {
   Look look{.flow = entry.flow, .earlier = entry.looked, .is_last = is_last};
   look.flow.state = StateWithoutHandshake(look.flow);
   if (look.flow.protocol == kTcp) entry.tcp.Describe(look.flow);
-  sink_(std::move(look));
+  return look;
 }
 
 void Meter::End(Entry& entry) {
   queues_[entry.wait].erase(queues_[entry.wait].iterator_to(entry));
   const auto node = entries_.extract(*entry.key);
-  Show(entry, true);
+  Look look = LookAt(entry, !entry.had_early_look);
+  if (ended_) ended_(look.flow);
+  if (look.is_last || Mark::Of(look.flow).packets > look.earlier.packets) sink_(std::move(look));
 }
 
 void Meter::Flush() {

@@ -4,6 +4,7 @@
 #include <boost/intrusive/list.hpp>
 #include <cstddef>
 #include <unordered_map>
+#include <utility>
 
 #include "traffic/flow_key.h"
 #include "traffic/look.h"
@@ -21,40 +22,61 @@ class Meter {
   // flows, old ones end early.
   explicit Meter(LookSink sink, size_t capacity = kDefaultCapacity);
 
+  // For a live link, where a scan must not wait a minute for its flows to end. A flow that is not
+  // TCP, or has had no answer, gets its last look when it first falls silent for a few seconds. If
+  // it goes on, its looks are those of a flow that lasts. `ended` gets each flow when it does end.
+  void LookEarly(FlowSink ended) { ended_ = std::move(ended); }
+
   // The next packet continues the open flows only if its time follows on.
   void StartFile() { starts_file_ = true; }
   void Add(const Packet& packet);
+  // Ends the flows whose time is up, as a packet of that time would.
+  void SetClock(Microseconds time);
   // Ends all open flows.
   void Flush();
 
+  size_t open() const { return entries_.size(); }
   size_t ended_early() const { return ended_early_; }
   size_t clock_restarts() const { return clock_restarts_; }
 
  private:
-  // What a flow is waiting for. The first two have a fixed time, and the others restart with each
-  // packet.
-  enum Wait : uint8_t { kAnswer, kStragglers, kNextDatagram, kNextSegment, kWaits };
+  // What a flow is waiting for. The first two have a fixed time, and the next three restart with
+  // each packet. The last two are what is left of the wait after an early look.
+  enum Wait : uint8_t {
+    kAnswer,
+    kStragglers,
+    kNextDatagram,
+    kNextSegment,
+    kLull,
+    kLateDatagram,
+    kLateSegment,
+    kWaits
+  };
 
   struct Entry : boost::intrusive::list_base_hook<> {
     const FlowKey* key = nullptr;
     Wait wait = kWaits;
+    bool had_early_look = false;
     Microseconds deadline{};
     Flow flow;
     Mark looked;
     TcpTracker tcp;
   };
 
-  void SetClock(Microseconds time);
   Entry& Open(const FlowKey& key, const Packet& packet);
   void Schedule(Entry& entry);
-  void Show(const Entry& entry, bool is_last);
+  void Enqueue(Entry& entry, Wait wait, Microseconds from);
+  void Expire(Entry& entry);
+  static Look LookAt(const Entry& entry, bool is_last);
   void End(Entry& entry);
 
   LookSink sink_;
+  FlowSink ended_;
   size_t capacity_;
   std::unordered_map<FlowKey, Entry, FlowKey::Hash> entries_;
   std::array<boost::intrusive::list<Entry>, kWaits> queues_;  // Each by rising deadline.
   Microseconds now_{};
+  Microseconds none_due_before_{};
   bool starts_file_ = false;
   size_t ended_early_ = 0;
   size_t clock_restarts_ = 0;

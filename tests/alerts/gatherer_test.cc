@@ -23,7 +23,7 @@ class Gathering : public testing::Test {
   }
 
   std::vector<float> record_ = std::vector<float>(TrafficFeatures().size());
-  Gatherer gatherer_{std::vector<std::string>{"benign", "scan", "flood", "c2"}};
+  Gatherer gatherer_{std::vector<std::string>{"unknown", "scan", "flood", "c2"}};
 };
 
 TEST_F(Gathering, FiveAlertsOpenAnIncidentOfAnyClassAndFourDoNot) {

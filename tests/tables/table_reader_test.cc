@@ -13,7 +13,7 @@ using Cells = std::vector<std::vector<std::string>>;
 // The names, then the rows.
 Cells ReadAll(std::string_view text) {
   const Scratch scratch;
-  TableReader reader(scratch.Write(text), Decimal::kAuto);
+  TableReader reader(std::make_shared<TableLines>(scratch.Write(text)), Decimal::kAuto);
   Cells table(1);
   for (const Column& column : reader.header().columns) table[0].push_back(column.name);
   while (reader.Next()) {
@@ -103,7 +103,9 @@ TEST(TableReader, FaultsAreNamedWithTheirLine) {
 
 TEST(TableReader, ColumnsAreFoundInAnySpellingButNeverGuessed) {
   const Scratch scratch;
-  const TableReader reader(scratch.Write("Src Bytes,a_1,a1,x,x\n1,2,3,4,5\n"), Decimal::kAuto);
+  const TableReader reader(
+      std::make_shared<TableLines>(scratch.Write("Src Bytes,a_1,a1,x,x\n1,2,3,4,5\n")),
+      Decimal::kAuto);
   EXPECT_EQ(reader.Find("src_bytes"), 0);
   EXPECT_EQ(reader.Find("a1"), 2);
   EXPECT_EQ(reader.Find("absent"), std::nullopt);
@@ -113,7 +115,7 @@ TEST(TableReader, ColumnsAreFoundInAnySpellingButNeverGuessed) {
 TEST(TableReader, AmbiguousNumberIsSettledByTheFileOrTheUser) {
   const auto first = [](std::string_view text, Decimal decimal = Decimal::kAuto) {
     const Scratch scratch;
-    TableReader reader(scratch.Write(text), decimal);
+    TableReader reader(std::make_shared<TableLines>(scratch.Write(text)), decimal);
     reader.Next();
     return reader.Read(0).value;
   };

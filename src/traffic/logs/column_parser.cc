@@ -67,6 +67,8 @@ class ColumnParser : public LineParser {
            "CICFlowMeter; a table of other columns needs its own model, from `train`";
   }
 
+  std::string header() const override { return row_ ? header_ : ""; }
+
  private:
   // Its last lines are "Summary", the names of some totals, and those totals.
   bool IsNfdumpTrailer(std::string_view line) {
@@ -89,7 +91,7 @@ class ColumnParser : public LineParser {
   // Returns false for a row of empty cells. No cell of a log runs over two lines.
   bool Split(std::string_view line) {
     if (splitter_->Feed(Respaced(line))) return !splitter_->blank();
-    splitter_ = std::make_unique<RowSplitter>(separator_, '"');
+    splitter_->Reset();
     Fail("a quote is not closed");
   }
 

@@ -10,6 +10,9 @@
 namespace neuropulse {
 namespace {
 
+constexpr std::array<std::pair<char, uint8_t>, 5> kFlagLetters = {
+    {{'F', kFin}, {'S', kSyn}, {'R', kRst}, {'P', kPush}, {'A', kAck}}};
+
 uint64_t IpHeaderBytes(const Flow& flow) { return flow.originator.address.is_v4() ? 20 : 40; }
 
 // `bytes` less `each` for each packet, but no fewer than `least` for each. A log's numbers can be
@@ -79,11 +82,18 @@ bool CarriesData(const FlowEnd& end) { return end.packets > 0 && end.ip_bytes / 
 
 uint8_t FlagsOf(std::string_view letters) {
   uint8_t flags = 0;
-  for (const auto& [letter, flag] :
-       {std::pair{'F', kFin}, {'S', kSyn}, {'R', kRst}, {'P', kPush}, {'A', kAck}}) {
+  for (const auto& [letter, flag] : kFlagLetters) {
     if (letters.find(letter) != std::string_view::npos) flags |= flag;
   }
   return flags;
+}
+
+std::string LettersOf(uint8_t flags) {
+  std::string letters;
+  for (const auto& [letter, flag] : kFlagLetters) {
+    if ((flags & flag) != 0) letters += letter;
+  }
+  return letters;
 }
 
 void EstimateState(Flow& flow, uint8_t originator_flags, uint8_t responder_flags) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "neuropulse/flows.h"
@@ -22,6 +23,7 @@ bool CarriesData(const FlowEnd& end);
 
 // The TCP flags whose initials are in `letters`.
 uint8_t FlagsOf(std::string_view letters);
+std::string LettersOf(uint8_t flags);
 
 // Sets the state and history from the TCP flags that each end ever sent. Needs the counts.
 void EstimateState(Flow& flow, uint8_t originator_flags, uint8_t responder_flags);

@@ -19,6 +19,9 @@ class LineParser {
 
   // Why no line gave a flow. Nothing if the log is of a known kind, and merely empty.
   virtual std::string Complaint() const = 0;
+
+  // A line that prepares a new parser for the rows to come, if they need one.
+  virtual std::string header() const { return ""; }
 };
 
 // One object in each line, from Zeek or Suricata.

@@ -11,11 +11,6 @@
 #include "traffic/protocols.h"
 
 namespace neuropulse {
-namespace {
-
-constexpr double kLongestSeconds = 1e11;  // As a date, in the year 5138.
-
-}  // namespace
 
 std::vector<std::string_view> FieldNames(const LogFormat& format, size_t field,
                                          const std::string& label) {
@@ -59,12 +54,8 @@ Microseconds LogRow::Duration(size_t field, Microseconds unit) {
 }
 
 Microseconds LogRow::Time(size_t field) {
-  if (const std::optional<Microseconds> time = ParseDateTime(Text(field))) return *time;
-  const Cell cell = cells_.Read(Text(field));
-  if (cell.kind != Cell::kNumber || cell.value < 0 || cell.value > 1000 * kLongestSeconds) {
-    Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
-  }
-  return Microseconds(std::llround(cell.value * (cell.value > kLongestSeconds ? 1e3 : 1e6)));
+  if (const std::optional<Microseconds> time = ParseTime(Text(field), cells_)) return *time;
+  Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
 }
 
 Address LogRow::Host(size_t field) const {

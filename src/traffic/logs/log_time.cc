@@ -1,6 +1,7 @@
 #include "traffic/logs/log_time.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace neuropulse {
@@ -87,6 +88,14 @@ std::optional<Microseconds> ParseDateTime(std::string_view text) {
   time += TimeOfDay(scanner);
   time -= Zone(scanner);
   return scanner.Succeeded() ? std::optional(time) : std::nullopt;
+}
+
+std::optional<Microseconds> ParseTime(std::string_view text, CellReader& cells) {
+  if (const std::optional<Microseconds> time = ParseDateTime(text)) return time;
+  const Cell cell = cells.Read(text);
+  if (cell.kind != Cell::kNumber || cell.value < 0 || cell.value > 1000 * kLongestSeconds)
+    return std::nullopt;
+  return Microseconds(std::llround(cell.value * (cell.value > kLongestSeconds ? 1e3 : 1e6)));
 }
 
 }  // namespace neuropulse

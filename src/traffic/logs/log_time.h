@@ -4,11 +4,17 @@
 #include <string_view>
 
 #include "neuropulse/flows.h"
+#include "tables/numbers.h"
 
 namespace neuropulse {
+
+inline constexpr double kLongestSeconds = 1e11;  // As a date, in the year 5138.
 
 // Reads 2024-04-17T19:38:12.9+0200, with a space for the T or slashes for the dashes too, and
 // CICFlowMeter's 15/07/2019 01:55:21 PM. A time without a zone is taken for UTC.
 std::optional<Microseconds> ParseDateTime(std::string_view text);
+
+// The same, or seconds or milliseconds since 1970.
+std::optional<Microseconds> ParseTime(std::string_view text, CellReader& cells);
 
 }  // namespace neuropulse

@@ -22,7 +22,8 @@ Microseconds EndOf(const Flow& flow) { return flow.start + flow.duration; }
 bool IsReply(const Flow& record, const Flow* other) {
   if (IsGroupAddress(record.responder.address)) return false;
   const auto only_opens = [](const Flow& flow) {
-    return (FlagsOf(flow.history) & (kSyn | kAck)) == kSyn;
+    const std::string_view letters = flow.history;
+    return (FlagsOf(letters.substr(0, letters.find(kReplyFlagsFollow))) & (kSyn | kAck)) == kSyn;
   };
   const auto from_server = [](const Flow& flow) {
     return ComesFromServer(flow.protocol, flow.originator.port, flow.responder.port);
@@ -41,7 +42,7 @@ Pairing::Pairing(FlowSink sink) : sink_(std::move(sink)) {}
 
 void Pairing::Add(Flow record) {
   if (const auto found = index_.find(KeyOf(record)); found != index_.end()) {
-    const Flow& old = *found->second;
+    const Flow& old = found->second->record;
     const bool is_reverse = old.originator.address != record.originator.address ||
                             old.originator.port != record.originator.port;
     const bool is_pair =
@@ -50,20 +51,22 @@ void Pairing::Add(Flow record) {
     End(found->second, is_pair ? &record : nullptr);
     if (is_pair) return;
   }
-  if (waiting_.size() == kMostWaiting) End(waiting_.begin(), nullptr);
+  if (index_.size() == kMostWaiting) EndOldest();
   const FlowKey key = KeyOf(record);
-  index_.emplace(key, waiting_.insert(waiting_.end(), std::move(record)));
+  index_.emplace(key, waiting_.insert(waiting_.end(), {std::move(record), ticks_}));
 }
 
-void Pairing::End(std::list<Flow>::iterator record, const Flow* reply) {
-  Flow flow = *record;
+void Pairing::End(Queue::iterator waiting, const Flow* reply) {
+  Flow flow = waiting->record;
   const bool is_reversed = IsReply(flow, reply);
   index_.erase(KeyOf(flow));
-  waiting_.erase(record);
+  (waiting->is_patient ? patient_ : waiting_).erase(waiting);
 
-  uint8_t flags = FlagsOf(std::exchange(flow.history, ""));
-  // A record that counts both directions has the flags of both.
-  uint8_t reply_flags = flow.responder.packets > 0 ? flags : 0;
+  // Unless it says otherwise, a record that counts both directions has the flags of both.
+  const std::string letters = std::exchange(flow.history, "");
+  const size_t split = letters.find(kReplyFlagsFollow);
+  uint8_t flags = FlagsOf(letters.substr(0, split));
+  uint8_t reply_flags = flow.responder.packets > 0 ? FlagsOf(letters.substr(split + 1)) : 0;
   if (reply != nullptr) {
     const Microseconds end = std::max(EndOf(flow), EndOf(*reply));
     flow.start = std::min(flow.start, reply->start);
@@ -84,7 +87,34 @@ void Pairing::End(std::list<Flow>::iterator record, const Flow* reply) {
 }
 
 void Pairing::Flush() {
-  while (!waiting_.empty()) End(waiting_.begin(), nullptr);
+  while (!index_.empty()) EndOldest();
 }
+
+// An exporter sends both directions at about the same time, unless only one of them closed.
+void Pairing::Tick() {
+  constexpr uint32_t kUsualWait = 5;
+  ++ticks_;
+  while (!waiting_.empty() && ticks_ - waiting_.front().since >= kUsualWait) {
+    const Flow& record = waiting_.front().record;
+    const bool went_on = (FlagsOf(record.history) & (kAck | kPush)) == (kAck | kPush);
+    if (went_on && record.responder.packets == 0) {
+      waiting_.front().is_patient = true;
+      patient_.splice(patient_.end(), waiting_, waiting_.begin());
+    } else {
+      End(waiting_.begin(), nullptr);
+    }
+  }
+  while (!patient_.empty() && ticks_ - patient_.front().since >= kLongestGap.count()) EndOldest();
+}
+
+std::vector<Flow> Pairing::Records() const {
+  std::vector<Flow> records;
+  for (const Queue* queue : {&patient_, &waiting_}) {
+    for (const Waiting& waiting : *queue) records.push_back(waiting.record);
+  }
+  return records;
+}
+
+double Pairing::fill() const { return static_cast<double>(index_.size()) / kMostWaiting; }
 
 }  // namespace neuropulse

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "io/archive.h"
+#include "service/follow/log_tail.h"
+#include "service/source.h"
+
+namespace neuropulse {
+
+// Takes a followed file's lines as far as reports, and holds all that must outlive a restart.
+class LineReading : public LineSink {
+ public:
+  virtual std::string_view kind() const = 0;
+  // The analyst has its model by now.
+  virtual void Start() {}
+  virtual void Review(Clock::time_point /*now*/) {}  // Several times a second.
+  // Passes on what it holds.
+  virtual void Finish() {}
+  virtual void Save(Saver& saver) = 0;
+  virtual void Load(Loader& loader) = 0;
+};
+
+std::unique_ptr<Source> OpenFollower(const Station& station, std::shared_ptr<LineReading> reading);
+
+}  // namespace neuropulse

@@ -1,0 +1,313 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
+#include <exception>
+#include <span>
+
+#include "base/fail.h"
+#include "io/line_reader.h"
+#include "io/text.h"
+#include "service/kafka/client.h"
+#include "service/kafka/kafka.h"
+#include "service/kafka/partition.h"
+#include "service/posix.h"
+#include "traffic/logs/line_parser.h"
+
+namespace neuropulse {
+namespace kafka {
+namespace {
+
+constexpr int kPatienceMs = 3000;
+
+class Consumer final : public Source, private Client {
+ public:
+  Consumer(const Station& station, TrafficAnalyst& analyst)
+      : Client(station.settings.kafka, station.settings.Where("kafka"), station.settings,
+               {{"auto.offset.reset", "earliest"},
+                {"session.timeout.ms", "10000"},
+                {"heartbeat.interval.ms", "1000"},
+                {"topic.metadata.refresh.interval.ms", "10000"}},
+               {{"group.id", station.settings.group.c_str()},
+                {"enable.auto.commit", "false"},
+                {"partition.assignment.strategy", "cooperative-sticky"}},
+               station.ledger),
+        station_(station),
+        analyst_(analyst) {
+    if (station.settings.group.empty())
+      Fail("{}: the group needs a name", station.settings.Where("group"));
+    rd_kafka_conf_set_rebalance_cb(conf(), [](rd_kafka_t* /*handle*/, rd_kafka_resp_err_t kind,
+                                              rd_kafka_topic_partition_list_t* list, void* opaque) {
+      static_cast<Consumer*>(static_cast<Client*>(opaque))->Rebalance(kind, *list);
+    });
+  }
+  Consumer(const Consumer&) = delete;
+  Consumer& operator=(const Consumer&) = delete;
+
+  // Leaving the group lets the others take over at once.
+  ~Consumer() override {
+    if (get() != nullptr) {
+      is_closing_ = true;
+      const Queue queue(rd_kafka_queue_get_consumer(get()));
+      rd_kafka_error_destroy(rd_kafka_consumer_close_queue(get(), queue.get()));
+      const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(kPatienceMs);
+      while (rd_kafka_consumer_closed(get()) == 0 && Clock::now() < deadline)
+        Message(rd_kafka_consumer_poll(get(), 20)).reset();
+    }
+    answers_.reset();
+    Stop();
+  }
+
+  std::string Start() override {
+    Client::Start(RD_KAFKA_CONSUMER);
+    rd_kafka_poll_set_consumer(get());
+    answers_.reset(rd_kafka_queue_new(get()));
+    const Partitions topics = ListOf(RD_KAFKA_PARTITION_UA);
+    if (const rd_kafka_resp_err_t error = rd_kafka_subscribe(get(), topics.get()))
+      Fail("{}: {}", url(), rd_kafka_err2str(error));
+    return fmt::format("{} in the group {}", url(), station_.settings.group);
+  }
+
+  bool Read(std::chrono::milliseconds wait) override {
+    constexpr size_t kMostBytesAtOnce = 1 << 20;
+    for (size_t bytes = 0; bytes < kMostBytesAtOnce; wait = {}) {
+      const Message message(rd_kafka_consumer_poll(get(), static_cast<int>(wait.count())));
+      if (failure_) std::rethrow_exception(failure_);
+      if (!message) {
+        written_at_.reset();
+        return false;
+      }
+      bytes += message->len + sizeof *message;
+      if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+        Take(*message);
+      } else if (message->err == RD_KAFKA_RESP_ERR__FATAL) {
+        Fail("{}: {}", url(), rd_kafka_err2str(rd_kafka_fatal_error(get(), nullptr, 0)));
+      } else {
+        station_.ledger.SaySeldom(
+            url() + rd_kafka_err2name(message->err),
+            fmt::format("warning: {}: {}", url(), rd_kafka_err2str(message->err)));
+      }
+    }
+    return true;
+  }
+
+  void Tick(Clock::time_point /*now*/) override {
+    Ledger& ledger = station_.ledger;
+    Recovers()
+        ? ledger.ClearTrouble(url())
+        : ledger.SetTrouble(url(), fmt::format("{}: {}; it is tried again", url(), trouble()));
+    while (TakeAnswer(0)) {
+    }
+    Status& status = ledger.status();
+    status.backlog = 0;
+    for (const auto& [number, partition] : partitions_) {
+      int64_t low = 0;
+      int64_t high = 0;
+      rd_kafka_get_watermark_offsets(get(), topic().c_str(), number, &low, &high);
+      if (partition.next() >= 0) status.backlog += std::max<int64_t>(high - partition.next(), 0);
+    }
+    status.lag_seconds =
+        written_at_
+            ? std::max(0.0, std::chrono::duration<double>(TimeOfDay() - *written_at_).count())
+            : 0;
+  }
+
+  bool can_resume() const override { return true; }
+
+  // An incident's first report is held for a moment. So what is committed is where each partition
+  // was a longer while ago.
+  void Checkpoint(Clock::time_point now, bool is_last) override {
+    if (is_last) return CommitAll();
+    if (now - noted_at_ < Pacing::kHold + std::chrono::seconds(1)) return;
+    Send(noted_);
+    noted_ = Progress();
+    noted_at_ = now;
+  }
+
+ private:
+  using Commits = std::map<int32_t, Commit>;
+
+  Partitions ListOf(int32_t number) const {
+    Partitions list(rd_kafka_topic_partition_list_new(1));
+    rd_kafka_topic_partition_list_add(list.get(), topic().c_str(), number);
+    return list;
+  }
+
+  void Take(const rd_kafka_message_t& message) {
+    constexpr size_t kLongestKey = 256;
+    ClearTrouble();
+    Partition& partition =
+        partitions_.try_emplace(message.partition, analyst_, station_.ledger).first->second;
+    if (!partition.has_begun() && !Begin(partition, message)) return;
+    partition.Reach(message.offset);
+    const int64_t written_ms = rd_kafka_message_timestamp(&message, nullptr);
+    if (!partition.is_rebuilding() && written_ms > 0)
+      written_at_ =
+          std::chrono::milliseconds(std::min<int64_t>(written_ms, TimeOfDay().count() / 1000));
+    ++station_.ledger.status().inputs;
+    const std::string_view key(static_cast<const char*>(message.key),
+                               std::min(message.key_len, kLongestKey));
+    for (std::string_view rest(static_cast<const char*>(message.payload), message.len);
+         !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      std::optional<Flow> flow = Parse(line, message, partition);
+      if (!flow) continue;
+      if (!partition.is_rebuilding()) station_.outbox.AddFlow(*flow);
+      Sensor& sensor = partition.SensorFor(key.empty() ? station_.settings.sensor : key);
+      Spread({std::move(*flow)}, [&](Look&& look) { analyst_.Add(sensor, std::move(look)); });
+    }
+  }
+
+  std::optional<Flow> Parse(std::string_view line, const rd_kafka_message_t& message,
+                            const Partition& partition) {
+    constexpr size_t kMostOtherEvents = 1000;
+    try {
+      if (line.size() > kMaxLineBytes) Fail("a line is limited to 1 MiB");
+      if (line.find_first_not_of(" \t\r") == std::string_view::npos) return std::nullopt;
+      LogRow* row = parser_->Parse(line);
+      std::optional<Flow> flow = row != nullptr ? row->format().read(*row) : std::nullopt;
+      has_flows_ |= flow.has_value();
+      if (!has_flows_ && ++other_events_ % kMostOtherEvents == 0)
+        station_.ledger.SaySeldom("no flows",
+                                  fmt::format("warning: {}: {}", url(), parser_->Complaint()));
+      return flow;
+    } catch (const Error& error) {
+      station_.ledger.Drop(Loss::kBadLine, partition.is_rebuilding() ? 0 : 1,
+                           fmt::format("{}, partition {}, offset {}: {}", url(), message.partition,
+                                       message.offset, error.what()));
+      return std::nullopt;
+    }
+  }
+
+  // The first message of a partition shows where it was taken over. Returns whether that message is
+  // the one to begin with. If a broker does not answer, it comes again.
+  bool Begin(Partition& partition, const rd_kafka_message_t& message) {
+    const Partitions list = ListOf(message.partition);
+    rd_kafka_topic_partition_t& committed = list->elems[0];
+    int64_t low = 0;
+    int64_t high = 0;
+    const bool is_known =
+        rd_kafka_committed(get(), list.get(), kPatienceMs) == RD_KAFKA_RESP_ERR_NO_ERROR &&
+        committed.err == RD_KAFKA_RESP_ERR_NO_ERROR &&
+        rd_kafka_query_watermark_offsets(get(), topic().c_str(), message.partition, &low, &high,
+                                         kPatienceMs) == RD_KAFKA_RESP_ERR_NO_ERROR;
+    int64_t start = message.offset;
+    if (is_known) {
+      if (committed.offset >= 0 && committed.offset < low)
+        station_.ledger.Drop(Loss::kExpired, low - committed.offset);
+      partition.Begin({message.offset, std::string(static_cast<const char*>(committed.metadata),
+                                                   committed.metadata_size)});
+      start = std::clamp(message.offset - static_cast<int64_t>(station_.settings.rebuild),
+                         std::min(low, message.offset), message.offset);
+      if (start == message.offset) return true;
+    }
+    if (const rd_kafka_resp_err_t error =
+            rd_kafka_seek(message.rkt, message.partition, start, kPatienceMs))
+      Fail("{}: cannot go back in partition {}: {}", url(), message.partition,
+           rd_kafka_err2str(error));
+    return false;
+  }
+
+  // No exception may pass through librdkafka.
+  void Rebalance(rd_kafka_resp_err_t kind, const rd_kafka_topic_partition_list_t& list) noexcept {
+    const bool is_gain = kind == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+    try {
+      if (!is_closing_ && list.cnt > 0) Change(is_gain, std::span(list.elems, list.cnt));
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    rd_kafka_error_destroy(is_gain ? rd_kafka_incremental_assign(get(), &list)
+                                   : rd_kafka_incremental_unassign(get(), &list));
+  }
+
+  void Change(bool is_gain, std::span<const rd_kafka_topic_partition_t> changed) {
+    std::vector<int32_t> numbers;
+    for (const rd_kafka_topic_partition_t& entry : changed) numbers.push_back(entry.partition);
+    station_.ledger.Say(fmt::format("{}: {} the partitions {}", url(), is_gain ? "took" : "gave up",
+                                    fmt::join(numbers, ", ")));
+    if (is_gain) return;
+    for (auto& [number, partition] : partitions_) partition.Flush();
+    if (station_.outbox.Drain(std::chrono::milliseconds(kPatienceMs)) &&
+        rd_kafka_assignment_lost(get()) == 0)
+      CommitAll();
+    for (const int32_t number : numbers) {
+      if (const auto found = partitions_.find(number); found != partitions_.end())
+        found->second.Close();
+      partitions_.erase(number);
+      noted_.erase(number);
+      sent_.erase(number);
+    }
+  }
+
+  Commits Progress() const {
+    Commits all;
+    for (const auto& [number, partition] : partitions_) {
+      if (std::optional<Commit> commit = partition.Progress())
+        all.emplace(number, std::move(*commit));
+    }
+    return all;
+  }
+
+  void Send(const Commits& commits) {
+    const Partitions list(rd_kafka_topic_partition_list_new(0));
+    for (const auto& [number, commit] : commits) {
+      if (std::exchange(sent_[number], commit) == commit) continue;
+      rd_kafka_topic_partition_t& entry =
+          *rd_kafka_topic_partition_list_add(list.get(), topic().c_str(), number);
+      entry.offset = commit.offset;
+      entry.metadata = strdup(commit.note.c_str());  // The list frees it.
+      entry.metadata_size = commit.note.size();
+    }
+    if (list->cnt > 0 && rd_kafka_commit_queue(get(), list.get(), answers_.get(), nullptr,
+                                               nullptr) == RD_KAFKA_RESP_ERR_NO_ERROR)
+      ++unanswered_;
+  }
+
+  void CommitAll() {
+    noted_ = Progress();
+    Send(noted_);
+    while (unanswered_ > 0 && TakeAnswer(kPatienceMs)) {
+    }
+  }
+
+  // A commit that fails costs only repeats, and is sent again.
+  bool TakeAnswer(int wait_ms) {
+    const std::unique_ptr<rd_kafka_event_t, Destroyer<rd_kafka_event_destroy>> answer(
+        rd_kafka_queue_poll(answers_.get(), wait_ms));
+    if (!answer) return false;
+    --unanswered_;
+    if (const rd_kafka_resp_err_t error = rd_kafka_event_error(answer.get())) {
+      sent_.clear();
+      station_.ledger.SaySeldom(
+          "commit", fmt::format("warning: {}: cannot commit: {}", url(), rd_kafka_err2str(error)));
+    }
+    return true;
+  }
+
+  Station station_;
+  TrafficAnalyst& analyst_;
+  std::unique_ptr<LineParser> parser_ = MakeJsonParser({});
+  bool has_flows_ = false;
+  size_t other_events_ = 0;
+  std::map<int32_t, Partition> partitions_;
+  std::optional<Microseconds> written_at_;  // Of the last message, while more are waiting.
+
+  Commits noted_;
+  Clock::time_point noted_at_;
+  Commits sent_;
+  Queue answers_;
+  size_t unanswered_ = 0;
+
+  std::exception_ptr failure_;
+  bool is_closing_ = false;
+};
+
+}  // namespace
+}  // namespace kafka
+
+std::unique_ptr<Source> OpenKafkaSource(const Station& station, TrafficAnalyst& analyst) {
+  return std::make_unique<kafka::Consumer>(station, analyst);
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "neuropulse/flows.h"
+#include "service/ledger.h"
+#include "service/sinks/sink.h"
+#include "service/watch_settings.h"
+
+namespace neuropulse {
+
+// Holds each line until every output has taken it. One that fails does not hold up the others.
+class Outbox {
+ public:
+  // Opens the outputs. Throws Error.
+  Outbox(const WatchSettings& settings, Ledger& ledger);
+
+  void Start();
+  void Reopen();
+
+  void AddReport(const std::string& class_name, bool is_update, const Parcel& parcel);
+  void AddFlow(const Flow& flow);
+
+  // Throws SinkClosed.
+  void Pump();
+  // Pumps until it is empty, for at most that long. Returns whether it is.
+  bool Drain(Clock::duration limit);
+
+  bool is_empty() const;
+  // Then the source must wait.
+  bool is_full() const;
+  // Writes to the ledger the reports that some output lacks.
+  void SayUndelivered() const;
+
+ private:
+  struct Channel {
+    std::string name;
+    std::unique_ptr<Sink> sink;
+    bool takes_flows = false;
+    std::deque<Parcel> waiting = {};
+    Clock::time_point moved_at = {};
+    Clock::time_point retry_at = {};
+  };
+
+  void Pump(Channel& channel);
+
+  Ledger& ledger_;
+  std::vector<Channel> channels_;
+};
+
+}  // namespace neuropulse

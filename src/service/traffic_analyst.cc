@@ -1,0 +1,129 @@
+#include "service/traffic_analyst.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "alerts/classes.h"
+#include "alerts/reasons.h"
+#include "base/fail.h"
+#include "context/features.h"
+#include "engine/batch_scorer.h"
+#include "report/eve.h"
+#include "service/vitals.h"
+
+namespace neuropulse {
+
+// All that changes with the model.
+struct TrafficAnalyst::Judge {
+  Judge(Model given, AllowList rules, TrafficAnalyst& analyst)
+      : model(std::move(given)),
+        allow(std::move(rules)),
+        scorer(model.data(), {.threads = analyst.station_.settings.threads},
+               [&analyst](const Look& look, auto record, const Verdict& verdict) {
+                 analyst.Take(look, record, verdict);
+               }),
+        vitals(model.data(), analyst.hardware_, analyst.station_.ledger.status()) {}
+
+  Model model;
+  AllowList allow;
+  std::vector<std::string> names = AlertNames(model.data().schema);
+  Narrator narrator{model.data(), EngineKind::kFast};
+  BatchScorer scorer;
+  Vitals vitals;
+};
+
+TrafficAnalyst::TrafficAnalyst(const Station& station)
+    : station_(station),
+      hardware_(LoadHardware(station.settings.hardware)),
+      record_(TrafficFeatures().size()) {}
+
+TrafficAnalyst::~TrafficAnalyst() = default;
+
+void TrafficAnalyst::SetModel(const Model& model, const AllowList& allow) {
+  if (!model.is_traffic()) Fail("the model was trained on a table, so it cannot score traffic");
+  allow.CheckClasses(AlertNames(model.data().schema));
+  if (judge_) {
+    Score();
+    judge_->vitals.Publish();
+  }
+  judge_ = std::make_unique<Judge>(model, allow, *this);
+  for (Sensor& sensor : sensors_) sensor.tracker.SetClasses(judge_->names);
+  for (const std::string& name : judge_->names)
+    station_.ledger.status().incidents.try_emplace(name);
+}
+
+Sensor& TrafficAnalyst::Open(const std::string& name) {
+  const auto report = [this, name](const Case& gathered, bool is_update) {
+    const Incident incident = judge_->narrator.Tell(gathered);
+    station_.outbox.AddReport(incident.class_name, is_update,
+                              {ToEve(incident, {name, is_update}), incident.id});
+  };
+  sensors_.push_back(
+      {name, HostContext(station_.settings.hosts),
+       Tracker(judge_->names, name, std::chrono::seconds(station_.settings.repeat), report)});
+  return sensors_.back();
+}
+
+void TrafficAnalyst::Close(const Sensor& sensor) {
+  Score();
+  const auto found =
+      std::ranges::find(sensors_, &sensor, [](const Sensor& other) { return &other; });
+  Count(*found);
+  sensors_.erase(found);
+}
+
+void TrafficAnalyst::Add(Sensor& sensor, Look&& look) {
+  SettleDirection(look);
+  Describe(sensor.context.Add(look), record_);
+  owners_.push_back(&sensor);
+  judge_->scorer.Add(std::move(look), record_);
+}
+
+void TrafficAnalyst::AddWhole(Sensor& sensor, Flow flow) {
+  station_.outbox.AddFlow(flow);
+  Spread({std::move(flow)}, [&](Look&& look) { Add(sensor, std::move(look)); });
+}
+
+void TrafficAnalyst::Take(const Look& look, std::span<const float> record, Verdict verdict) {
+  verdict.alert =
+      verdict.alert && !judge_->allow.Allows(look.source().address, judge_->names[verdict.class_id],
+                                             look.target().address);
+  judge_->vitals.Add(record, verdict);
+  owners_.front()->tracker.Add(look, record, verdict);
+  owners_.pop_front();
+}
+
+void TrafficAnalyst::Score() { judge_->scorer.Flush(); }
+
+void TrafficAnalyst::Count(Sensor& sensor) {
+  const size_t shed = sensor.context.shed();
+  const size_t closed = sensor.tracker.closed_early();
+  station_.ledger.Drop(Loss::kHostShed, shed - std::exchange(sensor.counted_shed, shed));
+  station_.ledger.Drop(Loss::kIncidentClosedEarly,
+                       closed - std::exchange(sensor.counted_closed, closed));
+}
+
+void TrafficAnalyst::Tick(Clock::time_point now) {
+  Score();
+  Status& status = station_.ledger.status();
+  status.sensors = sensors_.size();
+  status.open_incidents = 0;
+  double& hosts = status.fill["hosts"] = 0;
+  double& incidents = status.fill["incidents"] = 0;
+  for (Sensor& sensor : sensors_) {
+    sensor.tracker.Tick(now);
+    Count(sensor);
+    status.open_incidents += sensor.tracker.open();
+    hosts = std::max(hosts, sensor.context.fill());
+    incidents =
+        std::max(incidents, static_cast<double>(sensor.tracker.open()) / Tracker::kMostOpen);
+  }
+  judge_->vitals.Publish();
+}
+
+void TrafficAnalyst::Flush() {
+  Score();
+  for (Sensor& sensor : sensors_) sensor.tracker.Flush();
+}
+
+}  // namespace neuropulse
