@@ -76,12 +76,13 @@ file(GLOB_RECURSE service_sources CONFIGURE_DEPENDS src/service/*.cc)
 list(REMOVE_ITEM library_sources ${cli_sources} ${service_sources})
 
 add_library(neuropulse STATIC ${library_sources})
+add_library(neuropulse::neuropulse ALIAS neuropulse)
 compile_by_folder(neuropulse ${library_sources})
 # Highway includes each kernel once for each target, and the formats all name their fields alike.
 file(GLOB log_formats CONFIGURE_DEPENDS src/traffic/logs/argus.cc src/traffic/logs/cicflowmeter.cc
   src/traffic/logs/eve.cc src/traffic/logs/nfdump.cc src/traffic/logs/zeek.cc)
 set_source_files_properties(${kernel_sources} ${log_formats} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(neuropulse PUBLIC include PRIVATE src)
+target_include_directories(neuropulse PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(neuropulse PUBLIC cxx_std_20)
 target_link_libraries(neuropulse PRIVATE Boost::iostreams fmt::fmt hwy::hwy ICU::uc
   nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson Threads::Threads
@@ -106,6 +107,7 @@ else()
 endif()
 add_library(neuropulse_service STATIC ${service_sources})
 compile_by_folder(neuropulse_service ${service_sources})
+target_compile_options(neuropulse_service PRIVATE -fstack-protector-strong)
 target_include_directories(neuropulse_service PUBLIC src)
 target_link_libraries(neuropulse_service PUBLIC neuropulse PRIVATE cereal::cereal fmt::fmt
   nlohmann_json::nlohmann_json PkgConfig::fixbuf PkgConfig::httplib PkgConfig::prometheus
@@ -115,11 +117,15 @@ add_executable(neuropulse_cli ${cli_sources})
 target_link_libraries(neuropulse_cli PRIVATE neuropulse_service CLI11::CLI11 fmt::fmt)
 target_compile_definitions(neuropulse_cli PRIVATE NEUROPULSE_VERSION="${PROJECT_VERSION}")
 set_target_properties(neuropulse_cli PROPERTIES OUTPUT_NAME neuropulse)
+target_link_options(neuropulse_cli PRIVATE LINKER:-z,relro,-z,now)
 compile_by_folder(neuropulse_cli ${cli_sources})
 if(SKBUILD)
-  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS neuropulse_cli DESTINATION ${SKBUILD_SCRIPTS_DIR})
+elseif(PROJECT_IS_TOP_LEVEL)
+  include(GNUInstallDirs)
+  install(TARGETS neuropulse_cli COMPONENT program)
+  add_subdirectory(packaging)
 endif()
-install(TARGETS neuropulse_cli)
 
 if(NEUROPULSE_PYTHON)
   add_subdirectory(python)
@@ -127,6 +133,7 @@ endif()
 
 if(NEUROPULSE_TESTS)
   add_subdirectory(bench)
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_subdirectory(tests)
 endif()
 if(NEUROPULSE_FUZZERS)

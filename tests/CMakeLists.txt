@@ -5,7 +5,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cc support/*.cc)
 add_executable(unit_tests ${test_sources})
 compile_by_folder(unit_tests ${test_sources})
 target_include_directories(unit_tests PRIVATE . ../src)
-target_link_libraries(unit_tests PRIVATE neuropulse fmt::fmt GTest::gmock_main rapidcheck)
+target_link_libraries(unit_tests PRIVATE neuropulse_service fmt::fmt GTest::gmock_main rapidcheck)
 # Tests spend their time in the library, so they are compiled for a quick build.
 target_compile_options(unit_tests PRIVATE -O0)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

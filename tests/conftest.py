@@ -1,9 +1,12 @@
+import json
+import os
 import shutil
 import subprocess
 
 import pytest
 
 from experiments.program import MissingDataError, command, data_file, run
+from tests.alerts import scenes
 from tests.cli import network
 
 QUICK = "spiking.layers = [32, 32]\nattention.population = 8\nattention.width = 16\n"
@@ -92,3 +95,36 @@ def open_report(cli, tmp_path):
         yield show
         browser.close()
     assert trouble == []
+
+
+@pytest.fixture(scope="session")
+def day(folder):
+    """One attack of each class, beside a laptop's browsing."""
+    attacks = (scenes.scan, scenes.flood, scenes.guessing, scenes.beacon, scenes.tunnel)
+    return scenes.write(folder / "day.json", scenes.browsing(), *(make() for make in attacks))
+
+
+@pytest.fixture(scope="session")
+def events(cli):
+    def detect(*arguments):
+        lines = cli("detect", *arguments, "--format", "eve").stdout.splitlines()
+        return [json.loads(line) for line in lines]
+
+    return detect
+
+
+@pytest.fixture(scope="session")
+def incidents(events):
+    """The sorted classes, each with its suspect, or a flood with its target."""
+
+    def detect(*arguments):
+        found = [(event["alert"]["metadata"]["class"][0], event) for event in events(*arguments)]
+        return sorted((name, e["dest_ip" if name == "flood" else "src_ip"]) for name, e in found)
+
+    return detect
+
+
+@pytest.fixture(scope="session")
+def as_root():
+    if os.geteuid() != 0:
+        pytest.skip("it needs root")

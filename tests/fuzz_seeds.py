@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+from experiments import exports
 from experiments.program import run
 from tests.traffic import frames, test_logs, test_meter
 
@@ -20,6 +21,21 @@ ETHERNET, RAW_IP = 0, 10  # As enum Layer numbers them.
 
 def framed(layer, packets):
     return bytes([layer]) + b"".join(bytes([len(packet), 0, 0]) + packet for packet in packets)
+
+
+def exported():
+    """For each version, a template with every kind of field, and a record."""
+    numbers = [1, 2, 4, 6, 7, 11, 21, 22, 23, 24, 32, 48, 150, 152, 154, 158, 160, 176, 233, 305]
+    fields = [(8, 4), (12, 4), (27, 16), (28, 16), *((n, 2) for n in numbers), (82, 65535)]
+    rates = [(1, 2), (48, 2), (34, 2), (309, 2), (310, 2), (160, 2)]
+    yield [exports.v5(exports.v5_record(("192.0.2.1", 1, "192.0.2.2", 2)), 1)]
+    for version in (9, 10):
+        sets = [
+            exports.options_template(version, 300, rates) + exports.a_set(300, b"\0\6" * 6),
+            exports.template(version, 256, fields),
+            exports.a_set(256, b"\0\6" * 40 + b"\1x"),
+        ]
+        yield [exports.message(version, one, 1) for one in sets]
 
 
 def main(folder):
@@ -43,6 +59,10 @@ def main(folder):
         "packets": [framed(RAW_IP, talk)]
         + [framed(ETHERNET if link == 1 else RAW_IP, [frame]) for link, frame in wrapped],
         "logs": [capture.read_bytes(), *(text.encode() for text in logs)],
+        "netflow": [
+            b"".join(len(one).to_bytes(2) + b"\0" + one for one in datagrams)
+            for datagrams in exported()
+        ],
         "model": [(folder / "tiny").read_bytes()],
     }
     for name, inputs in seeds.items():

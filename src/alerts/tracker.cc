@@ -74,8 +74,9 @@ void Tracker::Sweep(Microseconds time) {
   const Microseconds before = std::exchange(swept_at_, time);
   std::vector<Serial> over;
   for (const auto& [serial, incident] : gatherer_.incidents()) {
-    if (std::min(incident.DistanceTo(time), incident.DistanceTo(before)) >
-        2 * Gatherer::kSilenceToClose)
+    const bool agree = (time > incident.last()) == (before > incident.last());
+    if (agree && std::min(incident.DistanceTo(time), incident.DistanceTo(before)) >
+                     2 * Gatherer::kSilenceToClose)
       over.push_back(serial);
   }
   Close(over);

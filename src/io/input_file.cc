@@ -1,6 +1,7 @@
 #include "io/input_file.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include <boost/iostreams/filter/bzip2.hpp>
@@ -28,10 +29,9 @@ constexpr size_t kMagicBytes = 10;
 // The stored bytes. The first few can be looked at before they are read, also on a pipe.
 class StoredBytes : public io::source {
  public:
-  StoredBytes(const std::string& path, std::string name)
+  StoredBytes(std::FILE* opened, std::string name)
       : name_(std::move(name)),
-        file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"),
-              [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }) {
+        file_(opened, [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }) {
     if (!file_) Fail("{}: cannot open: {}", name_, std::strerror(errno));
     struct stat status = {};
     if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
@@ -105,7 +105,7 @@ class ZstdFilter : public io::multichar_input_filter {
 }  // namespace
 
 struct InputFile::State {
-  State(const std::string& path, const std::string& name) : stored(path, name) {
+  State(std::FILE* file, const std::string& name) : stored(file, name) {
     const std::string_view magic = stored.magic();
     if (magic.starts_with("\x1F\x8B\x08")) {
       stream.push(io::gzip_decompressor(io::gzip::default_window_bits, kBufferBytes), kBufferBytes);
@@ -124,7 +124,14 @@ struct InputFile::State {
 };
 
 InputFile::InputFile(const std::string& path)
-    : name_(path == "-" ? "standard input" : path), state_(std::make_unique<State>(path, name_)) {}
+    : name_(path == "-" ? "standard input" : path),
+      state_(
+          std::make_unique<State>(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), name_)) {}
+
+InputFile::InputFile(int descriptor, std::string name)
+    : name_(std::move(name)),
+      state_(std::make_unique<State>(
+          lseek(descriptor, 0, SEEK_SET) == 0 ? fdopen(dup(descriptor), "rb") : nullptr, name_)) {}
 
 InputFile::~InputFile() = default;
 

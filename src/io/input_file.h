@@ -14,6 +14,8 @@ namespace neuropulse {
 class InputFile {
  public:
   explicit InputFile(const std::string& path);
+  // From the start of a file that is open already. It moves the descriptor's offset.
+  InputFile(int descriptor, std::string name);
   ~InputFile();
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;

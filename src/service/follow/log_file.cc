@@ -74,7 +74,7 @@ size_t LogFile::ReadAt(uint64_t offset, std::span<char> out) {
 
 size_t LogFile::Unpack(uint64_t offset, std::span<char> out) {
   if (!unpacked_ || offset < unpacked_offset_) {
-    unpacked_.emplace(path_);
+    unpacked_.emplace(file_.get(), path_);  // By now, the path may be another file's.
     unpacked_offset_ = 0;
   }
   std::vector<char> skipped(std::min<uint64_t>(offset - unpacked_offset_, 1 << 16));

@@ -26,7 +26,7 @@ LogTail::LogTail(std::string path, std::string pattern, LineSink& sink, Ledger& 
 bool LogTail::Read() {
   try {
     if (!file_) OpenNext();
-    const bool has_more = !file_ || (is_live_ ? ReadLive(*file_) : ReadRotated(*file_));
+    const bool has_more = file_ && (is_live_ ? ReadLive(*file_) : ReadRotated(*file_));
     ledger_.ClearTrouble(path_);
     return has_more;
   } catch (const Error& error) {
@@ -53,7 +53,8 @@ bool LogTail::ReadLive(LogFile& file) {
     if (!file.Fits(place_)) {
       if (had_more) missing_ = place_;
       Leave(kTruncated);
-    } else if (place_.is_weak() && !was_renamed && FirstUnread(ListRotated(own.inode))) {
+    } else if (const auto other = place_.is_weak() ? FirstUnread(own.inode) : std::nullopt;
+               other && (!was_renamed || other->file.Stat().modified <= own.modified)) {
       Leave(kSetAside);
     } else {
       seen_ = own;
@@ -69,7 +70,7 @@ bool LogTail::ReadLive(LogFile& file) {
   if (!at_path || at_path->size == 0) {
     if (Clock::now() < next_search_) return false;
     next_search_ = Clock::now() + std::chrono::seconds(2);
-    if (!FirstUnread(ListRotated(own.inode))) return false;
+    if (!FirstUnread(own.inode)) return false;
   }
   Consume(file, /*is_at_end=*/true);
   Leave(kRenamed);
@@ -138,24 +139,13 @@ void LogTail::Leave(Ending ending) {
   place_ = {};
 }
 
-// Leaves no file open if the files moved meanwhile.
 void LogTail::OpenNext() {
   std::optional<LogFile> live;
   if (Listed::At(path_)) live.emplace(path_);
   const bool has_not_moved = live && !history_.empty() && history_.back().may_be_live &&
                              !history_.back().is_weak() && live->Fits(history_.back());
-  if (!has_not_moved) {
-    const std::vector<Rotated> files = ListRotated();
-    const auto inodes = [](const std::vector<Rotated>& list) {
-      std::set<std::pair<uint64_t, std::string>> names;
-      for (const Rotated& file : list) names.emplace(file.listed.inode, file.path);
-      return names;
-    };
-    if (inodes(files) != inodes(ListRotated())) return;
-    if (std::optional<Opened> unread = FirstUnread(files)) {
-      return Enter(std::move(*unread), /*is_live=*/false);
-    }
-  }
+  if (std::optional<Opened> unread = has_not_moved ? std::nullopt : FirstUnread())
+    return Enter(std::move(*unread), /*is_live=*/false);
   if (!live) Fail("{}: there is no such file", path_);
   const Bookmark place = PlaceIn(*live, /*is_live=*/true);
   Enter({std::move(*live), place}, /*is_live=*/true);
@@ -176,22 +166,37 @@ void LogTail::Enter(Opened opened, bool is_live) {
   if (place_.offset == 0) sink_.StartFile();
 }
 
-std::optional<LogTail::Opened> LogTail::FirstUnread(const std::vector<Rotated>& files) {
-  constexpr auto kStillBeingWritten = std::chrono::seconds(10);
-  for (const auto& [listed, path] : files) {
-    try {
-      LogFile file(path);
-      if (file.Stat().inode != listed.inode) return FirstUnread(ListRotated());
-      const Bookmark place = PlaceIn(file, /*is_live=*/false);
-      char next = 0;
-      if (file.ReadAt(place.offset, {&next, 1}) > 0) return Opened{std::move(file), place};
-    } catch (const Error& error) {
-      if (!Listed::At(path)) return FirstUnread(ListRotated());
-      if (TimeOfDay() - listed.modified > kStillBeingWritten)
-        ledger_.Drop(Loss::kFileGone, 1, error.what());
+// Files may move at any moment. So an answer counts only if they stood still while it was found.
+std::optional<LogTail::Opened> LogTail::FirstUnread(uint64_t except_inode) {
+  constexpr int kMostTries = 100;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    const std::vector<Rotated> files = ListRotated(except_inode);
+    if (files != ListRotated(except_inode)) continue;
+    if (files.empty()) return std::nullopt;
+    for (const Rotated& rotated : files) {
+      if (std::optional<Opened> unread = UnreadPart(rotated)) return unread;
+      if (!exhausted_.contains(rotated.listed)) break;
     }
-    exhausted_.insert(listed);
   }
+  Fail("{}: its rotated files keep moving", path_);
+}
+
+// If there is none, the file is entered as exhausted, unless it has moved.
+std::optional<LogTail::Opened> LogTail::UnreadPart(const Rotated& rotated) {
+  constexpr auto kStillBeingWritten = std::chrono::seconds(10);
+  const auto& [listed, path] = rotated;
+  try {
+    LogFile file(path);
+    if (file.Stat() != listed) return std::nullopt;
+    const Bookmark place = PlaceIn(file, /*is_live=*/false);
+    char next = 0;
+    if (file.ReadAt(place.offset, {&next, 1}) > 0) return Opened{std::move(file), place};
+  } catch (const Error& error) {
+    if (Listed::At(path) != listed) return std::nullopt;
+    if (TimeOfDay() - listed.modified > kStillBeingWritten)
+      ledger_.Drop(Loss::kFileGone, 1, error.what());
+  }
+  exhausted_.insert(listed);
   return std::nullopt;
 }
 

@@ -63,8 +63,9 @@ class LogTail {
 
   void OpenNext();
   void Enter(Opened opened, bool is_live);
-  std::optional<Opened> FirstUnread(const std::vector<Rotated>& files);
-  std::vector<Rotated> ListRotated(uint64_t except_inode = 0) const;
+  std::optional<Opened> FirstUnread(uint64_t except_inode = 0);
+  std::optional<Opened> UnreadPart(const Rotated& rotated);
+  std::vector<Rotated> ListRotated(uint64_t except_inode) const;
   Bookmark PlaceIn(LogFile& file, bool is_live);
 
   std::string path_;

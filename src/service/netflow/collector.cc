@@ -190,9 +190,10 @@ void Collector::TakeRecord(const Message& message, const Record& record) {
                                             std::llround(std::min(*boot, 1e15)));
   }
   if (std::optional<Flow> flow = ToFlow(record, around)) return sink_(std::move(*flow));
-  ledger_.Drop(
-      Loss::kNotAFlow, 1,
-      message.from.address.ToString() + " sent one that lacks IP addresses, or counts no traffic");
+  ledger_.Drop(Loss::kNotAFlow, 1,
+               message.from.address.ToString() + (record.has[kSource4] || record.has[kSource6]
+                                                      ? " sent one that counts no traffic"
+                                                      : " sent one without IP addresses"));
 }
 
 }  // namespace neuropulse::netflow

@@ -1,0 +1,40 @@
+// The input is datagrams. Each has two bytes of length, and one that picks its exporter, before it.
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/fail.h"
+#include "context/features.h"
+#include "neuropulse/report.h"
+#include "service/netflow/collector.h"
+#include "traffic/logs/pairing.h"
+
+namespace np = neuropulse;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  np::HostContext context(8);
+  std::vector<float> record(np::TrafficFeatures().size());
+  np::Pairing pairing([&](const np::Flow& flow) {
+    NP_ASSERT(flow.start.count() >= 0 && flow.duration.count() >= 0);
+    NP_ASSERT(nlohmann::json::accept(np::ToJson(flow)));
+    np::Look look{flow};
+    np::SettleDirection(look);
+    np::Describe(context.Add(look), record);
+    NP_ASSERT(std::ranges::none_of(record, [](float value) { return std::isinf(value); }));
+  });
+  np::Ledger ledger([](const std::string& /*text*/) {});
+  np::netflow::Collector collector(
+      1, [&](np::Flow&& flow) { pairing.Add(std::move(flow)); }, ledger);
+  for (np::Bytes rest({data, size}, size); rest.Has(3);) {
+    const size_t length = std::min<size_t>(rest.U16(0), rest.length() - 3);
+    np::netflow::Exporter from{.port = static_cast<uint16_t>(rest.U8(2) >> 4)};
+    from.address.bytes[0] = rest.U8(2) & 3;
+    // A copy, so that reading past its end shows.
+    const std::vector<uint8_t> datagram(rest.At(2) + 1, rest.At(2) + 1 + length);
+    collector.Add(from, datagram);
+    pairing.Tick();
+    rest.Skip(3 + length);
+  }
+  pairing.Flush();
+  return 0;
+}

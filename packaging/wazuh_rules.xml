@@ -1,0 +1,50 @@
+<!-- Rules for NeuroPulse's EVE events. They refine 86601, Wazuh's rule for any Suricata alert. -->
+<group name="ids,neuropulse,">
+  <rule id="119000" level="3">
+    <if_sid>86601</if_sid>
+    <field name="alert.signature">^NeuroPulse</field>
+    <description>$(alert.signature) goes on</description>
+  </rule>
+
+  <!-- An update stops at the rule above. Unknown and taught classes stop at this one. -->
+  <rule id="119001" level="7">
+    <if_sid>119000</if_sid>
+    <match negate="yes">"status":["updated"]</match>
+    <description>$(alert.signature)</description>
+  </rule>
+
+  <rule id="119002" level="6">
+    <if_sid>119001</if_sid>
+    <field name="alert.signature_id">^1900001$</field>
+    <description>NeuroPulse: $(src_ip) is scanning</description>
+    <mitre><id>T1046</id></mitre>
+  </rule>
+
+  <rule id="119003" level="10">
+    <if_sid>119001</if_sid>
+    <field name="alert.signature_id">^1900002$</field>
+    <description>NeuroPulse: $(dest_ip) is being flooded</description>
+    <mitre><id>T1498</id></mitre>
+  </rule>
+
+  <rule id="119004" level="10">
+    <if_sid>119001</if_sid>
+    <field name="alert.signature_id">^1900003$</field>
+    <description>NeuroPulse: $(src_ip) is guessing passwords at $(dest_ip)</description>
+    <mitre><id>T1110</id></mitre>
+  </rule>
+
+  <rule id="119005" level="12">
+    <if_sid>119001</if_sid>
+    <field name="alert.signature_id">^1900004$</field>
+    <description>NeuroPulse: $(src_ip) is beaconing to $(dest_ip)</description>
+    <mitre><id>T1071</id></mitre>
+  </rule>
+
+  <rule id="119006" level="12">
+    <if_sid>119001</if_sid>
+    <field name="alert.signature_id">^1900005$</field>
+    <description>NeuroPulse: $(src_ip) is tunnelling to $(dest_ip)</description>
+    <mitre><id>T1572</id></mitre>
+  </rule>
+</group>

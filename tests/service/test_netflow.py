@@ -1,0 +1,200 @@
+import collections
+import json
+import re
+import signal
+import socket
+import struct
+import subprocess
+
+import pytest
+
+from experiments import exports
+from experiments.exports import a_set, address, message, options_template, template
+from experiments.service import named
+
+NOW = 1_700_000_000
+FIELDS = [(8, 4), (12, 4), (7, 2), (11, 2), (4, 1), (2, 4), (1, 4)]
+ENDS = address("192.0.2.1") + address("192.0.2.2")
+
+
+def record(port, packets=2):
+    return ENDS + struct.pack(">HHBII", 40000, port, 17, packets, 100 * packets)
+
+
+def port_of(running):
+    return int(re.search(r"IPFIX on \S+:(\d+)", running.messages)[1])
+
+
+def send(running, datagrams, source="127.0.0.1"):
+    before = running.metric("inputs_total")
+    with socket.socket(type=socket.SOCK_DGRAM) as exporter:
+        exporter.bind((source, 0))
+        for number, datagram in enumerate(datagrams, 1):
+            exporter.sendto(datagram, ("127.0.0.1", port_of(running)))
+            if number % 50 == 0:
+                running.wait_for_inputs(before + number)
+
+
+@pytest.fixture
+def collect(watch, tmp_path):
+    """Returns the flows of some datagrams, and the messages."""
+
+    def run(datagrams, *options):
+        (tmp_path / "flows").unlink(missing_ok=True)
+        running = watch("--netflow", 0, "--flows", tmp_path / "flows", *options)
+        send(running, datagrams)
+        running.stop()
+        lines = (tmp_path / "flows").read_text().splitlines()
+        return [json.loads(line) for line in lines], running.messages
+
+    return run
+
+
+def test_version_5_is_paired_timed_and_scaled(collect):
+    ask = exports.v5_record(
+        ("192.0.2.1", 999, "192.0.2.2", 80), 6, (5, 900), 27, (2**32 - 500, 1500)
+    )
+    reply = exports.v5_record(("192.0.2.2", 80, "192.0.2.1", 999), 6, (4, 3000), 27, (0, 1400))
+    (flow,), _ = collect([exports.v5(ask + reply, NOW, uptime=2000, sampling=0x4000 | 10)])
+    expected = {"ts": NOW - 2.5, "duration": 2, "id.resp_p": 80, "conn_state": "SF"}
+    assert flow == flow | expected | {"orig_pkts": 50, "resp_ip_bytes": 30000}
+
+
+@pytest.mark.parametrize("version", [9, 10])
+def test_each_way_to_announce_a_sampling_rate_is_applied(collect, version):
+    sets = [
+        template(version, 256, FIELDS) + a_set(256, record(1)),
+        template(version, 257, [*FIELDS, (34, 4)]) + a_set(257, record(2) + struct.pack(">I", 50)),
+        options_template(version, 300, [(1, 4), (48, 2), (50, 4)])
+        + a_set(300, struct.pack(">IHIIHI", 0, 257, 100, 0, 1, 200)),
+        template(version, 258, [*FIELDS, (48, 2)]) + a_set(258, record(3) + struct.pack(">H", 257)),
+        options_template(version, 301, [(1, 4), (305, 4), (306, 4)])
+        + a_set(301, struct.pack(">III", 0, 1, 999)),
+        a_set(256, record(4)),
+    ]
+    flows, _ = collect([message(version, one, NOW) for one in sets], "--sampling", 7)
+    assert {flow["id.resp_p"]: flow["orig_pkts"] for flow in flows} == {
+        1: 14,
+        2: 100,
+        3: 200,
+        4: 2000,
+    }
+
+
+def test_ipfix_with_both_directions_and_fields_of_any_length(collect):
+    fields = [
+        (27, 16),
+        (28, 16),
+        (82, 65535),
+        (7, 2),
+        (11, 2),
+        (4, 1),
+        (9, 3, 4242),
+        (2, 1),
+        (1, 2),
+    ]
+    fields += [(6, 2), (2, 3, 29305), (1, 8, 29305), (6, 1, 29305), (154, 8), (155, 8)]
+    ntp = (NOW + 2_208_988_800) << 32
+    body = address("2001:db8::1") + address("2001:db8::2") + b"\xff\x01\x00" + bytes(256)
+    body += struct.pack(">HHB3xBHH2xBQBQQ", 999, 23, 6, 1, 60, 2, 1, 60, 20, ntp, ntp + 2**31)
+    (flow,), _ = collect([message(10, template(10, 256, fields) + a_set(256, body), NOW + 9)])
+    assert flow == flow | {
+        "ts": NOW,
+        "duration": 0.5,
+        "id.resp_h": "2001:db8::2",
+        "conn_state": "REJ",
+    }
+
+
+@pytest.mark.parametrize(
+    ("datagram", "cause"),
+    [
+        (b"\0\7rest", "its version is 7"),
+        (b"\0\0\0\5rest", "sFlow"),
+        (message(9, a_set(256, record(1)), NOW), "has not yet sent template 256"),
+        (message(9, a_set(256, record(1))[:-1], NOW), "a set is cut short"),
+        (message(9, template(9, 256, [(8, 0)]), NOW), "records would have 0 bytes"),
+        (message(10, template(10, 256, [(8, 4)] * 300), NOW), "limited to 256 fields"),
+        (message(10, template(10, 256, [(82, 65535)]) + a_set(256, b"\7ab"), NOW), "runs past"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_datagram_is_named_and_the_next_is_read(collect, datagram, cause):
+    good = message(9, template(9, 256, FIELDS) + a_set(256, record(1)), NOW)
+    flows, messages = collect([datagram, good])
+    assert len(flows) == 1
+    assert cause in messages
+
+
+def test_one_exporter_cannot_push_out_the_templates_of_another(watch):
+    running = watch("--netflow", 0, "--exporter", "127.0.0.2/31")
+    send(running, [message(10, template(10, 256, FIELDS), NOW)], "127.0.0.2")
+    many = b"".join(template(10, 256 + n, FIELDS) for n in range(100))
+    send(running, [message(10, many, NOW, domain=n) for n in range(50)], "127.0.0.3")
+    for source in ("127.0.0.2", "127.0.0.4"):
+        send(running, [message(10, a_set(256, record(1)), NOW)], source)
+    running.wait_for(lambda: running.metric("dropped_total", "unknown_exporter") == 1)
+    running.wait_for_inputs(52)
+    assert running.metric("dropped_total", "templates_full") == 5000 - 1024
+    assert running.metric("table_fill_ratio", "templates") == 1025 / 4096
+    running.stop()
+    assert "Records: 1." in running.messages
+
+
+def test_datagrams_that_find_no_room_are_counted(watch):
+    running = watch("--netflow", 0)
+    running.process.send_signal(signal.SIGSTOP)
+    with socket.socket(type=socket.SOCK_DGRAM) as exporter:
+        for _ in range(1000):
+            exporter.sendto(message(9, bytes(60_000), NOW), ("127.0.0.1", port_of(running)))
+    running.process.send_signal(signal.SIGCONT)
+    running.wait_for(
+        lambda: running.metric("inputs_total") + running.metric("dropped_total") == 1000
+    )
+    assert running.metric("dropped_total") > 500
+
+
+@pytest.mark.parametrize("version", ["5", "9", "10", "10 -b -A milli"])
+def test_softflowd_gives_the_scan_and_the_flood_of_a_capture(watch, cli, events, tmp_path, version):
+    capture = tmp_path / "office.pcap"
+    cli("simulate", "traffic", "-o", capture, "--seed", 2)
+    running = watch("--netflow", 0)
+    export = ["softflowd", "-r", capture.name, "-a", "-n", f"127.0.0.1:{port_of(running)}"]
+    subprocess.run([*export, "-v", *version.split()], cwd=tmp_path, capture_output=True, check=True)
+    found = {one for one in named(running.stop()) if one[0] in ("scan", "flood")}
+    assert found == {one for one in named(events(capture)) if one[0] in ("scan", "flood")}
+    assert len(found) == 2
+
+
+def payloads(path):
+    if path.suffix == ".dat":
+        return [path.read_bytes()]
+    dump = subprocess.run(["tcpdump", "-r", path, "-x", "udp"], capture_output=True, check=True)
+    packets = re.split(r"^\S.*\n", dump.stdout.decode(), flags=re.MULTILINE)[1:]
+    packets = [bytes.fromhex(re.sub(r"0x\w+:", "", packet)) for packet in packets]
+    return [p[48:] if p[0] >> 4 == 6 else p[(p[0] & 15) * 4 + 8 :] for p in packets]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "100-IPFIXv10-CISCO",
+        "101-NFv9-CISCO-cust_primitives",
+        "104-IPFIXv10-IPv6-CISCO-sampling_option",
+    ],
+)
+def test_routers_exports_give_the_counts_that_pmacct_reads(collect, public, name):
+    flows, _ = collect(payloads(public(f"formats/netflow/pmacct-{name}-0.pcap")))
+    ours, theirs = collections.Counter(), collections.Counter()
+    for flow in flows:
+        for end, other in (("orig", "resp"), ("resp", "orig")):
+            ends = flow[f"id.{end}_h"], flow[f"id.{other}_h"]
+            ours.update(
+                {(*ends, "packets"): flow[f"{end}_pkts"], (*ends, "bytes"): flow[f"{end}_ip_bytes"]}
+            )
+    for line in public(f"formats/netflow/pmacct-{name}.expected.json").read_text().splitlines():
+        row = json.loads(line)
+        theirs.update(
+            {(row["ip_src"], row["ip_dst"], key): row[key] for key in ("packets", "bytes")}
+        )
+    assert +ours == theirs
