@@ -4,6 +4,7 @@ It needs root, since all traffic stays between two network namespaces of its own
 """
 
 import json
+import os
 import random
 import socket
 import tempfile
@@ -123,14 +124,15 @@ def overload(folder: Path, client: Host, server: Host) -> None:
 
     with client.inside():
         senders = [socket.socket(type=socket.SOCK_DGRAM) for _ in range(500)]
-    print("Packets, as fast as they can be sent:")
+
+    def knock(number: int) -> None:
+        senders[number % 500].sendto(b"", (server.address, 1 + number // 500 % 60_000))
+
+    print("Packets, at a low priority on the sender's core, which is not fast enough otherwise:")
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     options = ("--interface", LINK, "--filter", "udp", "--threads", 1)
-    with Watch(folder / "load", *options) as watch:
-        offer(
-            watch,
-            lambda n: senders[n % 500].sendto(b"", (server.address, 1 + n // 500 % 60_000)),
-            1e7,
-        )
+    with Watch(folder / "load", *options, prefix=["nice", "-n", "4"]) as watch:
+        offer(watch, knock, 1e7)
 
 
 def main() -> None:

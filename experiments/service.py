@@ -118,6 +118,16 @@ class Watch:
         text = Path(f"/proc/{self.process.pid}/status").read_text()
         return dict(line.split(":", 1) for line in text.splitlines())[key].strip()
 
+    @property
+    def netflow_port(self) -> int:
+        return int(self.wait_for_message(r"IPFIX on \S+:(\d+)")[1])
+
+    def export(self, capture: Path, *options: str) -> None:
+        """Has softflowd send it the flows of a capture."""
+        target = f"127.0.0.1:{self.netflow_port}"
+        softflowd = ["softflowd", "-r", capture.name, "-a", "-n", target, *options]
+        subprocess.run(softflowd, cwd=capture.parent, capture_output=True, check=True)
+
     def reload(self) -> None:
         before = self.metric("reloads_total")
         self.process.send_signal(signal.SIGHUP)

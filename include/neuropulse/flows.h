@@ -75,8 +75,9 @@ struct Flow {
   FlowEnd responder;
   uint8_t protocol = 0;  // The IP protocol number.
   FlowState state = FlowState::kOth;
-  std::string history;  // Zeek's letters.
-  std::string uid;      // Zeek's, if the flow came from its log.
+  float sampling_rate = 1;  // One packet in this many was seen, and the counts are scaled by it.
+  std::string history;      // Zeek's letters.
+  std::string uid;          // Zeek's, if the flow came from its log.
 
   bool operator==(const Flow&) const = default;
 };

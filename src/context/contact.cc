@@ -22,9 +22,16 @@ bool SourceDid(const Look& look, char capital) {
 }
 bool TargetDid(const Look& look, char capital) { return Did(look.flow, look.is_reversed, capital); }
 
+// A connection that is past its handshake has two directions, even if sampling caught only one.
+bool IsHalfSampled(const Flow& flow) {
+  return flow.sampling_rate > 1 && flow.protocol == kTcp &&
+         (flow.originator.packets == 0 || flow.responder.packets == 0) && HasAny(flow, "ADFadf");
+}
+
 bool HasSyn(const Look& look) {
   const Flow& flow = look.flow;
   if (flow.protocol != kTcp) return false;
+  if (IsHalfSampled(flow)) return true;
   if (!flow.history.empty()) return SourceDid(look, 'S') || TargetDid(look, 'H');
   return flow.state != FlowState::kOth && !look.is_reversed;
 }
@@ -50,7 +57,8 @@ Outcome OutcomeOf(const Look& look) {
     // Who goes on after the SYN has had an answer, by a path that the sensor does not see.
     const bool went_on = (SourceDid(look, 'S') || SourceDid(look, 'H')) && SourceDid(look, 'D') &&
                          SourceDid(look, 'A');
-    if (went_on || (SourceDid(look, 'C') && look.source().packets == 0)) return Outcome::kHalfSeen;
+    if (went_on || IsHalfSampled(flow) || (SourceDid(look, 'C') && look.source().packets == 0))
+      return Outcome::kHalfSeen;
     const bool is_reply =
         is_tcp ? SourceDid(look, 'H') || look.is_reversed
                : ComesFromServer(flow.protocol, look.source().port, look.target().port);
@@ -80,7 +88,8 @@ Sent SentBy(const FlowEnd& end, bool is_unseen) {
 
 void SettleDirection(Look& look) {
   const Flow& flow = look.flow;
-  if (HasAny(flow, "CS") || IsGroupAddress(flow.responder.address) || flow.responder.packets == 0)
+  if (HasAny(flow, "CS") || IsHalfSampled(flow) || IsGroupAddress(flow.responder.address) ||
+      flow.responder.packets == 0)
     return;
   look.is_reversed = flow.originator.packets == 0 ||
                      (!HasAny(flow, "h") &&
@@ -90,7 +99,8 @@ void SettleDirection(Look& look) {
 Contact::Contact(const Look& look)
     : outcome(OutcomeOf(look)),
       has_syn(HasSyn(look)),
-      sent(SentBy(look.source(), WasDropped(look.source(), SourceDid(look, 'C')))),
+      sent(SentBy(look.source(), WasDropped(look.source(), SourceDid(look, 'C')) ||
+                                     (IsHalfSampled(look.flow) && look.source().packets == 0))),
       received(SentBy(look.target(), outcome == Outcome::kHalfSeen ||
                                          WasDropped(look.target(), TargetDid(look, 'C')))),
       seconds(std::chrono::duration<float>(look.flow.duration).count()),
@@ -104,6 +114,13 @@ Contact::Contact(const Look& look)
   } else {
     sent = {kMissing, kMissing, static_cast<float>(look.source().payload_bytes)};
     received = {kMissing, kMissing, static_cast<float>(look.target().payload_bytes)};
+  }
+  // At 1 in 1,000, any packet that happens to be caught would look like a flood.
+  constexpr float kMostForThinSample = 100;
+  if (!IsThinSample(look.flow) || look.flow.sampling_rate <= kMostForThinSample) return;
+  for (Sent* end : {&sent, &received}) {
+    for (float* amount : {&end->packets, &end->ip_bytes, &end->payload_bytes})
+      *amount *= kMostForThinSample / look.flow.sampling_rate;
   }
 }
 

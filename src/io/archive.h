@@ -27,7 +27,8 @@ void Serialize(Archive& archive, Address& address) {
 
 template <typename Archive>
 void Serialize(Archive& archive, Flow& flow) {
-  archive(flow.start, flow.duration, flow.protocol, flow.state, flow.history, flow.uid);
+  archive(flow.start, flow.duration, flow.protocol, flow.state, flow.sampling_rate, flow.history,
+          flow.uid);
   for (FlowEnd* end : {&flow.originator, &flow.responder})
     archive(end->address, end->port, end->packets, end->ip_bytes, end->payload_bytes);
 }

@@ -31,7 +31,14 @@ bool IsDue(const Mark& earlier, const Mark& now) {
          (now.packets >= NextDoubling(earlier) || now.age >= NextAge(earlier));
 }
 
+bool IsThinSample(const Flow& flow) {
+  constexpr float kEnoughPackets = 10;
+  return flow.sampling_rate > 1 &&
+         static_cast<float>(Mark::Of(flow).packets) < kEnoughPackets * flow.sampling_rate;
+}
+
 void Spread(Look&& whole, const LookSink& sink) {
+  if (IsThinSample(whole.flow)) return sink(std::move(whole));
   const Mark end = Mark::Of(whole.flow);
   const auto packets = static_cast<double>(end.packets);
   const auto age = static_cast<double>(std::max<int64_t>(end.age.count(), 1));

@@ -41,6 +41,9 @@ using LookSink = std::function<void(Look&&)>;
 // Whether a flow that has come to `now` is due for another look.
 bool IsDue(const Mark& earlier, const Mark& now);
 
+// Whether sampling left too few of its packets to tell a long flow from a short one.
+bool IsThinSample(const Flow& flow);
+
 // The looks that the meter would have taken at a logged flow, had its packets come evenly.
 void Spread(Look&& whole, const LookSink& sink);
 

@@ -21,16 +21,12 @@ def record(port, packets=2):
     return ENDS + struct.pack(">HHBII", 40000, port, 17, packets, 100 * packets)
 
 
-def port_of(running):
-    return int(re.search(r"IPFIX on \S+:(\d+)", running.messages)[1])
-
-
 def send(running, datagrams, source="127.0.0.1"):
     before = running.metric("inputs_total")
     with socket.socket(type=socket.SOCK_DGRAM) as exporter:
         exporter.bind((source, 0))
         for number, datagram in enumerate(datagrams, 1):
-            exporter.sendto(datagram, ("127.0.0.1", port_of(running)))
+            exporter.sendto(datagram, ("127.0.0.1", running.netflow_port))
             if number % 50 == 0:
                 running.wait_for_inputs(before + number)
 
@@ -146,7 +142,7 @@ def test_datagrams_that_find_no_room_are_counted(watch):
     running.process.send_signal(signal.SIGSTOP)
     with socket.socket(type=socket.SOCK_DGRAM) as exporter:
         for _ in range(1000):
-            exporter.sendto(message(9, bytes(60_000), NOW), ("127.0.0.1", port_of(running)))
+            exporter.sendto(message(9, bytes(60_000), NOW), ("127.0.0.1", running.netflow_port))
     running.process.send_signal(signal.SIGCONT)
     running.wait_for(
         lambda: running.metric("inputs_total") + running.metric("dropped_total") == 1000
@@ -159,11 +155,18 @@ def test_softflowd_gives_the_scan_and_the_flood_of_a_capture(watch, cli, events,
     capture = tmp_path / "office.pcap"
     cli("simulate", "traffic", "-o", capture, "--seed", 2)
     running = watch("--netflow", 0)
-    export = ["softflowd", "-r", capture.name, "-a", "-n", f"127.0.0.1:{port_of(running)}"]
-    subprocess.run([*export, "-v", *version.split()], cwd=tmp_path, capture_output=True, check=True)
+    running.export(capture, "-v", *version.split())
     found = {one for one in named(running.stop()) if one[0] in ("scan", "flood")}
     assert found == {one for one in named(events(capture)) if one[0] in ("scan", "flood")}
     assert len(found) == 2
+
+
+def test_sampled_harmless_traffic_is_no_flood(watch, cli, tmp_path):
+    cli("simulate", "traffic", "-o", tmp_path / "calm.pcap", "--seed", 3, "--no-attacks")
+    running = watch("--netflow", 0)
+    running.export(tmp_path / "calm.pcap", "-v", "9", "-s", "1000")
+    running.wait_for(lambda: running.metric("inputs_total"))
+    assert running.stop() == []
 
 
 def payloads(path):
@@ -198,3 +201,28 @@ def test_routers_exports_give_the_counts_that_pmacct_reads(collect, public, name
             {(row["ip_src"], row["ip_dst"], key): row[key] for key in ("packets", "bytes")}
         )
     assert +ours == theirs
+
+
+def test_every_router_sample_decodes_or_is_refused_with_the_cause(watch, public, tmp_path):
+    folder = public("formats/netflow")
+    routers = collections.defaultdict(list)
+    for path in [*folder.glob("*.pcap"), *folder.glob("payloads/*.dat")]:
+        routers[re.sub(r"[-_](options-)?(opt)?(tpl|template|data).*", "", path.stem)].append(path)
+    running = watch("--netflow", 0, "--flows", tmp_path / "flows")
+    sent = 0
+    for number, (router, paths) in enumerate(sorted(routers.items()), 1):
+        paths.sort(key=lambda path: not re.search("tpl|template", path.name))
+        datagrams = [datagram for path in paths for datagram in payloads(path)]
+        send(running, datagrams, f"127.0.1.{number}")
+        sent += len(datagrams)
+        running.wait_for_inputs(sent)
+        assert running.metric("dropped_total", "bad_datagram") == 0, router
+    causes = {
+        cause: running.metric("dropped_total", cause) for cause in ("no_template", "not_a_flow")
+    }
+    assert running.metric("dropped_total") == sum(causes.values())
+    assert causes == {"no_template": 31, "not_a_flow": 79}
+    running.stop()
+    flows = [json.loads(line) for line in (tmp_path / "flows").read_text().splitlines()]
+    assert len(flows) > 400
+    assert all(1.2e9 < flow["ts"] < 1.8e9 and flow["duration"] < 86400 for flow in flows)

@@ -168,6 +168,7 @@ std::optional<Flow> ToFlow(const Record& record, const Circumstances& circumstan
   Scale(flow.originator, circumstances.sampling_rate);
   Scale(flow.responder, circumstances.sampling_rate);
   if (flow.originator.packets + flow.responder.packets == 0) return std::nullopt;
+  flow.sampling_rate = static_cast<float>(circumstances.sampling_rate);
   SetPorts(record, flow);
   SetTimes(record, circumstances, flow);
   if (flow.protocol == kTcp) {
