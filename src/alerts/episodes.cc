@@ -32,7 +32,7 @@ void Episodes::Add(const Row& row) {
   ++rows_;
   for (auto at = open_.begin(); at != open_.end();) {
     Open& open = at->second;
-    const bool is_over = rows_ - open.last_row > kRowsToClose ||
+    const bool is_over = rows_ > open.closes_at ||
                          std::chrono::abs(row.time - open.episode.last) > Gatherer::kSilenceToClose;
     if (is_over) Settle(open);
     at = is_over ? open_.erase(at) : std::next(at);
@@ -40,7 +40,7 @@ void Episodes::Add(const Row& row) {
   Subject& subject = subjects_.At(StableHash(row.subject), [](const Subject& other) {
     return static_cast<double>(other.seen_at);
   });
-  subject.seen_at = rows_;
+  const size_t rows_in_turn = rows_ - std::exchange(subject.seen_at, rows_);
   ++subject.rows;
   if (!row.verdict.alert) return;
   const uint64_t class_hash = StableHash(row.class_name);
@@ -51,10 +51,11 @@ void Episodes::Add(const Row& row) {
   if (std::cmp_less(std::ranges::count(subject.recent, class_hash, &Subject::Alert::class_hash),
                     kAlertsInRun))
     return;
-  Join(row, std::ranges::find(subject.recent, class_hash, &Subject::Alert::class_hash)->time);
+  Join(row, std::ranges::find(subject.recent, class_hash, &Subject::Alert::class_hash)->time,
+       rows_in_turn);
 }
 
-void Episodes::Join(const Row& row, Microseconds run_began) {
+void Episodes::Join(const Row& row, Microseconds run_began, size_t rows_in_turn) {
   constexpr float kClearlyHigher = 1.25F;  // An explanation takes some fifty verdicts.
   const auto [found, is_new] = open_.try_emplace(std::string(row.class_name));
   Open& open = found->second;
@@ -78,7 +79,7 @@ void Episodes::Join(const Row& row, Microseconds run_began) {
     open.explained_score = row.verdict.score;
     row.explain(episode);
   }
-  open.last_row = rows_;
+  open.closes_at = rows_ + std::max(kRowsToClose, window_ * rows_in_turn);
   open.pacing.AddNews();
 }
 

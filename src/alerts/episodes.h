@@ -92,16 +92,16 @@ class Episodes {
   struct Open {
     Episode episode;
     Pacing pacing;
-    size_t last_row = 0;
+    size_t closes_at = 0;  // Among all rows.
     float explained_score = 0;
 
     template <typename Archive>
     void Serialize(Archive& archive) {
-      archive(episode, pacing, last_row, explained_score);
+      archive(episode, pacing, closes_at, explained_score);
     }
   };
 
-  void Join(const Row& row, Microseconds run_began);
+  void Join(const Row& row, Microseconds run_began, size_t rows_in_turn);
   void Settle(Open& open);
 
   Clock::duration repeat_;

@@ -10,12 +10,16 @@ Tracker::Tracker(std::span<const std::string> classes, std::string_view sensor,
     : gatherer_(classes, sensor), repeat_(repeat), report_(std::move(report)) {}
 
 void Tracker::Add(const Look& look, std::span<const float> record, const Verdict& verdict) {
+  constexpr size_t kRecordsBetweenSamples = 13;
   constexpr size_t kRecordsBetweenSweeps = 1024;
   for (; !held_.empty() && held_.front().until <= look.time(); held_.pop_front()) {
     const auto found = pacings_.find(held_.front().serial);
     if (found != pacings_.end() && !found->second.was_reported()) Settle(found->first);
   }
-  if (++records_ % kRecordsBetweenSweeps == 0) Sweep(look.time());
+  latest_ = look.time();
+  if (records_ % kRecordsBetweenSamples == 0 || verdict.alert)
+    hours_[latest_ / std::chrono::hours(1)] = records_;
+  if (++records_ % kRecordsBetweenSweeps == 0) Sweep();
   if (!verdict.alert) return;
   if (const std::optional<Serial> serial = gatherer_.Add(look, record, verdict))
     Notice(*serial, look.time());
@@ -68,18 +72,30 @@ void Tracker::Close(const std::vector<Serial>& serials) {
   }
 }
 
-// Two records must agree, so that one wrong date closes nothing. Flows that are logged late get
-// another hour.
-void Tracker::Sweep(Microseconds time) {
-  const Microseconds before = std::exchange(swept_at_, time);
+// Dates may be wrong, flows are logged late, and routers' clocks differ. So no one record says what
+// time it is: an incident is kept while any recent one is of about its time.
+bool Tracker::IsCurrent(Microseconds time) const {
+  const int64_t hour = time / std::chrono::hours(1);
+  const auto near = hours_.lower_bound(hour - 1);
+  return near != hours_.end() && near->first <= hour + 1;
+}
+
+void Tracker::Sweep() {
+  constexpr size_t kRecentRecords = 50'000;
+  std::erase_if(hours_, [&](const auto& hour) { return records_ - hour.second > kRecentRecords; });
   std::vector<Serial> over;
   for (const auto& [serial, incident] : gatherer_.incidents()) {
-    const bool agree = (time > incident.last()) == (before > incident.last());
-    if (agree && std::min(incident.DistanceTo(time), incident.DistanceTo(before)) >
-                     2 * Gatherer::kSilenceToClose)
+    if (!IsCurrent(incident.last()) && incident.DistanceTo(latest_) > Gatherer::kSilenceToClose)
       over.push_back(serial);
   }
   Close(over);
+}
+
+size_t Tracker::Open() const {
+  return std::ranges::count_if(gatherer_.incidents(), [&](const auto& entry) {
+    return pacings_.at(entry.first).was_reported() &&
+           entry.second.DistanceTo(latest_) <= Gatherer::kSilenceToClose;
+  });
 }
 
 void Tracker::Tick(Clock::time_point now) {
@@ -104,9 +120,8 @@ std::vector<Tracker::Handover> Tracker::Handovers() const {
                    std::chrono::floor<std::chrono::seconds>(incident.last())});
   }
   // One that was handed over may have had no alert since.
-  std::ranges::copy_if(handovers_, std::back_inserter(all), [&](const Handover& other) {
-    return swept_at_ - other.last <= 2 * Gatherer::kSilenceToClose;
-  });
+  std::ranges::copy_if(handovers_, std::back_inserter(all),
+                       [&](const Handover& other) { return IsCurrent(other.last); });
   return all;
 }
 

@@ -44,12 +44,14 @@ class Tracker {
   void StartReplay(std::vector<Handover> handovers);
   void EndReplay();
 
-  size_t open() const { return pacings_.size(); }
+  size_t size() const { return pacings_.size(); }
+  // Those that an alert could join, at the time of the last record.
+  size_t Open() const;
   size_t closed_early() const { return closed_early_; }
 
   template <typename Archive>
   void Serialize(Archive& archive) {
-    archive(gatherer_, pacings_, held_, records_, swept_at_);
+    archive(gatherer_, pacings_, held_, records_, hours_, latest_);
   }
 
  private:
@@ -69,7 +71,8 @@ class Tracker {
   void Adopt(Serial serial);
   void Settle(Serial serial);
   void Close(const std::vector<Serial>& serials);
-  void Sweep(Microseconds time);
+  void Sweep();
+  bool IsCurrent(Microseconds time) const;
 
   Gatherer gatherer_;
   Clock::duration repeat_;
@@ -79,7 +82,8 @@ class Tracker {
   std::vector<Handover> handovers_;
   bool is_replaying_ = false;
   size_t records_ = 0;
-  Microseconds swept_at_{};
+  std::map<int64_t, size_t> hours_;  // Those of recent records, each with when it was last seen.
+  Microseconds latest_{};
   size_t closed_early_ = 0;
 };
 

@@ -19,13 +19,15 @@ TomlText ReadTomlText(const std::string& path) {
   return file;
 }
 
-toml::table ParseToml(std::string_view text, std::string_view source) {
+toml::table ParseToml(std::string_view text, std::string_view source, size_t first_secret_line) {
   if (text.size() > kMaxTextBytes)
     Fail("{}: settings are limited to {} bytes", source, kMaxTextBytes);
   try {
     return toml::parse(text, source);
   } catch (const toml::parse_error& error) {
-    Fail("{}:{}: {}", source, error.source().begin.line, error.description());
+    const size_t line = error.source().begin.line;
+    Fail("{}:{}: {}", source, line,
+         line < first_secret_line ? error.description() : "this is not TOML; text goes in quotes");
   }
 }
 

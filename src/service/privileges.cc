@@ -50,4 +50,9 @@ std::string DropPrivileges(const std::string& user) {
   return taken;
 }
 
+std::string UserName() {
+  const passwd* entry = getpwuid(geteuid());
+  return entry != nullptr ? entry->pw_name : std::to_string(geteuid());
+}
+
 }  // namespace neuropulse

@@ -9,4 +9,7 @@ namespace neuropulse {
 // belong to a thread, so call it before any other starts. Throws Error.
 std::string DropPrivileges(const std::string& user);
 
+// Of the user that the process runs as.
+std::string UserName();
+
 }  // namespace neuropulse

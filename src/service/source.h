@@ -23,7 +23,7 @@ class Source {
   virtual bool can_resume() const { return false; }
   // Passes on all that it holds.
   virtual void Finish() {}
-  // Every report that was due at `now` has been delivered; if `is_last`, every report.
+  // Every report that was due at `now` has gone to the outbox; if `is_last`, every report.
   virtual void Checkpoint(Clock::time_point /*now*/, bool /*is_last*/) {}
 };
 

@@ -42,11 +42,12 @@ TrafficAnalyst::~TrafficAnalyst() = default;
 void TrafficAnalyst::SetModel(const Model& model, const AllowList& allow) {
   if (!model.is_traffic()) Fail("the model was trained on a table, so it cannot score traffic");
   allow.CheckClasses(AlertNames(model.data().schema));
+  auto judge = std::make_unique<Judge>(model, allow, *this);
   if (judge_) {
     Score();
-    judge_->vitals.Publish();
+    judge->vitals.Continue(judge_->vitals);
   }
-  judge_ = std::make_unique<Judge>(model, allow, *this);
+  judge_ = std::move(judge);
   for (Sensor& sensor : sensors_) sensor.tracker.SetClasses(judge_->names);
   for (const std::string& name : judge_->names)
     station_.ledger.status().incidents.try_emplace(name);
@@ -113,10 +114,10 @@ void TrafficAnalyst::Tick(Clock::time_point now) {
   for (Sensor& sensor : sensors_) {
     sensor.tracker.Tick(now);
     Count(sensor);
-    status.open_incidents += sensor.tracker.open();
+    status.open_incidents += sensor.tracker.Open();
     hosts = std::max(hosts, sensor.context.fill());
     incidents =
-        std::max(incidents, static_cast<double>(sensor.tracker.open()) / Tracker::kMostOpen);
+        std::max(incidents, static_cast<double>(sensor.tracker.size()) / Tracker::kMostOpen);
   }
   judge_->vitals.Publish();
 }

@@ -11,14 +11,25 @@ Vitals::Vitals(const ModelData& model, Hardware hardware, Status& status)
     : threshold_(model.alert_rule.threshold),
       hardware_(std::move(hardware)),
       status_(status),
-      engine_(model),
-      joules_before_(status.joules) {
+      engine_(model) {
   const Examples benign = model.memory.held_out.OfClass(kBenign);
   std::vector<Verdict> verdicts(benign.size());
   engine_.Score(benign.Rows(0, benign.size()), verdicts);
   for (size_t i = 0; i < verdicts.size(); ++i)
     remembered_[BandOf(verdicts[i].score)] += benign.counts[i];
   engine_.CountInto(&sample_);
+}
+
+void Vitals::Continue(const Vitals& before) {
+  joules_before_ = before.TotalJoules();
+  if (threshold_ == before.threshold_ && remembered_ == before.remembered_)
+    recent_ = before.recent_;
+}
+
+double Vitals::TotalJoules() const {
+  return joules_before_ +
+         (records_ > 0 ? static_cast<double>(records_) * Joules(sample_.PerRecord(), hardware_)
+                       : 0);
 }
 
 size_t Vitals::BandOf(float score) const {
@@ -44,15 +55,13 @@ void Vitals::Add(std::span<const float> record, const Verdict& verdict) {
 
 // The drift is Kolmogorov and Smirnov's distance, at the edges of the bands.
 void Vitals::Publish() {
-  constexpr size_t kFewestForDrift = 100;
+  constexpr double kFewestForDrift = 100;
   status_.threshold = threshold_;
   status_.drift.reset();
-  if (records_ == 0) return;
-  const double joules = static_cast<double>(records_) * Joules(sample_.PerRecord(), hardware_);
-  status_.joules = std::max(status_.joules, joules_before_ + joules);
+  status_.joules = std::max(status_.joules, TotalJoules());  // A counter never falls.
   const double all_remembered = std::reduce(remembered_.begin(), remembered_.end());
   const double all_recent = std::reduce(recent_.begin(), recent_.end());
-  if (records_ < kFewestForDrift || all_remembered == 0) return;
+  if (all_recent < kFewestForDrift || all_remembered == 0) return;
   double gap = 0;
   for (size_t band = 0; band < recent_.size(); ++band) {
     gap += recent_[band] / all_recent - remembered_[band] / all_remembered;

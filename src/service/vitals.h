@@ -14,6 +14,9 @@ class Vitals {
   // `model` and `status` must outlive it.
   Vitals(const ModelData& model, Hardware hardware, Status& status);
 
+  // Goes on with the energy, and with the drift if the model is the same.
+  void Continue(const Vitals& before);
+
   void Add(std::span<const float> record, const Verdict& verdict);
   void Publish();
 
@@ -22,13 +25,14 @@ class Vitals {
   using Bands = std::array<double, 6>;
 
   size_t BandOf(float score) const;
+  double TotalJoules() const;
 
   float threshold_;
   Hardware hardware_;
   Status& status_;
   Engine engine_;
   Workload sample_;
-  double joules_before_;
+  double joules_before_ = 0;
   size_t records_ = 0;
   Bands remembered_{};
   Bands recent_{};

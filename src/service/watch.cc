@@ -88,7 +88,7 @@ class Service {
     source_->Tick(now);
     analyst_->Tick(now);
     outbox_.Pump();
-    if (outbox_.is_empty()) source_->Checkpoint(now, /*is_last=*/false);
+    source_->Checkpoint(now, /*is_last=*/false);
     ledger_.SayLosses(now);
     if (monitor_) monitor_->Publish(ledger_.status());
   }
@@ -123,7 +123,7 @@ class Service {
     analyst_->Flush();
     const bool is_delivered = outbox_.Drain(std::chrono::seconds(5));
     const Clock::time_point now = Clock::now();
-    if (is_delivered) source_->Checkpoint(now, /*is_last=*/true);
+    source_->Checkpoint(now, /*is_last=*/true);
     source_->Tick(now);
     ledger_.SayLosses(now, /*is_last=*/true);
     const Status& status = ledger_.status();
@@ -132,10 +132,10 @@ class Service {
     ledger_.Say(fmt::format("stopped. Records: {}. Incidents: {}.", Count(status.records),
                             Count(incidents)));
     if (is_delivered) return;
-    if (source_->can_resume())
-      Fail("an output did not take all that was waiting; the next start makes it again");
-    outbox_.SayUndelivered();
-    Fail("an output did not take all that was waiting");
+    for (const Parcel& parcel : outbox_.Undelivered())
+      ledger_.Say("undelivered: " + parcel.text.substr(0, parcel.text.size() - 1));
+    Fail("an output did not take all that was waiting{}",
+         source_->can_resume() ? "; the next start sends it again" : "");
   }
 
  private:

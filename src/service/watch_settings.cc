@@ -137,7 +137,9 @@ std::span<const WatchKey> WatchKeys() {
 
 WatchSettings LoadWatchSettings(const std::string& path) {
   const TomlText file = ReadTomlText(path);
-  const toml::table root = ParseToml(file.text, file.name);
+  const std::string_view open_part =
+      std::string_view(file.text).substr(0, file.text.find("librdkafka"));
+  const toml::table root = ParseToml(file.text, file.name, 1 + std::ranges::count(open_part, '\n'));
   WatchSettings settings{.file = path};
   for (const auto& entry : root) {
     const toml::node& node = entry.second;

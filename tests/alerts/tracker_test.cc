@@ -68,14 +68,15 @@ TEST_F(Tracking, AnEchoIsNotToldUntilItStandsAlone) {
   EXPECT_EQ(told_.size(), 2);
 }
 
-TEST_F(Tracking, SilenceClosesAnIncidentAndOneWrongDateDoesNot) {
+TEST_F(Tracking, SilenceClosesAnIncidentAndAnotherClockDoesNot) {
   Alerts(0, 5);
-  Calm(100, 1018);
-  Calm(1e8, 1);
-  Calm(100, 2000);
-  EXPECT_EQ(tracker_.open(), 1);
-  Calm(8000, 2100);
-  EXPECT_EQ(tracker_.open(), 0);
+  for (int burst = 0; burst < 5; ++burst) {
+    Calm(1e8, 20'000);
+    Calm(100, 20);
+  }
+  EXPECT_EQ(tracker_.size(), 1);
+  Calm(8000, 52'000);
+  EXPECT_EQ(tracker_.size(), 0);
   Alerts(8000, 5);
   tracker_.Flush();
   ASSERT_EQ(told_.size(), 2);
@@ -128,6 +129,16 @@ TEST(Episodes, ARunAboutOneSubjectOpensOneAndScatteredAlertsDoNot) {
   ASSERT_EQ(told.size(), 2);
   EXPECT_THAT(told[0].subjects, testing::ElementsAre("7"));
   EXPECT_NE(told[0].id, told[1].id);
+}
+
+TEST(Episodes, OneAmongThousandsOfSubjectsKeepsItsEpisodeOpen) {
+  size_t told = 0;
+  Episodes episodes("", seconds(300), [&](const Episode&, bool) { ++told; });
+  for (int row = 0; row < 50'000; ++row)
+    episodes.Add(
+        {At(0), std::to_string(row % 2000), "storm", {.alert = row % 2000 == 7}, [](Episode&) {}});
+  episodes.Flush();
+  EXPECT_EQ(told, 1);
 }
 
 }  // namespace

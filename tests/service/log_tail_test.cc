@@ -87,7 +87,8 @@ TEST(LogTail, EachLineComesOnceThroughAnyRotationsAndRestarts) {
     const std::string path = scratch.Path("conn.log");
     Writer writer(path, seed % 2 == 0);
     Lines lines;
-    Ledger ledger([](const std::string& text) { ADD_FAILURE() << text; });
+    Ledger ledger(
+        [](const std::string& text) { EXPECT_THAT(text, testing::StartsWith("reading")); });
     auto tail = std::make_unique<LogTail>(path, "", lines, ledger);
     for (int step = 0; step < 60; ++step) {
       const double choice = random.Uniform();
@@ -118,8 +119,8 @@ TEST(LogTail, OnlyNumbersAndDatesMakeARotatedName) {
                            "conn.2026-01-05-09-00-00.log", "conn-2026-01-05T09:00:00Z.log.gz"}) {
     EXPECT_TRUE(IsRotatedName(name, "conn.log")) << name;
   }
-  for (const char* name :
-       {"conn.log", "conn2.log", "conn-summary.log", "conn_long.log", "dns.log.1", "conn.log.swp"})
+  for (const char* name : {"conn.log", "conn2.log", "conn-2.log", "conn-summary.log",
+                           "conn_long.log", "dns.log.1", "conn.log.swp"})
     EXPECT_FALSE(IsRotatedName(name, "conn.log")) << name;
 }
 

@@ -49,6 +49,7 @@ def copy_and_truncate(log):
     log.write_text("")
 
 
+@pytest.mark.threads
 def test_a_followed_log_gives_the_incidents_and_ids_of_detect(watch, day, events):
     running = watch("--follow", day)
     running.wait_for(lambda: len(ids(running.events)) == 5)
@@ -217,7 +218,7 @@ def test_damaged_state_is_set_aside_and_a_second_run_is_kept_out(watch, log, cli
 
 def test_a_file_that_is_absent_or_no_log_makes_it_unhealthy(watch, log):
     running = watch("--follow", log)
-    running.wait_for(lambda: "there is no such file" in running.get("/healthz")[1])
+    running.wait_for(lambda: "No such file" in running.get("/healthz")[1])
     append(log, "a,b\n1,2\n3,4\n")
     running.wait_for(lambda: "needs its own model" in running.get("/healthz")[1])
     assert running.get("/healthz")[0] == 503

@@ -44,6 +44,7 @@ def without_times(text):
     return sorted(json.dumps(flow | {"ts": 0, "duration": 0}) for flow in flows)
 
 
+@pytest.mark.threads
 def test_a_live_link_gives_the_flows_and_incidents_of_its_capture(
     hosts, watch, cli, events, tmp_path
 ):

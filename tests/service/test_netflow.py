@@ -68,12 +68,14 @@ def test_each_way_to_announce_a_sampling_rate_is_applied(collect, version):
         + a_set(301, struct.pack(">III", 0, 1, 999)),
         a_set(256, record(4)),
     ]
-    flows, _ = collect([message(version, one, NOW) for one in sets], "--sampling", 7)
+    days_later = message(version, a_set(256, record(5)), NOW + 200_000)
+    flows, _ = collect([*(message(version, one, NOW) for one in sets), days_later], "--sampling", 7)
     assert {flow["id.resp_p"]: flow["orig_pkts"] for flow in flows} == {
         1: 14,
         2: 100,
         3: 200,
         4: 2000,
+        5: 14,
     }
 
 
@@ -122,6 +124,7 @@ def test_a_bad_datagram_is_named_and_the_next_is_read(collect, datagram, cause):
     assert cause in messages
 
 
+@pytest.mark.threads
 def test_one_exporter_cannot_push_out_the_templates_of_another(watch):
     running = watch("--netflow", 0, "--exporter", "127.0.0.2/31")
     send(running, [message(10, template(10, 256, FIELDS), NOW)], "127.0.0.2")
@@ -137,6 +140,7 @@ def test_one_exporter_cannot_push_out_the_templates_of_another(watch):
     assert "Records: 1." in running.messages
 
 
+@pytest.mark.threads
 def test_datagrams_that_find_no_room_are_counted(watch):
     running = watch("--netflow", 0)
     running.process.send_signal(signal.SIGSTOP)
@@ -203,6 +207,7 @@ def test_routers_exports_give_the_counts_that_pmacct_reads(collect, public, name
     assert +ours == theirs
 
 
+@pytest.mark.threads
 def test_every_router_sample_decodes_or_is_refused_with_the_cause(watch, public, tmp_path):
     folder = public("formats/netflow")
     routers = collections.defaultdict(list)

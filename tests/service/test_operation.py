@@ -35,6 +35,7 @@ from tests.service.logs import append, lines, scanner, short_scan, suspects
         ),
         ('kafka = "localhost:1/t"\n[librdkafka]\nsecurity.protocol = "hunter2"', ":3: librdkafka"),
         ('kafka = "localhost:1/t"\n[librdkafka]\nenable.auto.commit = true', ":3: enable.auto"),
+        ('kafka = "localhost:1/t"\n[librdkafka]\nsasl.password = trunk', ":3: this is not TOML"),
         ('kafka = "localhost:1/t"\n[librdkafka]\nmodel = "m"', ":3: model must stand above"),
     ],
 )
@@ -55,6 +56,14 @@ def test_wrong_usage_and_wrong_files_are_refused_at_once(cli, model, tmp_path):
     assert "plain text" in cli("watch", "--follow", tmp_path / "wide", status=1).stderr
 
 
+def test_a_log_that_its_user_may_not_read_is_refused(as_root, cli, log, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
+    log.touch()
+    log.parent.chmod(0o700)
+    result = cli("watch", "--follow", log, "--user", "nobody", status=1)
+    assert "the user nobody may not read it" in result.stderr
+
+
 def test_options_go_before_the_file(watch, log, tmp_path):
     append(log, lines(short_scan(0), short_scan(1)))
     config = tmp_path / "watch.toml"
@@ -64,6 +73,7 @@ def test_options_go_before_the_file(watch, log, tmp_path):
     assert (event["host"], event["src_ip"]) == ("b", scanner(1))
 
 
+@pytest.mark.threads
 def test_a_taught_model_is_swapped_in_and_a_bad_one_refused(watch, cli, log, model, tmp_path):
     current = tmp_path / "site.model"
     shutil.copy(ROOT / "models/traffic.model", current)
@@ -128,6 +138,8 @@ def test_what_was_undelivered_at_a_stop_comes_after_the_next_start(watch, log):
     running = watch("--follow", log, "-o", "/dev/full")
     running.stop(status=1)
     assert "No space left on device" in running.messages
+    assert 'undelivered: {"timestamp"' in running.messages
+    log.write_text("")
     assert suspects(watch("--follow", log).stop()) == {scanner(0)}
 
 
@@ -180,6 +192,7 @@ def test_listeners_are_on_loopback_and_not_shared(watch, cli):
     assert "Address already in use" in second.stderr
 
 
+@pytest.mark.threads
 def test_metrics_count_the_work_and_show_drift(watch, log):
     append(log, lines(scenes.browsing()))
     running = watch("--follow", log)
@@ -192,6 +205,8 @@ def test_metrics_count_the_work_and_show_drift(watch, log):
     append(log, lines(scenes.flood()))
     running.wait_for(lambda: running.metric("incidents_total", "flood") == 1)
     assert calm < 0.2 < 0.8 < running.metric("score_drift_ratio")
+    running.reload()
+    assert running.metric("score_drift_ratio") > 0.8
     assert running.metric("estimated_energy_joules_total") > joules
     assert 0.05 < running.metric("table_fill_ratio", "hosts") < 0.1
     health = json.loads(running.get("/healthz")[1])

@@ -107,3 +107,25 @@ def test_bad_rows_are_skipped_and_a_new_file_may_have_new_columns(watch, model, 
     running.wait_for(lambda: running.metric("records_total") == 3)
     assert running.metric("dropped_total") == 3
     assert running.get("/healthz")[0] == 200
+
+
+def test_a_file_that_lacks_a_column_waits_for_a_model_that_fits(
+    watch, cli, model, table, quick, log, tmp_path
+):
+    current = tmp_path / "current.model"
+    current.write_bytes(model.read_bytes())
+    header, *rows = table.read_text().replace("cqi", "quality").splitlines(keepends=True)
+    append(log, [header.replace("quality", "cqi"), rows[0]])
+    running = watch("--follow", log, "-m", current)
+    running.wait_for_inputs(2)
+    log.write_text("".join([header, *rows[:10]]))
+    running.wait_for(lambda: "missing column 'cqi'" in running.get("/healthz")[1])
+    running.stop()
+    assert "Records: 1." in running.messages
+
+    append(tmp_path / "new.csv", [header, *rows])
+    cli("train", tmp_path / "new.csv", "-o", current, *quick)
+    append(log, rows[10:15])
+    running = watch("--follow", log, "-m", current)
+    running.stop()
+    assert "Records: 5." in running.messages

@@ -39,9 +39,9 @@ std::filesystem::path FolderOfState(const WatchSettings& settings, std::string_v
 }
 
 void CheckFollowed(const std::string& path) {
-  std::error_code ignored;
-  if (path != "-" && !std::filesystem::exists(path, ignored)) return;
-  if (!Listed::At(path)) Fail("{}: only a regular file can be followed", path);
+  std::error_code error;
+  if (path != "-" && !std::filesystem::exists(path, error) && !error) return;
+  if (!error && !Listed::At(path)) Fail("{}: only a regular file can be followed", path);
   LogFile stored(path);
   std::string start(2, '\0');
   stored.ReadAt(0, start);
@@ -50,8 +50,9 @@ void CheckFollowed(const std::string& path) {
     Fail("{}: only plain text in UTF-8 can be followed; give this file to detect", path);
 }
 
-// The state is saved only when all reports from it have been delivered. After a kill, the lines
-// since then are read again, and give the same incidents.
+// The state has the place in the log, all that is known from before it, and the reports that are
+// still undelivered. After a kill, the lines since then are read again, and give the same
+// incidents.
 class Follower final : public Source {
  public:
   Follower(const Station& station, std::shared_ptr<LineReading> reading)
@@ -65,7 +66,9 @@ class Follower final : public Source {
     reading_->Start();
     const bool resumes = state.Load(
         [&](Loader& loader) {
-          loader(tail_);
+          std::deque<Parcel> undelivered;
+          loader(tail_, undelivered);
+          for (const Parcel& parcel : undelivered) station_.outbox.Post(parcel);
           reading_->Load(loader);
         },
         [&](const std::string& text) { station_.ledger.Say("warning: " + text); });
@@ -105,7 +108,9 @@ class Follower final : public Source {
                         now - saved_.at >= std::chrono::duration<double>(std::max(seconds, 1.0));
     // A rotated file may not stay.
     const bool was_rotated = tail_.files_left() != saved_.files_left;
-    if (!state_ || !(is_last || ((is_due || was_rotated) && now >= retry_at_))) return;
+    if (!state_ || station_.outbox.holds_flows() ||
+        !(is_last || ((is_due || was_rotated) && now >= retry_at_)))
+      return;
     try {
       Save(*state_);
       station_.ledger.ClearTrouble(state_->file());
@@ -121,7 +126,7 @@ class Follower final : public Source {
   void Save(const StateFolder& state) {
     const Status& status = station_.ledger.status();
     const size_t bytes = state.Save([&](Saver& saver) {
-      saver(tail_);
+      saver(tail_, station_.outbox.Undelivered());
       reading_->Save(saver);
     });
     saved_ = {Clock::now(), bytes, status.inputs, status.delivered, tail_.files_left()};

@@ -17,6 +17,7 @@ class LineReading : public LineSink {
   virtual void Review(Clock::time_point /*now*/) {}  // Several times a second.
   // Passes on what it holds.
   virtual void Finish() {}
+  // The analyst has scored all that it was given.
   virtual void Save(Saver& saver) = 0;
   virtual void Load(Loader& loader) = 0;
 };

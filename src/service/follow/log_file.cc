@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
 #include <utility>
 
+#include "base/fail.h"
 #include "base/random.h"
+#include "service/privileges.h"
 
 namespace neuropulse {
 namespace {
@@ -56,6 +59,9 @@ LogFile::LogFile(std::string path)
     : path_(std::move(path)),
       file_(open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)),
       is_compressed_(WithoutCompression(path_) != path_) {
+  if (!file_ && errno == EACCES)
+    Fail("{}: the user {} may not read it; add that user to the group of the file and its folders",
+         path_, UserName());
   if (!file_) FailWithErrno(path_ + ": cannot open");
 }
 
@@ -105,7 +111,11 @@ bool IsRotatedName(std::string_view name, std::string_view log) {
   if (name == log || !name.starts_with(stem)) return false;
   const std::string_view rest = WithoutCompression(name.substr(stem.size()));
   const std::string letters = LettersIn(log.substr(stem.size()));
-  return !rest.empty() && std::isalnum(static_cast<unsigned char>(rest[0])) == 0 &&
+  // conn-2.log may well be another sensor's.
+  const bool has_date =
+      std::ranges::count_if(rest, [](unsigned char c) { return std::isdigit(c) != 0; }) >= 6;
+  return (rest.starts_with('.') ||
+          (has_date && (rest.starts_with('-') || rest.starts_with('_')))) &&
          (LettersIn(rest) == letters || LettersIn(rest) == letters + "old");
 }
 

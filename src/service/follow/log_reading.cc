@@ -57,7 +57,6 @@ class LogReading final : public LineReading {
   void Finish() override { pairing_.Flush(); }
 
   void Save(Saver& saver) override {
-    analyst_.Score();
     saver(parser_.header(), is_first_line_, pairing_.Records(), sensor_->context, sensor_->tracker);
   }
 

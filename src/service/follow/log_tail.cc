@@ -146,7 +146,8 @@ void LogTail::OpenNext() {
                              !history_.back().is_weak() && live->Fits(history_.back());
   if (std::optional<Opened> unread = has_not_moved ? std::nullopt : FirstUnread())
     return Enter(std::move(*unread), /*is_live=*/false);
-  if (!live) Fail("{}: there is no such file", path_);
+  if (!live)
+    Fail("{}: it is not a regular file", LogFile(path_).path());  // Or whatever keeps it shut.
   const Bookmark place = PlaceIn(*live, /*is_live=*/true);
   Enter({std::move(*live), place}, /*is_live=*/true);
   if (const std::optional<Bookmark> missing = std::exchange(missing_, std::nullopt))
@@ -157,6 +158,7 @@ void LogTail::OpenNext() {
 void LogTail::Enter(Opened opened, bool is_live) {
   file_.emplace(std::move(opened.file));
   place_ = std::move(opened.place);
+  if (!is_live) ledger_.Say("reading the rotated file " + file_->path());
   is_live_ = is_live;
   unread_.clear();
   is_in_long_line_ = false;

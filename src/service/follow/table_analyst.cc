@@ -62,10 +62,11 @@ TableAnalyst::~TableAnalyst() = default;
 void TableAnalyst::SetModel(const Model& model, const AllowList& /*allow*/) {
   if (model.is_traffic()) Fail("the model scores traffic, and the one before it tables");
   Status& status = station_.ledger.status();
-  if (judge_) judge_->vitals.Publish();
   auto judge = std::make_unique<Judge>(model, hardware_, status);
+  if (judge_) judge->vitals.Continue(judge_->vitals);
   if (binding_) binding_ = Rebind(*judge, binding_->header, binding_->unfinished());
   judge_ = std::move(judge);
+  if (!binding_) RetryHeader("");
   episodes_.SetBudget(model.data().settings.alerts.false_alarms);
   for (const std::string& name : judge_->names) status.incidents.try_emplace(name);
 }
@@ -109,13 +110,41 @@ std::unique_ptr<TableAnalyst::Binding> TableAnalyst::Rebind(const Judge& judge,
   return binding;
 }
 
+void TableAnalyst::RetryHeader(const std::string& unfinished) {
+  try {
+    if (header_) binding_ = Rebind(*judge_, *header_, unfinished);
+  } catch (const Error& error) {
+    complaint_ = error.what();
+  }
+}
+
+// Whether it names any of the model's columns.
+bool TableAnalyst::IsHeader(std::string_view line) const {
+  try {
+    const TableReader table(std::make_shared<TableLines>("", line, 1), Decimal::kAuto);
+    return std::ranges::any_of(judge_->model.data().schema.features, [&](const Feature& feature) {
+      return table.Find(feature.name).has_value();
+    });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 bool TableAnalyst::TryHeader(std::string_view line, size_t number) {
   if (binding_ && binding_->metrics && BeginsJson(line)) return false;
   try {
     binding_ = Bind(*judge_, std::string(line), number);
+    header_ = binding_->header;
+    complaint_.clear();
     return true;
   } catch (const Error& error) {
-    if (!binding_ && complaint_.empty()) complaint_ = error.what();
+    // The rows below must not be read by the columns of an earlier file.
+    const bool is_header = IsHeader(line);
+    if (is_header) {
+      binding_.reset();
+      header_ = line;
+    }
+    if (is_header || (!binding_ && complaint_.empty())) complaint_ = error.what();
     return false;
   }
 }
@@ -178,16 +207,13 @@ void TableAnalyst::Tick(Clock::time_point now) {
 }
 
 void TableAnalyst::Save(Saver& saver) {
-  saver(binding_ != nullptr, binding_ ? binding_->header : "",
-        binding_ ? binding_->unfinished() : "", is_first_line_, episodes_);
+  saver(header_, binding_ ? binding_->unfinished() : "", is_first_line_, episodes_);
 }
 
 void TableAnalyst::Load(Loader& loader) {
-  bool is_bound = false;
-  std::string header;
   std::string unfinished;
-  loader(is_bound, header, unfinished, is_first_line_, episodes_);
-  if (is_bound) binding_ = Rebind(*judge_, header, unfinished);
+  loader(header_, unfinished, is_first_line_, episodes_);
+  RetryHeader(unfinished);
 }
 
 }  // namespace neuropulse

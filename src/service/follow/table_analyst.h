@@ -34,7 +34,9 @@ class TableAnalyst final : public Analyst, public LineReading {
                                 size_t number) const;
   std::unique_ptr<Binding> Rebind(const Judge& judge, const std::string& header,
                                   const std::string& unfinished) const;
+  bool IsHeader(std::string_view line) const;
   bool TryHeader(std::string_view line, size_t number);
+  void RetryHeader(const std::string& unfinished);
   void ScoreRows();
   void ScoreRow();
 
@@ -42,7 +44,8 @@ class TableAnalyst final : public Analyst, public LineReading {
   Hardware hardware_;
   std::unique_ptr<Judge> judge_;
   std::unique_ptr<Binding> binding_;
-  std::string complaint_;  // Why there is none.
+  std::optional<std::string> header_;  // The latest, whether or not the model fits it.
+  std::string complaint_;              // Why there is no binding.
   bool is_first_line_ = false;
   Episodes episodes_;
 };

@@ -83,9 +83,7 @@ class Consumer final : public Source, private Client {
       } else if (message->err == RD_KAFKA_RESP_ERR__FATAL) {
         Fail("{}: {}", url(), rd_kafka_err2str(rd_kafka_fatal_error(get(), nullptr, 0)));
       } else {
-        station_.ledger.SaySeldom(
-            url() + rd_kafka_err2name(message->err),
-            fmt::format("warning: {}: {}", url(), rd_kafka_err2str(message->err)));
+        Complain(kReading, rd_kafka_err2str(message->err));
       }
     }
     return true;
@@ -117,6 +115,7 @@ class Consumer final : public Source, private Client {
   // An incident's first report is held for a moment. So what is committed is where each partition
   // was a longer while ago.
   void Checkpoint(Clock::time_point now, bool is_last) override {
+    if (!station_.outbox.is_empty()) return;
     if (is_last) return CommitAll();
     if (now - noted_at_ < Pacing::kHold + std::chrono::seconds(1)) return;
     Send(noted_);
@@ -127,6 +126,32 @@ class Consumer final : public Source, private Client {
  private:
   using Commits = std::map<int32_t, Commit>;
 
+  // What may have trouble, besides the brokers.
+  static constexpr const char* kReading = "reading from Kafka";
+  static constexpr const char* kCommitting = "committing to Kafka";
+  static constexpr const char* kContent = "the content of the topic";
+
+  void Complain(const char* what, std::string_view cause) {
+    station_.ledger.SetTrouble(what, fmt::format("{}: {}", url(), cause));
+  }
+
+  bool FindEarliest(int32_t number, int64_t& earliest) const {
+    int64_t end = 0;
+    return rd_kafka_query_watermark_offsets(get(), topic().c_str(), number, &earliest, &end,
+                                            kPatienceMs) == RD_KAFKA_RESP_ERR_NO_ERROR;
+  }
+
+  // Transactions leave small gaps too.
+  void CountGap(const Partition& partition, const rd_kafka_message_t& message) {
+    constexpr int64_t kSmallGap = 8;
+    int64_t earliest = 0;
+    if (partition.next() < 0 || partition.is_rebuilding() ||
+        message.offset - partition.next() <= kSmallGap)
+      return;
+    if (FindEarliest(message.partition, earliest) && earliest > partition.next())
+      station_.ledger.Drop(Loss::kExpired, std::min(earliest, message.offset) - partition.next());
+  }
+
   Partitions ListOf(int32_t number) const {
     Partitions list(rd_kafka_topic_partition_list_new(1));
     rd_kafka_topic_partition_list_add(list.get(), topic().c_str(), number);
@@ -136,9 +161,11 @@ class Consumer final : public Source, private Client {
   void Take(const rd_kafka_message_t& message) {
     constexpr size_t kLongestKey = 256;
     ClearTrouble();
+    if (!station_.ledger.status().troubles.empty()) station_.ledger.ClearTrouble(kReading);
     Partition& partition =
         partitions_.try_emplace(message.partition, analyst_, station_.ledger).first->second;
     if (!partition.has_begun() && !Begin(partition, message)) return;
+    CountGap(partition, message);
     partition.Reach(message.offset);
     const int64_t written_ms = rd_kafka_message_timestamp(&message, nullptr);
     if (!partition.is_rebuilding() && written_ms > 0)
@@ -167,10 +194,9 @@ class Consumer final : public Source, private Client {
       if (line.find_first_not_of(" \t\r") == std::string_view::npos) return std::nullopt;
       LogRow* row = parser_->Parse(line);
       std::optional<Flow> flow = row != nullptr ? row->format().read(*row) : std::nullopt;
-      has_flows_ |= flow.has_value();
-      if (!has_flows_ && ++other_events_ % kMostOtherEvents == 0)
-        station_.ledger.SaySeldom("no flows",
-                                  fmt::format("warning: {}: {}", url(), parser_->Complaint()));
+      if (flow && !std::exchange(has_flows_, true)) station_.ledger.ClearTrouble(kContent);
+      if (!has_flows_ && ++other_events_ == kMostOtherEvents)
+        Complain(kContent, parser_->Complaint());
       return flow;
     } catch (const Error& error) {
       station_.ledger.Drop(Loss::kBadLine, partition.is_rebuilding() ? 0 : 1,
@@ -186,12 +212,9 @@ class Consumer final : public Source, private Client {
     const Partitions list = ListOf(message.partition);
     rd_kafka_topic_partition_t& committed = list->elems[0];
     int64_t low = 0;
-    int64_t high = 0;
     const bool is_known =
         rd_kafka_committed(get(), list.get(), kPatienceMs) == RD_KAFKA_RESP_ERR_NO_ERROR &&
-        committed.err == RD_KAFKA_RESP_ERR_NO_ERROR &&
-        rd_kafka_query_watermark_offsets(get(), topic().c_str(), message.partition, &low, &high,
-                                         kPatienceMs) == RD_KAFKA_RESP_ERR_NO_ERROR;
+        committed.err == RD_KAFKA_RESP_ERR_NO_ERROR && FindEarliest(message.partition, low);
     int64_t start = message.offset;
     if (is_known) {
       if (committed.offset >= 0 && committed.offset < low)
@@ -226,7 +249,7 @@ class Consumer final : public Source, private Client {
     for (const rd_kafka_topic_partition_t& entry : changed) numbers.push_back(entry.partition);
     station_.ledger.Say(fmt::format("{}: {} the partitions {}", url(), is_gain ? "took" : "gave up",
                                     fmt::join(numbers, ", ")));
-    if (is_gain) return;
+    if (is_gain) return station_.ledger.ClearTrouble(kReading);
     for (auto& [number, partition] : partitions_) partition.Flush();
     if (station_.outbox.Drain(std::chrono::milliseconds(kPatienceMs)) &&
         rd_kafka_assignment_lost(get()) == 0)
@@ -238,6 +261,7 @@ class Consumer final : public Source, private Client {
       noted_.erase(number);
       sent_.erase(number);
     }
+    if (partitions_.empty()) station_.ledger.ClearTrouble(kCommitting);
   }
 
   Commits Progress() const {
@@ -277,11 +301,18 @@ class Consumer final : public Source, private Client {
         rd_kafka_queue_poll(answers_.get(), wait_ms));
     if (!answer) return false;
     --unanswered_;
-    if (const rd_kafka_resp_err_t error = rd_kafka_event_error(answer.get())) {
-      sent_.clear();
-      station_.ledger.SaySeldom(
-          "commit", fmt::format("warning: {}: cannot commit: {}", url(), rd_kafka_err2str(error)));
+    const rd_kafka_resp_err_t error = rd_kafka_event_error(answer.get());
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      station_.ledger.ClearTrouble(kCommitting);
+      return true;
     }
+    sent_.clear();
+    const bool is_rebalancing = error == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS ||
+                                error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION ||
+                                error == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID ||
+                                error == RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST;
+    if (!is_rebalancing)
+      Complain(kCommitting, fmt::format("cannot commit: {}", rd_kafka_err2str(error)));
     return true;
   }
 

@@ -149,15 +149,18 @@ void Collector::TakeOptions(const Message& message, const Record& record) {
       const auto next = options_.lower_bound(key);
       options_.erase(next != options_.begin() ? std::prev(next) : next);
     }
-    options_[key] = value;
+    return std::exchange(options_[key], {value, message.circumstances.exported}).value != value;
   };
   if (record[kBootMilliseconds] != 0)
     keep(Topic::kBootTime, 0, static_cast<double>(record[kBootMilliseconds]));
   const std::optional<double> rate = record.SamplingRate();
   if (!rate) return;
-  keep(Topic::kRate, 0, *rate);
+  bool is_new = keep(Topic::kRate, 0, *rate);
   if (const std::optional<uint64_t> sampler = record.Sampler())
-    keep(Topic::kRateOfSampler, *sampler, *rate);
+    is_new = keep(Topic::kRateOfSampler, *sampler, *rate);
+  if (is_new && *rate > 1)
+    ledger_.SaySeldom("sampling", fmt::format("{} samples 1 packet in {:g}",
+                                              message.from.address.ToString(), *rate));
 }
 
 // A router may send its options from another domain than its line cards' records.
@@ -168,7 +171,10 @@ std::optional<double> Collector::Option(const Message& message, Topic topic,
   if (found == options_.end()) found = options_.lower_bound({exporter, topic, sampler, 0});
   if (found == options_.end() || found->first > OptionKey{exporter, topic, sampler, UINT32_MAX})
     return std::nullopt;
-  return found->second;
+  // Nothing says that sampling was turned off, except that its announcements stop.
+  const bool is_stale = topic != Topic::kBootTime &&
+                        message.circumstances.exported - found->second.at > std::chrono::hours(24);
+  return is_stale ? std::nullopt : std::optional(found->second.value);
 }
 
 void Collector::TakeRecord(const Message& message, const Record& record) {

@@ -43,6 +43,11 @@ class Collector {
   using OptionKey =
       std::tuple<Address, Topic, uint64_t, uint32_t>;  // With the sampler and the domain.
 
+  struct Announced {
+    double value = 0;
+    Microseconds at{};
+  };
+
   void ReadMessage(Message message, Bytes& bytes);
   void ReadVersion5(Message& message, Bytes& bytes);
   void ReadSets(const Message& message, Bytes bytes);
@@ -55,7 +60,7 @@ class Collector {
   std::function<void(Flow&&)> sink_;
   Ledger& ledger_;
   Templates templates_;
-  std::map<OptionKey, double> options_;
+  std::map<OptionKey, Announced> options_;
 };
 
 }  // namespace neuropulse::netflow

@@ -76,6 +76,10 @@ void Outbox::Reopen() {
 
 void Outbox::AddReport(const std::string& class_name, bool is_update, const Parcel& parcel) {
   if (!is_update) ++ledger_.status().incidents[class_name];
+  Post(parcel);
+}
+
+void Outbox::Post(const Parcel& parcel) {
   for (Channel& channel : channels_) {
     if (channel.takes_flows) continue;
     if (channel.waiting.empty()) channel.moved_at = Clock::now();
@@ -146,12 +150,12 @@ bool Outbox::is_full() const {
 }
 
 // Each output gets the same reports, so the one that lacks most lacks all that any does.
-void Outbox::SayUndelivered() const {
-  const Channel& worst = *std::ranges::max_element(channels_, {}, [](const Channel& channel) {
-    return channel.takes_flows ? 0 : channel.waiting.size();
-  });
-  for (const Parcel& parcel : worst.waiting)
-    ledger_.Say("undelivered: " + parcel.text.substr(0, parcel.text.size() - 1));
+const std::deque<Parcel>& Outbox::Undelivered() const {
+  return std::ranges::max_element(channels_, {},
+                                  [](const Channel& channel) {
+                                    return channel.takes_flows ? 0 : channel.waiting.size();
+                                  })
+      ->waiting;
 }
 
 }  // namespace neuropulse

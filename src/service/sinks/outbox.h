@@ -23,6 +23,8 @@ class Outbox {
 
   void AddReport(const std::string& class_name, bool is_update, const Parcel& parcel);
   void AddFlow(const Flow& flow);
+  // For a report that was counted before.
+  void Post(const Parcel& parcel);
 
   // Throws SinkClosed.
   void Pump();
@@ -32,8 +34,11 @@ class Outbox {
   bool is_empty() const;
   // Then the source must wait.
   bool is_full() const;
-  // Writes to the ledger the reports that some output lacks.
-  void SayUndelivered() const;
+  // The reports that some output lacks.
+  const std::deque<Parcel>& Undelivered() const;
+  bool holds_flows() const {
+    return channels_.back().takes_flows && !channels_.back().waiting.empty();
+  }
 
  private:
   struct Channel {

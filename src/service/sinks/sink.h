@@ -11,6 +11,11 @@ namespace neuropulse {
 struct Parcel {
   std::string text;  // Whole lines.
   uint64_t incident = 0;
+
+  template <typename Archive>
+  void Serialize(Archive& archive) {
+    archive(text, incident);
+  }
 };
 
 // Somewhere that lines go.
