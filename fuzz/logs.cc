@@ -1,4 +1,5 @@
-// The input is a log or a capture, compressed or not. Each of its flows is taken for an alert.
+// The input is a log, a capture or a table, compressed or not. Each of its flows is taken for an
+// alert.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include "base/fail.h"
 #include "context/features.h"
 #include "neuropulse/report.h"
+#include "tables/table_sequence.h"
 #include "traffic/flow_reader.h"
 
 namespace {
@@ -42,15 +44,24 @@ void ReadAndReport(const np::Input& input) {
   NP_ASSERT(np::ToHtml(findings, input.files).find("<img") == std::string::npos);
 }
 
+void ReadTable(const np::Input& input) {
+  np::TableSequence tables(input, {}, [](const np::Table& /*table*/) {});
+  while (np::Table* table = tables.Next()) {
+    for (size_t column = 0; column < table->header().columns.size(); ++column) table->Read(column);
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const int file = memfd_create("input", 0);
   NP_ASSERT(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == static_cast<ssize_t>(size));
-  try {
-    ReadAndReport({.files = {fmt::format("/proc/self/fd/{}", file)}});
-  } catch (const np::Error&) {
-    return 0;  // A refusal is a right answer.
+  for (const auto read : {ReadAndReport, ReadTable}) {
+    try {
+      read({.files = {fmt::format("/proc/self/fd/{}", file)}});
+    } catch (const np::Error&) {
+      continue;  // A refusal is a right answer.
+    }
   }
   return 0;
 }

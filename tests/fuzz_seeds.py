@@ -49,6 +49,7 @@ def main(folder):
     logs = [
         *test_logs.LOGS.values(),
         cic,
+        '{"timestamp": 1, "cells": [{"cell_metrics": {"a": 1}, "ue_list": [\n{"cqi": "\\""}]}]}',
         zeek,
         test_logs.table(json.loads(zeek), "\t", "#fields\t"),
     ]

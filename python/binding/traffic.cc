@@ -5,6 +5,7 @@ namespace {
 
 nb::dict ToRecord(const Incident& incident) {
   nb::dict record;
+  record["id"] = incident.id;
   record["class"] = incident.class_name;
   record["suspect"] = incident.suspect.address.ToString();
   record["suspects"] = incident.suspect.hosts;

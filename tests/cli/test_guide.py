@@ -16,3 +16,4 @@ def test_the_commands_of_the_guide_do_what_it_says(tmp_path):
     events = map(json.loads, (tmp_path / "eve.json").read_text().splitlines())
     classes = sorted(event["alert"]["metadata"]["class"][0] for event in events)
     assert classes == ["bruteforce", "flood", "scraping", "tunnel"]
+    assert "NeuroPulse Flood" in (tmp_path / "live.json").read_text()

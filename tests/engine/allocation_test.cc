@@ -14,8 +14,9 @@ std::atomic<size_t> allocations;
 
 // The sanitizers bring their own operator new, and a hook that their library must be able to see.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-extern "C" [[gnu::visibility("default")]] void __sanitizer_malloc_hook(
-    const volatile void* /*memory*/, size_t /*size*/) {
+extern "C"
+    [[gnu::visibility("default")]] void __sanitizer_malloc_hook(const volatile void* /*memory*/,
+                                                                size_t /*size*/) {
   ++allocations;
 }
 #else
