@@ -95,7 +95,8 @@ def offer(watch: Watch, send: Callable[[int], object], rate: float) -> float:
         f"  {sent / LOAD_SECONDS:,.0f} a second were sent, {sent / LOAD_SECONDS / read_rate:.2f} "
         f"times what it read. Of {sent:,}, it read {read:,.0f} and counted {dropped:,.0f} as "
         f"dropped. Highest lag: {max(lags[:middle]):.1f} s in the first half, "
-        f"{max(lags[middle:]):.1f} s in the second. Peak memory: {megabytes(watch, 'VmHWM'):.0f} MB."
+        f"{max(lags[middle:]):.1f} s in the second. "
+        f"Peak memory: {megabytes(watch, 'VmHWM'):.0f} MB."
     )
     return read_rate
 

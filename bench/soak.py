@@ -67,8 +67,8 @@ def main() -> None:
                 log.write_bytes(header)
                 lines += header.count(b"\n")
             print(
-                f"{24 * DAYS * each_hour:,} simulated flows in {time.monotonic() - began:.0f} s, with "
-                f"{watch.metric('incidents_total'):,.0f} incidents. "
+                f"{24 * DAYS * each_hour:,} simulated flows in {time.monotonic() - began:.0f} s, "
+                f"with {watch.metric('incidents_total'):,.0f} incidents. "
                 f"Peak memory: {megabytes(watch, 'VmHWM'):.0f} MB."
             )
             watch.stop()

@@ -11,17 +11,23 @@
 
 namespace np = neuropulse;
 
+namespace {
+
+void Check(const np::Flow& flow, np::HostContext& context) {
+  NP_ASSERT(flow.start.count() >= 0 && flow.duration.count() >= 0);
+  NP_ASSERT(nlohmann::json::accept(np::ToJson(flow)));
+  np::Look look{flow};
+  np::SettleDirection(look);
+  std::vector<float> record(np::TrafficFeatures().size());
+  np::Describe(context.Add(look), record);
+  for (const float value : record) NP_ASSERT(!std::isinf(value));
+}
+
+}  // namespace
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   np::HostContext context(8);
-  std::vector<float> record(np::TrafficFeatures().size());
-  np::Pairing pairing([&](const np::Flow& flow) {
-    NP_ASSERT(flow.start.count() >= 0 && flow.duration.count() >= 0);
-    NP_ASSERT(nlohmann::json::accept(np::ToJson(flow)));
-    np::Look look{flow};
-    np::SettleDirection(look);
-    np::Describe(context.Add(look), record);
-    NP_ASSERT(std::ranges::none_of(record, [](float value) { return std::isinf(value); }));
-  });
+  np::Pairing pairing([&](const np::Flow& flow) { Check(flow, context); });
   np::Ledger ledger([](const std::string& /*text*/) {});
   np::netflow::Collector collector(
       1, [&](np::Flow&& flow) { pairing.Add(std::move(flow)); }, ledger);

@@ -16,3 +16,7 @@ add_executable(dump_gradients model/dump_gradients.cc)
 target_include_directories(dump_gradients PRIVATE ../src)
 target_link_libraries(dump_gradients PRIVATE neuropulse fmt::fmt)
 set_target_properties(dump_gradients PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# So that the lint knows how to compile it.
+add_library(without_kafka OBJECT EXCLUDE_FROM_ALL ../src/service/no_kafka/kafka.cc)
+target_link_libraries(without_kafka PRIVATE neuropulse_service)

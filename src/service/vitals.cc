@@ -33,9 +33,8 @@ double Vitals::TotalJoules() const {
 }
 
 size_t Vitals::BandOf(float score) const {
-  size_t band = remembered_.size() - 1;
-  for (float limit = threshold_; band > 0 && score <= limit; limit /= 2) --band;
-  return band;
+  constexpr std::array<float, 5> kEdges = {1 / 16.0F, 1 / 8.0F, 1 / 4.0F, 1 / 2.0F, 1};
+  return std::ranges::count_if(kEdges, [&](float share) { return score > share * threshold_; });
 }
 
 void Vitals::Add(std::span<const float> record, const Verdict& verdict) {

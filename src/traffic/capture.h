@@ -1,6 +1,8 @@
 // pcap and pcapng files, through libpcap.
 #pragma once
 
+#include <pcap/pcap.h>
+
 #include <functional>
 #include <string>
 
@@ -8,8 +10,6 @@
 #include "traffic/decoder.h"
 #include "traffic/fragments.h"
 #include "traffic/meter.h"
-
-struct pcap_pkthdr;
 
 namespace neuropulse {
 

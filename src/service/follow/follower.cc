@@ -111,13 +111,14 @@ class Follower final : public Source {
     if (!state_ || station_.outbox.holds_flows() ||
         !(is_last || ((is_due || was_rotated) && now >= retry_at_)))
       return;
+    const StateFolder& state = *state_;
     try {
-      Save(*state_);
-      station_.ledger.ClearTrouble(state_->file());
+      Save(state);
+      station_.ledger.ClearTrouble(state.file());
     } catch (const Error& error) {
       retry_at_ = now + std::chrono::seconds(10);
       station_.ledger.SetTrouble(
-          state_->file(),
+          state.file(),
           fmt::format("{}; a restart would go back to the state before", error.what()));
     }
   }

@@ -44,27 +44,7 @@ bool LogTail::ReadLive(LogFile& file) {
   const std::optional<Listed> at_path = Listed::At(path_);
   const Listed own = file.Stat();
   const bool was_renamed = !at_path || at_path->inode != own.inode;
-  if (own != seen_ || backlog_bytes_ > 0) {
-    const bool had_more = backlog_bytes_ > 0 || !unread_.empty();
-    unread_.clear();
-    Fill(file, std::min<uint64_t>(own.size - std::min(own.size, place_.offset), kMaxLineBytes + 1));
-    // The checks come after the reading, so that no truncation can slip in between. One that
-    // leaves the file looking the same shows only in its copy.
-    if (!file.Fits(place_)) {
-      if (had_more) missing_ = place_;
-      Leave(kTruncated);
-    } else if (const auto other = place_.is_weak() ? FirstUnread(own.inode) : std::nullopt;
-               other && (!was_renamed || other->file.Stat().modified <= own.modified)) {
-      Leave(kSetAside);
-    } else {
-      seen_ = own;
-      backlog_bytes_ = own.size - std::min(own.size, place_.offset + unread_.size());
-      if (!unread_.empty()) since_ = own.modified;
-      Consume(file, /*is_at_end=*/false);
-      return backlog_bytes_ > 0 || was_renamed;
-    }
-    return true;
-  }
+  if (own != seen_ || backlog_bytes_ > 0) return ReadChange(file, own, was_renamed);
   if (!was_renamed) return false;
   // The writer may go on in the old file until it has begun a new one.
   if (!at_path || at_path->size == 0) {
@@ -75,6 +55,29 @@ bool LogTail::ReadLive(LogFile& file) {
   Consume(file, /*is_at_end=*/true);
   Leave(kRenamed);
   return true;
+}
+
+bool LogTail::ReadChange(LogFile& file, const Listed& own, bool was_renamed) {
+  const bool had_more = backlog_bytes_ > 0 || !unread_.empty();
+  unread_.clear();
+  Fill(file, std::min<uint64_t>(own.size - std::min(own.size, place_.offset), kMaxLineBytes + 1));
+  // The checks come after the reading, so that no truncation can slip in between.
+  if (!file.Fits(place_)) {
+    if (had_more) missing_ = place_;
+    Leave(kTruncated);
+    return true;
+  }
+  // One that leaves the file looking the same shows only in its copy.
+  const std::optional<Opened> copy = place_.is_weak() ? FirstUnread(own.inode) : std::nullopt;
+  if (copy && (!was_renamed || copy->file.Stat().modified <= own.modified)) {
+    Leave(kSetAside);
+    return true;
+  }
+  seen_ = own;
+  backlog_bytes_ = own.size - std::min(own.size, place_.offset + unread_.size());
+  if (!unread_.empty()) since_ = own.modified;
+  Consume(file, /*is_at_end=*/false);
+  return backlog_bytes_ > 0 || was_renamed;
 }
 
 bool LogTail::ReadRotated(LogFile& file) {

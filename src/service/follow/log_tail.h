@@ -56,6 +56,7 @@ class LogTail {
   };
 
   bool ReadLive(LogFile& file);
+  bool ReadChange(LogFile& file, const Listed& own, bool was_renamed);
   bool ReadRotated(LogFile& file);
   void Fill(LogFile& file, size_t count);
   void Consume(const LogFile& file, bool is_at_end);

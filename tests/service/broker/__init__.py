@@ -32,7 +32,7 @@ class Broker:
         self.folder = folder
         self.address, self.secure_address, controller = free_addresses(3)
         self.certificate, key = folder / "certificate.pem", folder / "key.pem"
-        request = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost".split()
+        request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]
         request += ["-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"]
         request += ["-keyout", key, "-out", self.certificate]
         subprocess.run(request, capture_output=True, check=True)
