@@ -60,16 +60,18 @@ void Episodes::Join(const Row& row, Microseconds run_began, size_t rows_in_turn)
   const auto [found, is_new] = open_.try_emplace(std::string(row.class_name));
   Open& open = found->second;
   Episode& episode = open.episode;
+  const double probability = 1 / (1 + std::exp(-row.verdict.suspicion));
   if (is_new) {
     episode = {.id = history_.Next() >> 13,
                .class_name = found->first,
                .first = run_began,
-               .last = row.time};
+               .last = row.time,
+               .rows = kAlertsInRun - 1,
+               .confidence = probability};
   }
   episode.first = std::min(episode.first, row.time);
   episode.last = std::max(episode.last, row.time);
   episode.score = std::max(episode.score, row.verdict.score);
-  const double probability = 1 / (1 + std::exp(-row.verdict.suspicion));
   episode.confidence += (probability - episode.confidence) / static_cast<double>(++episode.rows);
   if (!row.subject.empty() && episode.subjects.size() < kMostNamed &&
       std::ranges::count(episode.subjects, row.subject) == 0) {

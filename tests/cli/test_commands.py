@@ -38,6 +38,7 @@ def test_eval_agrees_with_the_verdicts_of_detect(cli, table, model):
     assert f"Alerts: {alerts:,}" in cli("detect", table, "-m", model).stdout
 
 
+@pytest.mark.threads
 def test_detect_is_the_same_for_any_threads_order_and_no_label(cli, table, model):
     def verdicts(lines, threads):
         options = ("--format", "csv", "--threads", threads)

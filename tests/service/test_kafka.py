@@ -110,7 +110,6 @@ def test_two_workers_of_which_one_is_killed_give_the_ids_of_a_single_run(broker,
     assert ids(incidents.events()) == ids(expected)
 
 
-@pytest.mark.threads
 def test_sensors_with_the_same_addresses_are_kept_apart(broker, worker, watch, log):
     flows = Topic(broker)
     scan = lines(scenes.scan()[:400])
@@ -125,7 +124,6 @@ def test_sensors_with_the_same_addresses_are_kept_apart(broker, worker, watch, l
     assert found == watch("--follow", log, "--sensor", "roof", name="file").stop()
 
 
-@pytest.mark.threads
 def test_an_incident_that_is_older_than_the_rebuilt_context_keeps_its_id(broker, worker):
     flows = Topic(broker)
     beacon = [flow | {"ts": flow["ts"] + 2000 * k} for k in range(8) for flow in scenes.beacon()]
@@ -143,6 +141,16 @@ def test_an_incident_that_is_older_than_the_rebuilt_context_keeps_its_id(broker,
 def test_a_topic_that_is_not_there_makes_it_unhealthy(broker, watch):
     running = watch("--kafka", f"kafka://{broker.address}/mistyped")
     running.wait_for(lambda: "Unknown topic" in running.get("/healthz")[1])
+
+
+def test_a_stop_in_the_middle_of_joining_is_clean(broker, worker):
+    flows = Topic(broker)
+    leader = worker(flows, name="leader")
+    leader.wait_for_message("took the partitions")
+    for number, pause in enumerate((0, 0.2, 0.6)):
+        joining = worker(flows, name=f"joining-{number}")
+        time.sleep(pause)
+        joining.stop()
 
 
 def test_nothing_is_committed_while_a_report_is_undelivered(broker, worker):

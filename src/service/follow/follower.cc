@@ -94,7 +94,12 @@ class Follower final : public Source {
   }
 
   bool can_resume() const override { return true; }
-  void Finish() override { reading_->Finish(); }
+  void Finish() override {
+    reading_->Finish();
+    if (tail_.has_half_a_line())
+      station_.ledger.Say(station_.settings.follow +
+                          ": the last line has no line end yet, so it waits for the next start");
+  }
 
   void Checkpoint(Clock::time_point now, bool is_last) override {
     // A larger state is saved less often, to spare flash memory. After a report it is saved

@@ -33,6 +33,7 @@ class LogTail {
 
   size_t files_left() const { return files_left_; }
 
+  bool has_half_a_line() const { return backlog_bytes_ == 0 && !unread_.empty(); }
   uint64_t backlog_bytes() const { return backlog_bytes_; }
 
   template <typename Archive>

@@ -1,5 +1,6 @@
 #include "service/kafka/client.h"
 
+#include <openssl/crypto.h>
 #include <syslog.h>
 
 #include <algorithm>
@@ -12,8 +13,6 @@
 
 namespace neuropulse::kafka {
 namespace {
-
-using ErrorText = std::array<char, 512>;
 
 bool IsSecret(const KafkaProperty& property) {
   return !property.value.empty() && !property.name.starts_with("sasl.mechanism") &&
@@ -73,10 +72,11 @@ Client::Client(std::string_view url, const std::string& where, const WatchSettin
 }
 
 void Client::Start(rd_kafka_type_t type) {
-  ErrorText error{};
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);  // An abandoned client uses it to the end.
+  std::array<char, 512> error{};
   handle_.reset(rd_kafka_new(type, conf(), error.data(), error.size()));
   if (!handle_) Fail("{}: {}", url_, Redacted(error.data()));
-  static_cast<void>(conf_.release());  // NOLINT(bugprone-unused-return-value): the handle owns it.
+  std::ignore = conf_.release();  // The handle owns it.
   rd_kafka_set_log_queue(get(), nullptr);
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -53,6 +54,8 @@ class Client {
  protected:
   // Callbacks may use a derived class's members, so that calls this first.
   void Stop() { handle_.reset(); }
+  // In its place, when the process is about to end.
+  void Abandon() { std::ignore = handle_.release(); }
   ~Client() = default;
 
  private:

@@ -55,7 +55,8 @@ class Consumer final : public Source, private Client {
         Message(rd_kafka_consumer_poll(get(), 20)).reset();
     }
     answers_.reset();
-    Stop();
+    // librdkafka 2.0 aborts if it is destroyed between joining a group and the first assignment.
+    was_assigned_ ? Stop() : Abandon();
   }
 
   std::string Start() override {
@@ -235,6 +236,7 @@ class Consumer final : public Source, private Client {
   // No exception may pass through librdkafka.
   void Rebalance(rd_kafka_resp_err_t kind, const rd_kafka_topic_partition_list_t& list) noexcept {
     const bool is_gain = kind == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+    was_assigned_ |= is_gain;
     try {
       if (!is_closing_ && list.cnt > 0) Change(is_gain, std::span(list.elems, list.cnt));
     } catch (...) {
@@ -331,6 +333,7 @@ class Consumer final : public Source, private Client {
   size_t unanswered_ = 0;
 
   std::exception_ptr failure_;
+  bool was_assigned_ = false;
   bool is_closing_ = false;
 };
 

@@ -37,7 +37,7 @@ class FileSink final : public Sink {
     int error = 0;
     while (whole < waiting.size() && (error = Write(waiting[whole].text, is_regular)) == 0) ++whole;
     if (whole > 0 && is_regular && durability_ == Durability::kOnDisk &&
-        fdatasync(file_.get()) != 0) {
+        fdatasync(file_.get()) != 0 && errno != EINVAL) {
       ends_in_mid_line_ = std::exchange(written_, 0) > 0;
       FailWithErrno("cannot write");
     }
