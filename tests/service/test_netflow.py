@@ -10,7 +10,7 @@ import pytest
 
 from experiments import exports
 from experiments.exports import a_set, address, message, options_template, template
-from experiments.service import named
+from experiments.service import named, note
 
 NOW = 1_700_000_000
 FIELDS = [(8, 4), (12, 4), (7, 2), (11, 2), (4, 1), (2, 4), (1, 4)]
@@ -171,6 +171,15 @@ def test_sampled_harmless_traffic_is_no_flood(watch, cli, tmp_path):
     running.export(tmp_path / "calm.pcap", "-v", "9", "-s", "1000")
     running.wait_for(lambda: running.metric("inputs_total"))
     assert running.stop() == []
+
+
+@pytest.mark.heavy
+def test_a_large_flood_shows_through_sampling(watch, cli, tmp_path):
+    cli("simulate", "traffic", "-o", tmp_path / "flood.pcap", "--spoofed", 500_000)
+    running = watch("--netflow", 0)
+    running.export(tmp_path / "flood.pcap", "-v", "10", "-s", "1000")
+    (flood,) = [event for event in running.stop() if note(event, "class") == "flood"]
+    assert flood["flow"]["pkts_toserver"] > 300_000
 
 
 def payloads(path):

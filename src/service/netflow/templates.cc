@@ -51,29 +51,15 @@ std::vector<Specifier> Simplify(std::span<const Specifier> fields, Record& blank
 class Templates::Library {
  public:
   Library() {
-    // It would print a line for each gap in a sequence.
-    g_log_set_handler(
-        nullptr, static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_MESSAGE),
-        [](const gchar* /*domain*/, GLogLevelFlags /*level*/, const gchar* /*text*/,
-           gpointer /*data*/) {},
-        nullptr);
-    // Exporters give numbers other sizes than the registry does, so each may have up to 8 bytes.
     std::vector<Specifier> all;
-    for (size_t field = 0; field < kFields; ++field) {
+    for (size_t field = 0; field < kFields; ++field)
       all.push_back({Elements()[field], LengthInValues(field)});
-      fbInfoElement_t element = Describe(all.back());
-      const std::string name = fmt::format("field{}", field);
-      element.ref.name = name.c_str();
-      element.type = field < kNumbers ? FB_UINT_64 : FB_OCTET_ARRAY;
-      element.flags = field < kNumbers ? FB_IE_F_ENDIAN : FB_IE_F_NONE;
-      fbInfoModelAddElement(model_.get(), &element);
-    }
     Add(kFirstSlot, all, /*is_ours=*/true);
     NP_ASSERT(fBufSetInternalTemplate(buffer_.get(), kFirstSlot, nullptr));
   }
 
   void Add(uint16_t slot, std::span<const Specifier> fields, bool is_ours = false) {
-    fbTemplate_t* added = fbTemplateAlloc(model_.get());
+    fbTemplate_t* added = fbTemplateAlloc(SharedModel());
     GError* error = nullptr;
     for (const Specifier& field : fields) {
       fbInfoElement_t element = Describe(field);
@@ -120,15 +106,37 @@ class Templates::Library {
     return element;
   }
 
+  // It never changes, since templates have no other elements than these and padding.
+  static fbInfoModel_t* SharedModel() {
+    static fbInfoModel_t* const model = [] {
+      // The library would print a line for each gap in a sequence.
+      g_log_set_handler(
+          nullptr, static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_MESSAGE),
+          [](const gchar* /*domain*/, GLogLevelFlags /*level*/, const gchar* /*text*/,
+             gpointer /*data*/) {},
+          nullptr);
+      fbInfoModel_t* made = fbInfoModelAlloc();
+      // Exporters give numbers other sizes than the registry does, so each may have up to 8 bytes.
+      for (size_t field = 0; field < kFields; ++field) {
+        fbInfoElement_t element = Describe({Elements()[field], LengthInValues(field)});
+        const std::string name = fmt::format("field{}", field);
+        element.ref.name = name.c_str();
+        element.type = field < kNumbers ? FB_UINT_64 : FB_OCTET_ARRAY;
+        element.flags = field < kNumbers ? FB_IE_F_ENDIAN : FB_IE_F_NONE;
+        fbInfoModelAddElement(made, &element);
+      }
+      return made;
+    }();
+    return model;
+  }
+
   static fBuf_t* MakeBuffer(fbSession_t* session) {
     fBuf_t* buffer = fBufAllocForCollection(session, nullptr);
     fBufSetAutomaticMode(buffer, false);
     return buffer;
   }
 
-  std::unique_ptr<fbInfoModel_t, decltype(&fbInfoModelFree)> model_{fbInfoModelAlloc(),
-                                                                    fbInfoModelFree};
-  fbSession_t* session_ = fbSessionAlloc(model_.get());  // The buffer frees it.
+  fbSession_t* session_ = fbSessionAlloc(SharedModel());  // The buffer frees it.
   std::unique_ptr<fBuf_t, decltype(&fBufFree)> buffer_{MakeBuffer(session_), fBufFree};
   std::vector<uint8_t> message_;
 };
