@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <filesystem>
 #include <span>
@@ -23,6 +24,10 @@ class OutputFile {
 
   bool is_standard_output() const { return file_ == stdout; }
 
+  // Deletes what has been written to files that are not committed. A handler of a signal that ends
+  // the program may call it.
+  static void RemoveUnfinished();
+
  private:
   void Open();
   void Check(bool succeeded) const;
@@ -30,6 +35,7 @@ class OutputFile {
   std::string name_;
   std::filesystem::path target_;  // Empty when writing directly.
   std::filesystem::path temporary_;
+  std::atomic<std::string*>* listed_ = nullptr;  // Where RemoveUnfinished() finds `temporary_`.
   std::FILE* file_ = nullptr;
 };
 

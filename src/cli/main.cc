@@ -13,6 +13,19 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
+void EndOnSignal(int signal) {
+  OutputFile::RemoveUnfinished();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void HandleSignals() {
+  std::signal(SIGPIPE, EndOnSignal);  // A wheel starts the program from Python, which ignores it.
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    if (std::signal(signal, EndOnSignal) == SIG_IGN) std::signal(signal, SIG_IGN);  // Under nohup.
+  }
+}
+
 int Run(int argc, char** argv) {
   CLI::App app("NeuroPulse finds network intrusions with a spiking neural network.", "neuropulse");
   app.set_version_flag("--version", "neuropulse " NEUROPULSE_VERSION);
@@ -40,7 +53,7 @@ int Run(int argc, char** argv) {
 }  // namespace neuropulse::cli
 
 int main(int argc, char** argv) {
-  std::signal(SIGPIPE, SIG_DFL);  // A wheel starts the program from Python, which ignores it.
+  neuropulse::cli::HandleSignals();
   try {
     return neuropulse::cli::Run(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -2,9 +2,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
+#include <memory>
 #include <random>
+#include <tuple>
 #include <utility>
 
 #include "base/fail.h"
@@ -22,7 +25,27 @@ std::FILE* StandardStream(const std::string& path) {
   return fs::equivalent(path, "/dev/stderr", ignored) ? stderr : nullptr;
 }
 
+// Whoever takes a name out owns it, so a signal handler needs no lock.
+std::array<std::atomic<std::string*>, 16> unfinished;
+
+std::atomic<std::string*>* ListAsUnfinished(const fs::path& path) {
+  auto name = std::make_unique<std::string>(path);
+  for (std::atomic<std::string*>& place : unfinished) {
+    std::string* none = nullptr;
+    if (!place.compare_exchange_strong(none, name.get())) continue;
+    std::ignore = name.release();
+    return &place;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+void OutputFile::RemoveUnfinished() {
+  for (std::atomic<std::string*>& place : unfinished) {
+    if (const std::string* name = place.exchange(nullptr)) unlink(name->c_str());
+  }
+}
 
 OutputFile::OutputFile(std::string path, std::span<const std::string> inputs)
     : name_(std::move(path)), file_(StandardStream(name_)) {
@@ -47,6 +70,7 @@ OutputFile::OutputFile(std::string path, std::span<const std::string> inputs)
 OutputFile::~OutputFile() {
   if (file_ != nullptr && file_ != stdout && file_ != stderr) std::fclose(file_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (listed_ != nullptr) delete listed_->exchange(nullptr);
 }
 
 void OutputFile::Check(bool succeeded) const {
@@ -57,6 +81,7 @@ void OutputFile::Open() {
   if (file_ != nullptr) return;
   if (!target_.empty()) {
     temporary_ = target_.parent_path() / fmt::format(".neuropulse-{:08x}", std::random_device()());
+    listed_ = ListAsUnfinished(temporary_);
   }
   file_ = target_.empty() ? std::fopen(name_.c_str(), "we") : std::fopen(temporary_.c_str(), "wxe");
   Check(file_ != nullptr);

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import shlex
+import signal
 import subprocess
 import zlib
 
@@ -12,6 +13,7 @@ import pytest
 from safetensors import safe_open
 
 from experiments.program import command
+from experiments.service import wait_for
 
 COMMANDS = ["train", "detect", "eval", "learn", "calibrate", "flows", "info", "bench", "simulate"]
 
@@ -163,6 +165,21 @@ def test_failure_leaves_the_old_output_and_the_inputs_alone(cli, table, model, t
     assert "standard input:3002:" in result.stderr
     assert "overwrite an input" in cli("train", old, "-o", old, status=1).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_the_old_output_and_nothing_else(table, model, tmp_path, number):
+    output = tmp_path / "verdicts.csv"
+    output.write_text("old")
+    line = command("detect", "-", "-m", model, "--format", "csv", "-o", output, "--threads", 1)
+    # A shell makes its background jobs ignore SIGINT.
+    with subprocess.Popen(["env", "--default-signal", *line], stdin=subprocess.PIPE) as detect:
+        detect.stdin.write(table.read_bytes() * 10)
+        detect.stdin.flush()
+        wait_for(lambda: len(list(tmp_path.iterdir())) == 2)
+        detect.send_signal(number)
+        assert detect.wait() == -number
+    assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(output, "old")]
 
 
 def test_hostile_names_stay_text(cli, quick, tmp_path):
