@@ -33,8 +33,9 @@ def test_a_wheel_from_a_git_url_works_outside_the_checkout(tmp_path):
     # With the paths and options of `./dev test`, ccache has most of the objects.
     options = "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DNEUROPULSE_WERROR=ON"
     cached = {"TMPDIR": tmp_path, "CCACHE_BASEDIR": tmp_path, "SKBUILD_BUILD_DIR": "build"}
+    cached |= {"CXX": "c++", "CMAKE_ARGS": options}
     command = [ROOT / "dev", "wheel", f"git+{ROOT.as_uri()}", tmp_path]
-    subprocess.run(command, env=os.environ | cached | {"CMAKE_ARGS": options}, check=True)
+    subprocess.run(command, env=os.environ | cached, check=True)
     (wheel,) = tmp_path.glob("neuropulse-*manylinux*.whl")
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     scripts = tmp_path / "venv" / "bin"

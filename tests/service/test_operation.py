@@ -73,7 +73,6 @@ def test_options_go_before_the_file(watch, log, tmp_path):
     assert (event["host"], event["src_ip"]) == ("b", scanner(1))
 
 
-@pytest.mark.threads
 def test_a_taught_model_is_swapped_in_and_a_bad_one_refused(watch, cli, log, model, tmp_path):
     current = tmp_path / "site.model"
     shutil.copy(ROOT / "models/traffic.model", current)
@@ -97,6 +96,7 @@ def test_a_taught_model_is_swapped_in_and_a_bad_one_refused(watch, cli, log, mod
     assert named(running.stop()) == expected
 
 
+@pytest.mark.threads
 def test_the_output_is_reopened_after_sighup_or_when_it_is_deleted(watch, log):
     running = watch("--follow", log)
     rotated = running.output.with_suffix(".1")
