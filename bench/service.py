@@ -132,7 +132,7 @@ def overload(folder: Path, client: Host, server: Host) -> None:
     print("Packets, at a low priority on the sender's core, which is not fast enough otherwise:")
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     options = ("--interface", LINK, "--filter", "udp", "--threads", 1)
-    with Watch(folder / "load", *options, prefix=["nice", "-n", "4"]) as watch:
+    with Watch(folder / "load", *options, prefix=["nice", "-n", "7"]) as watch:
         offer(watch, knock, 1e7)
 
 
