@@ -141,6 +141,36 @@ def test_one_way_records_pair_only_with_a_reply_that_is_near(flows):
     assert found == [(CLIENT, "REJ"), (CLIENT, "OTH"), (CLIENT, "S0"), (CLIENT, "SHR")]
 
 
+@pytest.mark.parametrize(
+    ("ports", "protocol", "asked", "answered"),
+    [
+        ((53644, 2222), "TCP", "...AP.SF", "...AP.SF"),
+        ((36732, 50818), "TCP", "...A.RS.", "...A..S."),
+        ((50000, 4500), "UDP", "........", "........"),
+        ((30853, 38296), "TCP", "...A....", ".....R.."),
+        ((30853, 38296), "TCP", ".......F", "...A.R.."),
+    ],
+)
+def test_the_order_of_two_records_does_not_decide_who_began(
+    flows, ports, protocol, asked, answered
+):
+    rows = [
+        f"2023-11-14 22:13:20,,0,{CLIENT},{SERVER},{ports[0]},{ports[1]},{protocol},{asked},3,160",
+        f"2023-11-14 22:13:20,,0,{SERVER},{CLIENT},{ports[1]},{ports[0]},{protocol},{answered},1,40",
+    ]
+    for order in (rows, rows[::-1]):
+        assert [f["id.orig_h"] for f in flows((NFDUMP + "\n".join(order)).encode())] == [CLIENT]
+
+
+def test_a_little_data_shows_in_a_connection_without_timestamps(flows):
+    rows = [
+        f"2023-11-14 22:13:20,,1,{CLIENT},{SERVER},40000,21,TCP,...AP.SF,5,207",
+        f"2023-11-14 22:13:20,,1,{SERVER},{CLIENT},21,40000,TCP,...A..SF,3,132",
+    ]
+    (found,) = flows((NFDUMP + "\n".join(rows)).encode())
+    assert (found["orig_bytes"], found["resp_bytes"]) == (7, 0)
+
+
 def test_bad_lines_are_skipped_counted_and_located(flows, flow):
     good = json.dumps(flow)
     bad = [good[:50], good[:-1] + good, good + good, good.replace(CLIENT, "host")]

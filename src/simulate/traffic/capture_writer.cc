@@ -56,6 +56,7 @@ class Playback {
         packet.payload_bytes +
         std::min<uint64_t>(
             80, (from.ip_bytes - std::min(from.ip_bytes, from.payload_bytes)) / from.packets);
+    if (flow_.protocol == kTcp && packet.payload_bytes > 0) packet.flags |= kPush;
     payload_[side] += packet.payload_bytes;
     ++sent_[side];
     return packet;

@@ -36,8 +36,16 @@ std::optional<Packet> PacketWith(uint8_t step, uint8_t flags, const FlowEnd& end
                 .sequence = step == kSyn ? 0U : 1U + follows_data};
 }
 
+// Data in packets that are too small for timestamps shows that the connection has none.
+void FindSmallData(FlowEnd& end, uint8_t flags, uint64_t bare_header) {
+  if (end.payload_bytes > 0 || (flags & (kAck | kPush)) != (kAck | kPush)) return;
+  end.payload_bytes = Without(end.ip_bytes, end.packets, bare_header, 0);
+}
+
 // Plays the flags to the meter's own tracker, in the order in which a connection uses them.
 void EstimateTcpState(Flow& flow, uint8_t originator_flags, uint8_t responder_flags) {
+  FindSmallData(flow.originator, originator_flags, IpHeaderBytes(flow) + 20);
+  FindSmallData(flow.responder, responder_flags, IpHeaderBytes(flow) + 20);
   if (CarriesData(flow.originator)) originator_flags |= kPush;  // Data need not be pushed.
   if (CarriesData(flow.responder)) responder_flags |= kPush;
   TcpTracker tracker;

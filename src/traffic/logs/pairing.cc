@@ -18,22 +18,33 @@ FlowKey KeyOf(const Flow& flow) {
 
 Microseconds EndOf(const Flow& flow) { return flow.start + flow.duration; }
 
-// Times are often whole seconds, so flags and ports speak first.
+uint8_t OwnFlags(const Flow& record) {
+  const std::string_view letters = record.history;
+  return FlagsOf(letters.substr(0, letters.find(kReplyFlagsFollow)));
+}
+
+bool OnlyOpens(const Flow& record) { return (OwnFlags(record) & (kSyn | kAck)) == kSyn; }
+bool OnlyResets(const Flow& record) { return (OwnFlags(record) & ~kAck) == kRst; }
+bool OnlyAccepts(const Flow& record) {
+  return OwnFlags(record) == (kSyn | kAck) && record.originator.packets == 1 &&
+         record.responder.packets == 0;
+}
+
+bool FromServer(const Flow& record) {
+  return ComesFromServer(record.protocol, record.originator.port, record.responder.port);
+}
+
+// Times are often whole seconds, or the same for both directions, so flags and ports speak first.
 bool IsReply(const Flow& record, const Flow* other) {
   if (IsGroupAddress(record.responder.address)) return false;
-  const auto only_opens = [](const Flow& flow) {
-    const std::string_view letters = flow.history;
-    return (FlagsOf(letters.substr(0, letters.find(kReplyFlagsFollow))) & (kSyn | kAck)) == kSyn;
-  };
-  const auto from_server = [](const Flow& flow) {
-    return ComesFromServer(flow.protocol, flow.originator.port, flow.responder.port);
-  };
-  if (IsIcmp(record.protocol) && other != nullptr)
-    return !IsIcmpRequest(record.protocol, record.originator.port);
-  if (only_opens(record)) return false;
-  if (other != nullptr && only_opens(*other)) return true;
-  if (from_server(record)) return true;
-  return other != nullptr && !from_server(*other) && other->start < record.start;
+  if (other == nullptr) return !OnlyOpens(record) && (OnlyAccepts(record) || FromServer(record));
+  if (IsIcmp(record.protocol)) return !IsIcmpRequest(record.protocol, record.originator.port);
+  if (OnlyOpens(record) || OnlyOpens(*other)) return !OnlyOpens(record);
+  for (const auto is_sign : {OnlyAccepts, FromServer, OnlyResets}) {
+    if (is_sign(record) != is_sign(*other)) return is_sign(record);
+  }
+  if (other->start != record.start) return other->start < record.start;
+  return record.originator.port < record.responder.port;  // Clients draw theirs from the top.
 }
 
 }  // namespace
