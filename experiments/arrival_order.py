@@ -52,9 +52,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for seed in SITES:
             log = Path(name) / f"{seed}.log"
-            run("simulate", "traffic", "-o", log, "--seed", seed)
-            rows = [line.split("\t") for line in log.read_text().splitlines() if line[0] != "#"]
-            attacks = {(r[-1], r[4 if r[-1] == "flood" else 2]) for r in rows if r[-1] != "benign"}
+            attacks = traffic_data.simulate_site(log, seed)
             flows = traffic_data.flows_of(log)
             compare("Simulated", sorted(flows, key=logged_at), attacks)
             compare("Simulated, in order of their starts", flows, attacks)

@@ -75,6 +75,13 @@ def labelled_log(name: str) -> Path:
 
 
 @cache
+def simulate_site(log: Path, seed: int) -> set[tuple[str, str]]:
+    """Writes a site's log. Its attacks are named by class and suspect, or a flood by its target."""
+    run("simulate", "traffic", "-o", log, "--seed", seed)
+    rows = [line.split("\t") for line in log.read_text().splitlines() if line[0] != "#"]
+    return {(row[-1], row[4 if row[-1] == "flood" else 2]) for row in rows if row[-1] != "benign"}
+
+
 def flows_of(path: Path) -> list[Flow]:
     return [json.loads(line) for line in run("flows", path).splitlines()]
 

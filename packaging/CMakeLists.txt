@@ -35,8 +35,8 @@ set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The NeuroPulse project <neuropulse@example.invalid>")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "network intrusion detector that learns without forgetting")
-set(CPACK_PACKAGE_DESCRIPTION "It reads an interface, a capture, a flow log, NetFlow or Kafka, and names who is
-scanning, flooding, guessing passwords, beaconing or tunnelling, with reasons.")
+set(CPACK_PACKAGE_DESCRIPTION "It reads an interface, a capture, a flow log, NetFlow or Kafka, and names who
+is scanning, flooding, guessing passwords, beaconing or tunnelling, and why.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
