@@ -142,7 +142,7 @@ def test_one_way_records_pair_only_with_a_reply_that_is_near(flows):
 
 
 @pytest.mark.parametrize(
-    ("ports", "protocol", "asked", "answered"),
+    ("ports", "protocol", "asked", "reply"),
     [
         ((53644, 2222), "TCP", "...AP.SF", "...AP.SF"),
         ((36732, 50818), "TCP", "...A.RS.", "...A..S."),
@@ -151,12 +151,10 @@ def test_one_way_records_pair_only_with_a_reply_that_is_near(flows):
         ((30853, 38296), "TCP", ".......F", "...A.R.."),
     ],
 )
-def test_the_order_of_two_records_does_not_decide_who_began(
-    flows, ports, protocol, asked, answered
-):
+def test_the_order_of_two_records_does_not_decide_who_began(flows, ports, protocol, asked, reply):
     rows = [
         f"2023-11-14 22:13:20,,0,{CLIENT},{SERVER},{ports[0]},{ports[1]},{protocol},{asked},3,160",
-        f"2023-11-14 22:13:20,,0,{SERVER},{CLIENT},{ports[1]},{ports[0]},{protocol},{answered},1,40",
+        f"2023-11-14 22:13:20,,0,{SERVER},{CLIENT},{ports[1]},{ports[0]},{protocol},{reply},1,40",
     ]
     for order in (rows, rows[::-1]):
         assert [f["id.orig_h"] for f in flows((NFDUMP + "\n".join(order)).encode())] == [CLIENT]
