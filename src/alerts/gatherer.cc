@@ -50,6 +50,15 @@ void Gatherer::SetClasses(std::span<const std::string> classes) {
   }
 }
 
+// Each source of a flood at random ports looks like a scanner.
+const Gatherer::Class& Gatherer::ClassOf(const Verdict& verdict,
+                                         std::span<const float> record) const {
+  const Class& given = classes_[verdict.class_id];
+  if (given.name != "scan" || !IsPartOfSpray(record)) return given;
+  const auto flood = std::ranges::find(classes_, "flood", &Class::name);
+  return flood != classes_.end() ? *flood : given;
+}
+
 Case& Gatherer::CaseOf(Entry& entry) {
   const auto found = incidents_.find(entry.incident);
   return found != incidents_.end() ? found->second : entry.waiting;
@@ -57,7 +66,7 @@ Case& Gatherer::CaseOf(Entry& entry) {
 
 std::optional<Gatherer::Serial> Gatherer::Add(const Look& look, std::span<const float> record,
                                               const Verdict& verdict) {
-  const auto& [name, side, class_hash] = classes_[verdict.class_id];
+  const auto& [name, side, class_hash] = ClassOf(verdict, record);
   const bool by_target = side == Side::kTarget || (side == Side::kEither && IsOneOfMany(record));
   const SeededHash::Words subject = by_target ? WordsOf({}, look.target().address, class_hash)
                                               : WordsOf(look.source().address, {}, class_hash);

@@ -67,6 +67,7 @@ class Gatherer {
     }
   };
 
+  const Class& ClassOf(const Verdict& verdict, std::span<const float> record) const;
   Case& CaseOf(Entry& entry);
 
   uint64_t sensor_;

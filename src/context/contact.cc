@@ -22,6 +22,10 @@ bool SourceDid(const Look& look, char capital) {
 }
 bool TargetDid(const Look& look, char capital) { return Did(look.flow, look.is_reversed, capital); }
 
+bool OnlyReset(const Flow& flow, bool is_originator) {
+  return Did(flow, is_originator, 'R') && !HasAny(flow, is_originator ? "SHADFIQ" : "shadfiq");
+}
+
 // A connection that is past its handshake has two directions, even if sampling caught only one.
 bool IsHalfSampled(const Flow& flow) {
   return flow.sampling_rate > 1 && flow.protocol == kTcp &&
@@ -68,6 +72,7 @@ Outcome OutcomeOf(const Look& look) {
   if (!is_tcp) return Outcome::kExchange;
   const bool only_reset = TargetDid(look, 'R') && !TargetDid(look, 'H') && !TargetDid(look, 'D') &&
                           !TargetDid(look, 'A');
+  if (only_reset && (look.is_reversed || SourceDid(look, 'H'))) return Outcome::kUnrequested;
   if (only_reset || (flow.state == FlowState::kRej && !TargetDid(look, 'H')))
     return Outcome::kRefused;
   return has_data ? Outcome::kExchange : Outcome::kEmpty;
@@ -91,7 +96,8 @@ void SettleDirection(Look& look) {
   if (HasAny(flow, "CS") || IsHalfSampled(flow) || IsGroupAddress(flow.responder.address) ||
       flow.responder.packets == 0)
     return;
-  look.is_reversed = flow.originator.packets == 0 ||
+  const bool only_refused = OnlyReset(flow, true) && !OnlyReset(flow, false);
+  look.is_reversed = flow.originator.packets == 0 || only_refused ||
                      (!HasAny(flow, "h") &&
                       ComesFromServer(flow.protocol, flow.originator.port, flow.responder.port));
 }

@@ -11,6 +11,7 @@ namespace neuropulse {
 
 // Sets `is_reversed` so that the source is the end that acts. Tools take a packet from a server's
 // port for a reply, which makes the target of a reflection flood the originator of its flows.
+// An end that only sends resets does not act either.
 void SettleDirection(Look& look);
 
 enum class Outcome : uint8_t { kUnanswered, kRefused, kUnrequested, kEmpty, kExchange, kHalfSeen };

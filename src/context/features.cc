@@ -211,4 +211,14 @@ bool IsOneOfMany(std::span<const float> record) {
   return record[IndexOf("target_sources_5m")] > kMany * record[IndexOf("source_flows_5m")];
 }
 
+bool IsPartOfSpray(std::span<const float> record) {
+  constexpr float kCrowd = 15;
+  constexpr float kStandsOut = 4;    // Times the average source's flows.
+  constexpr float kPortsPerOwn = 8;  // So the others bring most of the ports, up to a sixth of all.
+  const float sources = record[IndexOf("target_sources_10s")];
+  const float own = record[IndexOf("pair_flows_10s")];
+  return sources >= kCrowd && own * sources <= kStandsOut * record[IndexOf("target_flows_10s")] &&
+         record[IndexOf("target_ports_10s")] >= std::clamp(kPortsPerOwn * own, 100.0F, 10'000.0F);
+}
+
 }  // namespace neuropulse

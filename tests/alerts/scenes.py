@@ -53,6 +53,27 @@ def flood():
     return [flow(300 + i / 1000, source, "192.0.2.80", 80) for i, source in enumerate(sources)]
 
 
+def spray(bots, target=VICTIM):
+    """A flood at random ports, which lasts as long as the scan."""
+    draw = random.Random(1)
+    sources = [f"100.64.{i // 250}.{i % 250 + 1}" for i in range(bots)]
+    return [
+        flow(100 + i / 400, draw.choice(sources), target, draw.randrange(1024, 65536))
+        for i in range(10_000)
+    ]
+
+
+def reset(flows, letter):
+    """As Zeek logs them if each packet comes from port 80 without a plain SYN, and gets a reset."""
+    return [
+        one
+        | {"id.orig_h": one["id.resp_h"], "id.orig_p": one["id.resp_p"]}
+        | {"id.resp_h": one["id.orig_h"], "id.resp_p": 80, "resp_pkts": 1, "resp_ip_bytes": 40}
+        | {"orig_ip_bytes": 40, "conn_state": "RSTO", "history": f"^{letter}R"}
+        for one in flows
+    ]
+
+
 def guessing():
     ends = ("203.0.113.7", "192.0.2.22", 22)
     return [

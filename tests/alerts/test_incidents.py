@@ -27,6 +27,24 @@ def test_ordinary_traffic_is_quiet(cli, tmp_path):
     assert re.fullmatch(r"Flows: 2,000, from .* UTC. No incidents.\n", cli("detect", log).stdout)
 
 
+@pytest.mark.parametrize("letter", "afh")
+def test_a_victim_that_answers_with_resets_is_not_blamed(incidents, tmp_path, letter):
+    attacks = scenes.reset(scenes.scan() + scenes.spray(1000, "192.0.2.80"), letter)
+    log = scenes.write(tmp_path / "conn.log", attacks)
+    assert incidents(log) == [("flood", "192.0.2.80"), ("scan", scenes.SCANNER)]
+
+
+@pytest.mark.parametrize("bots", [25, 100, 1000])
+def test_a_flood_at_random_ports_is_one_incident(incidents, tmp_path, bots):
+    log = scenes.write(tmp_path / "conn.log", scenes.spray(bots))
+    assert incidents(log) == [("flood", scenes.VICTIM)]
+
+
+def test_a_scanner_stands_out_from_a_flood_at_random_ports(incidents, tmp_path):
+    log = scenes.write(tmp_path / "conn.log", scenes.spray(1000), scenes.scan())
+    assert incidents(log) == [("flood", scenes.VICTIM), ("scan", scenes.SCANNER)]
+
+
 def test_a_scan_is_told_in_plain_words(cli, tmp_path):
     text = cli("detect", scenes.write(tmp_path / "conn.log", scenes.scan())).stdout
     assert f"1. scan: {scenes.SCANNER} > {scenes.VICTIM}\n" in text

@@ -121,6 +121,30 @@ TEST(Contact, AReflectedReplyComesFromTheReflector) {
   EXPECT_EQ(Contact(look).outcome, Outcome::kUnrequested);
 }
 
+TEST(Contact, WhoOnlyResetsIsTheTarget) {
+  // A probe without flags has no letter, and histories from flow records have no caret.
+  for (const char* history : {"^hR", "^fR", "^aR", "^dR", "^R", "hR", "aR"}) {
+    Look look{.flow = {.originator = {Host(1), 40'000, 1, 40, 0},
+                       .responder = {Host(2), 80, 1, 40, 0},
+                       .protocol = kTcp,
+                       .history = history}};
+    SettleDirection(look);
+    EXPECT_EQ(look.target().address, Host(1)) << history;
+    EXPECT_EQ(Contact(look).outcome, Outcome::kUnrequested) << history;
+  }
+}
+
+TEST(Contact, WhoDidMoreThanResetStaysTheSource) {
+  for (const char* history : {"ShR", "^hADR", "DadR", "FaR", "Rr"}) {
+    Look look{.flow = {.originator = {Host(1), 40'000, 2, 80, 0},
+                       .responder = {Host(2), 80, 1, 40, 0},
+                       .protocol = kTcp,
+                       .history = history}};
+    SettleDirection(look);
+    EXPECT_EQ(look.source().address, Host(1)) << history;
+  }
+}
+
 TEST(Contact, ARequestThatZeekDroppedForItsChecksumIsNoReflection) {
   Look look{.flow = {.originator = {Host(1), 40'000},
                      .responder = {Host(2), 53, 1, 128, 100},

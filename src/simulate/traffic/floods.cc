@@ -68,7 +68,9 @@ void WithTcpPackets(Site& site, Assault& assault) {
   const double answered = flag == 'R' ? 0 : random.OneOf({0.0, 0.0, random.Uniform(), 1.0});
   const size_t reaction = flag == 'S' ? random.Below(3) : 0;
   const double size = random.Chance(0.8) ? 0 : random.LogUniform(10, 1400);
-  const bool any_port = assault.sources.empty() && random.Chance(0.2);
+  // A few sources that try many ports would be scanning.
+  const bool is_crowd = assault.sources.empty() || assault.sources.size() >= 20;
+  const bool any_port = is_crowd && random.Chance(assault.sources.empty() ? 0.2 : 0.5);
   const double repeats = random.OneOf({1.0, 1.0, 1.0, 3.0, 30.0});
   Pour(site, assault, [&](double time, Route route) {
     if (any_port) route.port = site.HighPort();
@@ -133,13 +135,15 @@ void ByReflection(Site& site, Assault& assault) {
   const double variety = random.OneOf({0.0, 0.3, 0.9});
   const double repeats = random.OneOf({1.0, 1.0, 4.0, 100.0});
   const bool any_port = random.Chance(0.6);
+  const bool resets = is_tcp && random.Chance(0.5);
   const double seconds = std::min(50.0, assault.seconds());
   Pour(site, assault, [&](double time, Route route) {
     route = {route.from, route.to, is_tcp ? kTcp : kUdp, any_port ? site.HighPort() : route.port,
              route.rtt,  service};
+    const double packets = std::floor(random.LogUniform(1, repeats + 1));
     site.Send(time, route,
-              {std::floor(random.LogUniform(1, repeats + 1)),
-               std::min(9000.0, site.Around(size, variety)), 0, 0, random.Uniform(0, seconds)},
+              {packets, std::min(9000.0, site.Around(size, variety)), resets ? packets : 0, 0,
+               random.Uniform(0, seconds)},
               'H');
     // Servers that are gone send an error.
     if (!is_tcp && variety > 0.5 && random.Chance(0.1))
