@@ -60,6 +60,12 @@ void InOneFlow(Site& site, Assault& assault) {
   }
 }
 
+// A few sources that try many ports would be scanning.
+bool HitsAnyPort(const Assault& assault, Random& random) {
+  if (assault.sources.empty()) return random.Chance(0.2);
+  return assault.sources.size() >= 20 && random.Chance(0.5);
+}
+
 void WithTcpPackets(Site& site, Assault& assault) {
   Random& random = site.random;
   const char flag = random.Chance(0.7) ? 'S' : random.OneOf({'A', 'A', 'F', 'R'});
@@ -68,9 +74,7 @@ void WithTcpPackets(Site& site, Assault& assault) {
   const double answered = flag == 'R' ? 0 : random.OneOf({0.0, 0.0, random.Uniform(), 1.0});
   const size_t reaction = flag == 'S' ? random.Below(3) : 0;
   const double size = random.Chance(0.8) ? 0 : random.LogUniform(10, 1400);
-  // A few sources that try many ports would be scanning.
-  const bool is_crowd = assault.sources.empty() || assault.sources.size() >= 20;
-  const bool any_port = is_crowd && random.Chance(assault.sources.empty() ? 0.2 : 0.5);
+  const bool any_port = HitsAnyPort(assault, random);
   const double repeats = random.OneOf({1.0, 1.0, 1.0, 3.0, 30.0});
   Pour(site, assault, [&](double time, Route route) {
     if (any_port) route.port = site.HighPort();
