@@ -74,7 +74,6 @@ def labelled_log(name: str) -> Path:
     return data_file(f"traffic/labelled/{name}")
 
 
-@cache
 def simulate_site(log: Path, seed: int) -> set[tuple[str, str]]:
     """Writes a site's log. Its attacks are named by class and suspect, or a flood by its target."""
     run("simulate", "traffic", "-o", log, "--seed", seed)
@@ -82,6 +81,7 @@ def simulate_site(log: Path, seed: int) -> set[tuple[str, str]]:
     return {(row[-1], row[4 if row[-1] == "flood" else 2]) for row in rows if row[-1] != "benign"}
 
 
+@cache
 def flows_of(path: Path) -> list[Flow]:
     return [json.loads(line) for line in run("flows", path).splitlines()]
 
