@@ -73,6 +73,7 @@ def test_options_go_before_the_file(watch, log, tmp_path):
     assert (event["host"], event["src_ip"]) == ("b", scanner(1))
 
 
+@pytest.mark.threads
 def test_a_taught_model_is_swapped_in_and_a_bad_one_refused(watch, cli, log, model, tmp_path):
     current = tmp_path / "site.model"
     shutil.copy(ROOT / "models/traffic.model", current)
