@@ -53,9 +53,13 @@ bool WasAnswered(const Look& look) {
 // Zeek drops packets whose checksum was left to the network card, and notes a C.
 bool WasDropped(const FlowEnd& end, bool noted) { return noted && end.payload_bytes == 0; }
 
+bool SourceReplies(const Look& look) {
+  if (look.flow.protocol == kTcp) return SourceDid(look, 'H') || look.is_reversed;
+  return ComesFromServer(look.flow.protocol, look.source().port, look.target().port);
+}
+
 Outcome OutcomeOf(const Look& look) {
   const Flow& flow = look.flow;
-  const bool is_tcp = flow.protocol == kTcp;
   const bool has_data = look.source().payload_bytes + look.target().payload_bytes > 0;
   if (!WasAnswered(look)) {
     // Who goes on after the SYN has had an answer, by a path that the sensor does not see.
@@ -63,17 +67,14 @@ Outcome OutcomeOf(const Look& look) {
                          SourceDid(look, 'A');
     if (went_on || IsHalfSampled(flow) || (SourceDid(look, 'C') && look.source().packets == 0))
       return Outcome::kHalfSeen;
-    const bool is_reply =
-        is_tcp ? SourceDid(look, 'H') || look.is_reversed
-               : ComesFromServer(flow.protocol, look.source().port, look.target().port);
-    return is_reply && !IsGroupAddress(look.target().address) ? Outcome::kUnrequested
-                                                              : Outcome::kUnanswered;
+    return SourceReplies(look) && !IsGroupAddress(look.target().address) ? Outcome::kUnrequested
+                                                                         : Outcome::kUnanswered;
   }
-  if (!is_tcp) return Outcome::kExchange;
-  const bool only_reset = TargetDid(look, 'R') && !TargetDid(look, 'H') && !TargetDid(look, 'D') &&
-                          !TargetDid(look, 'A');
-  if (only_reset && (look.is_reversed || SourceDid(look, 'H'))) return Outcome::kUnrequested;
-  if (only_reset || (flow.state == FlowState::kRej && !TargetDid(look, 'H')))
+  if (flow.protocol != kTcp) return Outcome::kExchange;
+  const bool turned_away = TargetDid(look, 'R') && !TargetDid(look, 'H') && !TargetDid(look, 'D') &&
+                           !TargetDid(look, 'A');
+  if (turned_away && SourceReplies(look)) return Outcome::kUnrequested;
+  if (turned_away || (flow.state == FlowState::kRej && !TargetDid(look, 'H')))
     return Outcome::kRefused;
   return has_data ? Outcome::kExchange : Outcome::kEmpty;
 }

@@ -121,14 +121,20 @@ TEST(Contact, AReflectedReplyComesFromTheReflector) {
   EXPECT_EQ(Contact(look).outcome, Outcome::kUnrequested);
 }
 
+// Host 1 sent `packets` without data to port 80 of host 2, which sent one.
+Look Settled(const char* history, uint64_t packets) {
+  Look look{.flow = {.originator = {Host(1), 40'000, packets, 40 * packets, 0},
+                     .responder = {Host(2), 80, 1, 40, 0},
+                     .protocol = kTcp,
+                     .history = history}};
+  SettleDirection(look);
+  return look;
+}
+
 TEST(Contact, WhoOnlyResetsIsTheTarget) {
   // A probe without flags has no letter, and histories from flow records have no caret.
   for (const char* history : {"^hR", "^fR", "^aR", "^dR", "^R", "hR", "aR"}) {
-    Look look{.flow = {.originator = {Host(1), 40'000, 1, 40, 0},
-                       .responder = {Host(2), 80, 1, 40, 0},
-                       .protocol = kTcp,
-                       .history = history}};
-    SettleDirection(look);
+    const Look look = Settled(history, 1);
     EXPECT_EQ(look.target().address, Host(1)) << history;
     EXPECT_EQ(Contact(look).outcome, Outcome::kUnrequested) << history;
   }
@@ -136,11 +142,7 @@ TEST(Contact, WhoOnlyResetsIsTheTarget) {
 
 TEST(Contact, WhoDidMoreThanResetStaysTheSource) {
   for (const char* history : {"ShR", "^hADR", "DadR", "FaR", "Rr"}) {
-    Look look{.flow = {.originator = {Host(1), 40'000, 2, 80, 0},
-                       .responder = {Host(2), 80, 1, 40, 0},
-                       .protocol = kTcp,
-                       .history = history}};
-    SettleDirection(look);
+    const Look look = Settled(history, 2);
     EXPECT_EQ(look.source().address, Host(1)) << history;
   }
 }

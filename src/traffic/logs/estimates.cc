@@ -15,6 +15,10 @@ constexpr std::array<std::pair<char, uint8_t>, 5> kFlagLetters = {
 
 uint64_t IpHeaderBytes(const Flow& flow) { return flow.originator.address.is_v4() ? 20 : 40; }
 
+uint64_t LeastHeaderBytes(const Flow& flow) {
+  return IpHeaderBytes(flow) + (flow.protocol == kTcp ? 20 : 8);
+}
+
 // `bytes` less `each` for each packet, but no fewer than `least` for each. A log's numbers can be
 // anything, so no product is formed that could overflow.
 uint64_t Without(uint64_t bytes, uint64_t packets, uint64_t each, uint64_t least) {
@@ -44,8 +48,8 @@ void FindSmallData(FlowEnd& end, uint8_t flags, uint64_t bare_header) {
 
 // Plays the flags to the meter's own tracker, in the order in which a connection uses them.
 void EstimateTcpState(Flow& flow, uint8_t originator_flags, uint8_t responder_flags) {
-  FindSmallData(flow.originator, originator_flags, IpHeaderBytes(flow) + 20);
-  FindSmallData(flow.responder, responder_flags, IpHeaderBytes(flow) + 20);
+  FindSmallData(flow.originator, originator_flags, LeastHeaderBytes(flow));
+  FindSmallData(flow.responder, responder_flags, LeastHeaderBytes(flow));
   if (CarriesData(flow.originator)) originator_flags |= kPush;  // Data need not be pushed.
   if (CarriesData(flow.responder)) responder_flags |= kPush;
   TcpTracker tracker;
@@ -72,7 +76,7 @@ uint64_t UsualHeaderBytes(const Flow& flow) {
 }
 
 void RemoveLinkHeaders(Flow& flow) {
-  const uint64_t least = IpHeaderBytes(flow) + (flow.protocol == kTcp ? 20 : 8);
+  const uint64_t least = LeastHeaderBytes(flow);
   for (FlowEnd* end : {&flow.originator, &flow.responder}) {
     end->ip_bytes = Without(end->ip_bytes, end->packets, 14, least);
   }
