@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/random.h"
-#include "engine/integer_attention.h"
-#include "model/settings.h"
+#include "snn/inference/integer_attention.h"
+#include "snn/model/settings.h"
 
 namespace neuropulse {
 namespace {

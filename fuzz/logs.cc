@@ -6,19 +6,19 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "alerts/case.h"
 #include "base/fail.h"
-#include "context/features.h"
-#include "neuropulse/report.h"
+#include "features/features.h"
+#include "incidents/incident_state.h"
+#include "outputs/report.h"
+#include "sources/flow_reader.h"
 #include "tables/table_sequence.h"
-#include "traffic/flow_reader.h"
 
 namespace {
 
 namespace np = neuropulse;
 
-void Check(const np::Look& look, std::span<const float> record) {
-  if (look.is_last) NP_ASSERT(nlohmann::json::accept(np::ToJson(look.flow)));
+void Check(const np::FlowUpdate& update, std::span<const float> record) {
+  if (update.is_last) NP_ASSERT(nlohmann::json::accept(np::ToJson(update.flow)));
   for (const float value : record) NP_ASSERT(!std::isinf(value));
 }
 
@@ -27,14 +27,14 @@ void ReadAndReport(const np::Input& input) {
   np::FlowLabels labels(classes, "");
   np::HostContext context(8);
   std::vector<float> record(np::TrafficFeatures().size());
-  np::Case gathered;
-  const auto add = [&](np::Look&& look) {
-    np::SettleDirection(look);
-    np::Describe(context.Add(look), record);
-    Check(look, record);
-    gathered.Add(look, record, {});
+  np::IncidentState gathered;
+  const auto add = [&](np::FlowUpdate&& update) {
+    np::SettleDirection(update);
+    np::ExtractFeatures(context.Add(update), record);
+    Check(update, record);
+    gathered.Add(update, record, {});
   };
-  np::ReadLooks(input, &labels, add, {});
+  np::ReadUpdates(input, &labels, add, {});
   if (gathered.alerts() == 0) return;
   const np::Incident incident = gathered.Summary();
   const np::Findings findings{

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/fail.h"
-#include "engine/engine.h"
-#include "model/model_file.h"
+#include "snn/inference/engine.h"
+#include "snn/model/model_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   namespace np = neuropulse;

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.h"
-#include "context/features.h"
-#include "neuropulse/report.h"
-#include "service/netflow/collector.h"
-#include "traffic/logs/pairing.h"
+#include "features/features.h"
+#include "outputs/report.h"
+#include "sources/live/netflow/collector.h"
+#include "sources/logs/pairing.h"
 
 namespace np = neuropulse;
 
@@ -16,10 +16,10 @@ namespace {
 void Check(const np::Flow& flow, np::HostContext& context) {
   NP_ASSERT(flow.start.count() >= 0 && flow.duration.count() >= 0);
   NP_ASSERT(nlohmann::json::accept(np::ToJson(flow)));
-  np::Look look{flow};
-  np::SettleDirection(look);
+  np::FlowUpdate update{flow};
+  np::SettleDirection(update);
   std::vector<float> record(np::TrafficFeatures().size());
-  np::Describe(context.Add(look), record);
+  np::ExtractFeatures(context.Add(update), record);
   for (const float value : record) NP_ASSERT(!std::isinf(value));
 }
 
@@ -28,9 +28,9 @@ void Check(const np::Flow& flow, np::HostContext& context) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   np::HostContext context(8);
   np::Pairing pairing([&](const np::Flow& flow) { Check(flow, context); });
-  np::Ledger ledger([](const std::string& /*text*/) {});
+  np::Metrics metrics([](const std::string& /*text*/) {});
   np::netflow::Collector collector(
-      1, [&](np::Flow&& flow) { pairing.Add(std::move(flow)); }, ledger);
+      1, [&](np::Flow&& flow) { pairing.Add(std::move(flow)); }, metrics);
   for (np::Bytes rest({data, size}, size); rest.Has(3);) {
     const size_t length = std::min<size_t>(rest.U16(0), rest.length() - 3);
     np::netflow::Exporter from{.port = static_cast<uint16_t>(rest.U8(2) >> 4)};

@@ -2,16 +2,16 @@
 #include <algorithm>
 #include <vector>
 
-#include "neuropulse/report.h"
-#include "traffic/decoder.h"
-#include "traffic/meter.h"
+#include "decode/decoder.h"
+#include "decode/meter.h"
+#include "outputs/report.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   namespace np = neuropulse;
   if (size == 0 || data[0] >= static_cast<uint8_t>(np::Layer::kIpv6Option)) return 0;
   np::Fragments fragments;
   np::Decoder decoder(fragments);
-  np::Meter meter([](np::Look&& look) { np::ToJson(look.flow); }, 4);
+  np::Meter meter([](np::FlowUpdate&& update) { np::ToJson(update.flow); }, 4);
   for (std::span rest(data + 1, size - 1); rest.size() > 3;) {
     // A copy of its own lets the sanitizer see a read past the frame.
     const std::span frame = rest.subspan(3, std::min<size_t>(rest[0], rest.size() - 3));

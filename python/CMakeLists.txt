@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB binding_sources CONFIGURE_DEPENDS binding/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
 compile_by_folder(_core ${binding_sources})
-target_link_libraries(_core PRIVATE neuropulse)
+target_link_libraries(_core PRIVATE neuropulse layer_api)
 target_compile_definitions(_core PRIVATE NEUROPULSE_VERSION="${PROJECT_VERSION}")
 
 if(SKBUILD)

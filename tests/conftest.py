@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from experiments.program import MissingDataError, command, data_file, run
-from tests.alerts import scenes
 from tests.cli import network
+from tests.incidents import scenes
 
 QUICK = "spiking.layers = [32, 32]\nattention.population = 8\nattention.width = 16\n"
 QUICK += "attention.feed_forward = 32\nencoder.steps = 8\ntraining.rounds = 3\n"
@@ -128,3 +128,16 @@ def incidents(events):
 def as_root():
     if os.geteuid() != 0:
         pytest.skip("it needs root")
+
+
+@pytest.fixture(scope="session")
+def flows(cli):
+    """The flows of a path or of bytes. Only the given warning may be printed."""
+
+    def read(source, warning=None):
+        piped = isinstance(source, bytes)
+        result = cli("flows", "-" if piped else source, stdin=source if piped else b"")
+        assert warning in result.stderr if warning is not None else result.stderr == ""
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    return read

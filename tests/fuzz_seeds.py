@@ -6,7 +6,7 @@ from pathlib import Path
 
 from experiments import exports
 from experiments.program import run
-from tests.traffic import frames, test_logs, test_meter
+from tests.decode import frames, test_logs, test_meter
 
 TINY = """
 spiking.layers = [4]

@@ -8,13 +8,90 @@
 #include <span>
 #include <string>
 #include <vector>
-
-#include "neuropulse/energy.h"
 #include "neuropulse/input.h"
 #include "neuropulse/model.h"
-#include "neuropulse/verdict.h"
 
 namespace neuropulse {
+
+struct Verdict {
+  uint16_t class_id = 0;      // The most probable class, as an index into ModelInfo::classes.
+  bool alert = false;         // With the benign class, this is an unknown attack.
+  float score = 0;            // From 0, rising with suspicion. See docs/alerts.md.
+  float attack_log_odds = 0;  // The classifier's part alone: its log-odds of an attack.
+
+  bool operator==(const Verdict&) const = default;
+};
+
+// A feature that drove an alert. The texts come from the input, so they may need Printable().
+struct Reason {
+  std::string feature;
+  std::string value;
+  std::string usual;      // In benign records: "1 to 60", or the common categories.
+  std::string typical;    // Their median, or their most common category.
+  bool is_usual = false;  // The value is among the usual ones, though not typical.
+};
+
+struct Alert {
+  size_t row = 0;  // From 1, through all files.
+  Verdict verdict;
+  std::vector<Reason> reasons;  // The strongest first.
+};
+
+// The last three are NeuroBench's Effective_ACs, Effective_MACs and Dense.
+struct Operations {
+  double spikes = 0;
+  double neuron_updates = 0;
+  double effective_acs = 0;   // Additions of a weight that is not zero, caused by a spike.
+  double effective_macs = 0;  // Products of two values, of which neither is zero.
+  double dense = 0;           // The additions and products if nothing were zero.
+
+  Operations& operator+=(const Operations& other);
+  Operations operator/(double divisor) const;
+  bool operator==(const Operations&) const = default;
+};
+
+// Totals over the records of a run.
+struct Workload {
+  struct Module {
+    std::string name;
+    Operations operations;
+  };
+  struct EarlyExit {
+    size_t steps = 0;  // That ran before it.
+    size_t records = 0;
+  };
+
+  size_t records = 0;
+  std::vector<Module> modules;
+  std::vector<EarlyExit> exits;
+
+  Operations PerRecord() const;
+  // `other` is of the same model. An empty workload takes any.
+  Workload& operator+=(const Workload& other);
+};
+
+// Picojoules for each kind of event.
+struct Hardware {
+  std::string name;
+  double add_pj = 0;
+  double mac_pj = 0;
+  double active_update_pj = 0;  // Of a neuron that spikes, with the spike.
+  double idle_update_pj = 0;
+  std::string leaves_out;  // Besides what every estimate does.
+};
+
+std::vector<Hardware> KnownHardware();
+
+// One of those by its name, or else a TOML file. Throws Error.
+Hardware LoadHardware(const std::string& name_or_path);
+
+// An estimate by Eq. 18: counted events times constants. Nothing is measured.
+double Joules(const Operations& operations, const Hardware& hardware);
+
+struct EnergyOptions {
+  std::vector<Hardware> hardware = KnownHardware();
+  double records_per_second = 2381;  // For watts. This is the paper's.
+};
 
 // See docs/engine.md.
 enum class EngineKind : uint8_t {

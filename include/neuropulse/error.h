@@ -1,6 +1,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace neuropulse {
 
@@ -10,5 +12,8 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// `text` with control characters, line ends too, and invalid UTF-8 written as escapes.
+std::string Printable(std::string_view text);
 
 }  // namespace neuropulse

@@ -1,19 +1,45 @@
-// Changing a trained model, with none of the data that it was trained on.
+// Training a model, and changing a trained one with none of the data that it was trained on.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
 #include "neuropulse/flows.h"
 #include "neuropulse/input.h"
 #include "neuropulse/model.h"
+#include "neuropulse/settings.h"
 
 namespace neuropulse {
+
+struct Round {
+  size_t number = 0;           // From 1.
+  double training_loss = 0;    // Cross-entropy.
+  double validation_loss = 0;  // The Brier score.
+  double validation_accuracy = 0;
+};
+
+struct TrainOptions {
+  // The files are labelled flow logs, not tables. Then start the settings from TrafficPreset.
+  bool is_traffic = false;
+  std::vector<std::string> private_files;  // More such logs, of which the model keeps no row.
+  ColumnOptions columns;                   // For tables.
+  Settings settings;
+  uint64_t seed = 1;
+  size_t threads = 0;  // 0 is all cores.
+
+  // Each may be empty.
+  std::function<void(const InputSummary&)> on_input;
+  std::function<void(const Round&)> on_round;
+  ProgressCallback progress;
+};
+
+// The same input, options and CPU give the same model. Throws Error for bad input or settings.
+Model Train(const Input& input, const TrainOptions& options = {});
 
 // The first is the default, and the others are for comparison. See docs/learning.md.
 inline constexpr std::array<std::string_view, 6> kLearningMethods = {

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "neuropulse/input.h"
-#include "neuropulse/output.h"
 #include "neuropulse/settings.h"
 
 namespace neuropulse {
@@ -72,8 +71,8 @@ class Model {
   // The model of traffic that comes with the program. See docs/model-card.md.
   static Model BuiltIn();
 
-  // Writes and commits the file.
-  void Save(OutputFile& file) const;
+  // The file appears whole or not at all. Throws Error.
+  void Save(const std::string& path) const;
   std::string Serialize() const;
 
   ModelInfo Info() const;

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "neuropulse/neuropulse.h"
+#include "outputs/report.h"
 
 namespace neuropulse::python {
 

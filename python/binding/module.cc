@@ -25,11 +25,7 @@ void BindModel(nb::module_& module) {
           "load", [](const std::filesystem::path& path) { return Model::Load(path); }, Unlocked())
       .def_static("built_in", &Model::BuiltIn)
       .def(
-          "save",
-          [](const Model& model, const std::filesystem::path& path) {
-            OutputFile file(path);
-            model.Save(file);
-          },
+          "save", [](const Model& model, const std::filesystem::path& path) { model.Save(path); },
           Unlocked())
       .def("info", [](const Model& model) { return ToJson(model.Info()); })
       .def_prop_ro("is_traffic", &Model::is_traffic)

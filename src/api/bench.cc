@@ -1,20 +1,19 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/thread_pool.h"
-#include "context/traffic_records.h"
-#include "engine/engine.h"
-#include "engine/modules.h"
-#include "engine/stream.h"
-#include "kernels/targets.h"
 #include "neuropulse/detect.h"
+#include "pipeline/traffic_records.h"
+#include "snn/inference/engine.h"
+#include "snn/inference/modules.h"
+#include "snn/inference/stream.h"
+#include "snn/kernels/targets.h"
 #include "tables/table_records.h"
 
 namespace neuropulse {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr size_t kMaxValues = 10'000'000;
 
@@ -56,7 +55,7 @@ size_t ReadTableInto(const Input& input, const Schema& schema, Matrix room) {
 size_t ReadTrafficInto(const Input& input, Matrix room) {
   size_t read = 0;
   ReadTraffic(input, nullptr,
-              [&](Look&& /*look*/, std::span<const float> record) {
+              [&](FlowUpdate&& /*update*/, std::span<const float> record) {
                 if (read++ < room.rows) std::ranges::copy(record, room[read - 1].begin());
               },
               {});

@@ -2,14 +2,14 @@
 
 #include "base/fail.h"
 #include "base/thread_pool.h"
-#include "engine/explainer.h"
-#include "engine/stream.h"
-#include "engine/traffic_stream.h"
-#include "evaluation/metrics.h"
-#include "neuropulse/frame.h"
 #include "neuropulse/incidents.h"
-#include "neuropulse/report.h"
-#include "report/verdicts.h"
+#include "neuropulse/input.h"
+#include "outputs/report.h"
+#include "outputs/verdicts.h"
+#include "pipeline/traffic_stream.h"
+#include "snn/evaluation/metrics.h"
+#include "snn/inference/explainer.h"
+#include "snn/inference/stream.h"
 #include "tables/table_records.h"
 
 namespace neuropulse {
@@ -21,8 +21,8 @@ Evaluation EvaluateTraffic(const ModelData& model, const Input& input, const Run
   Workload workload;
   ScoreTraffic(
       model, input, &labels, options,
-      [&](const Look& look, auto /*record*/, const Verdict& verdict) {
-        if (look.is_last && look.label != kUnlabelled) board.Add(verdict, look.label);
+      [&](const FlowUpdate& update, auto /*record*/, const Verdict& verdict) {
+        if (update.is_last && update.label != kUnlabelled) board.Add(verdict, update.label);
       },
       &workload);
   labels.Require(NameOf(input), "");

@@ -6,11 +6,11 @@
 #include <deque>
 #include <utility>
 
-#include "alerts/classes.h"
-#include "alerts/gatherer.h"
-#include "alerts/reasons.h"
-#include "engine/traffic_stream.h"
+#include "incidents/alert_correlator.h"
+#include "incidents/classes.h"
+#include "incidents/incident_explainer.h"
 #include "neuropulse/error.h"
+#include "pipeline/traffic_stream.h"
 
 namespace neuropulse {
 namespace {
@@ -20,10 +20,10 @@ class InputOrder {
  public:
   explicit InputOrder(const IncidentOptions& options) : options_(options) {}
 
-  void Add(const Look& look, const Verdict& verdict) {
+  void Add(const FlowUpdate& update, const Verdict& verdict) {
     if (!options_.on_flow) return;
-    waiting_.resize(std::max(waiting_.size(), look.row - next_ + 1));
-    waiting_[look.row - next_].emplace(look.flow, verdict);
+    waiting_.resize(std::max(waiting_.size(), update.row - next_ + 1));
+    waiting_[update.row - next_].emplace(update.flow, verdict);
     for (; !waiting_.empty(); waiting_.pop_front(), ++next_) {
       const auto& front = waiting_.front();
       if (!front) break;
@@ -49,20 +49,20 @@ Findings FindIncidents(const Model& model, const Input& input, const IncidentOpt
   const std::vector<std::string> names = AlertNames(data.schema);
   options.allow.CheckClasses(names);
   Findings findings;
-  Gatherer gatherer(names);
+  AlertCorrelator gatherer(names);
   InputOrder order(options);
-  const auto add = [&](const Look& look, std::span<const float> record, Verdict verdict) {
+  const auto add = [&](const FlowUpdate& update, std::span<const float> record, Verdict verdict) {
     const bool is_allowed =
-        verdict.alert &&
-        options.allow.Allows(look.source().address, names[verdict.class_id], look.target().address);
+        verdict.alert && options.allow.Allows(update.source().address, names[verdict.class_id],
+                                              update.target().address);
     verdict.alert &= !is_allowed;
-    if (verdict.alert) gatherer.Add(look, record, verdict);
-    if (!look.is_last) return;
+    if (verdict.alert) gatherer.Add(update, record, verdict);
+    if (!update.is_last) return;
     findings.allowed_flows += is_allowed ? 1 : 0;
     findings.first =
-        findings.flows++ == 0 ? look.flow.start : std::min(findings.first, look.flow.start);
-    findings.last = std::max(findings.last, look.flow.start + look.flow.duration);
-    order.Add(look, verdict);
+        findings.flows++ == 0 ? update.flow.start : std::min(findings.first, update.flow.start);
+    findings.last = std::max(findings.last, update.flow.start + update.flow.duration);
+    order.Add(update, verdict);
   };
   try {
     ScoreTraffic(data, input, nullptr, options.run, add);
@@ -72,12 +72,12 @@ Findings FindIncidents(const Model& model, const Input& input, const IncidentOpt
   }
   if (gatherer.shed() > 0 && input.warn) {
     input.warn(fmt::format("a run is limited to {} incidents, so {} alerts were shed",
-                           Gatherer::kMostIncidents, gatherer.shed()));
+                           AlertCorrelator::kMostIncidents, gatherer.shed()));
   }
-  const std::vector<Case> cases = gatherer.Finish();
+  const std::vector<IncidentState> cases = gatherer.Finish();
   if (cases.empty()) return findings;
-  Narrator narrator(data, options.run.engine);
-  for (const Case& gathered : cases) findings.incidents.push_back(narrator.Tell(gathered));
+  IncidentExplainer narrator(data, options.run.engine);
+  for (const IncidentState& gathered : cases) findings.incidents.push_back(narrator.Tell(gathered));
   return findings;
 }
 

@@ -4,11 +4,11 @@
 #include <array>
 
 #include "base/fail.h"
-#include "engine/engine.h"
-#include "engine/integer_network.h"
-#include "model/settings.h"
-#include "model/tensor_file.h"
-#include "neuropulse/frame.h"
+#include "neuropulse/input.h"
+#include "snn/inference/engine.h"
+#include "snn/inference/integer_network.h"
+#include "snn/model/settings.h"
+#include "snn/model/tensor_file.h"
 #include "tables/table_records.h"
 
 namespace neuropulse {

@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "learning/lesson.h"
-#include "learning/site_calibration.h"
-#include "learning/traffic_calibration.h"
-#include "learning/traffic_lesson.h"
-#include "model/settings.h"
+#include "snn/continual/lesson.h"
+#include "snn/continual/site_calibration.h"
+#include "snn/model/settings.h"
 #include "tables/lesson_loader.h"
+#include "teaching/traffic_calibration.h"
+#include "teaching/traffic_lesson.h"
 
 namespace neuropulse {
 

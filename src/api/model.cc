@@ -3,9 +3,10 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/spare_engines.h"
-#include "model/built_in.h"
-#include "model/model_file.h"
+#include "api/built_in.h"
+#include "io/output_file.h"
+#include "snn/inference/spare_engines.h"
+#include "snn/model/model_file.h"
 
 namespace neuropulse {
 
@@ -29,7 +30,8 @@ bool Model::is_traffic() const { return data_->schema.is_traffic; }
 
 std::string Model::Serialize() const { return SerializeModel(*data_); }
 
-void Model::Save(OutputFile& file) const {
+void Model::Save(const std::string& path) const {
+  OutputFile file(path);
   file.Write(Serialize());
   file.Commit();
 }

@@ -1,11 +1,11 @@
-#include "neuropulse/train.h"
+#include "neuropulse/learn.h"
 
 #include <utility>
 
-#include "model/settings.h"
+#include "snn/model/settings.h"
+#include "snn/training/trainer.h"
 #include "tables/dataset_loader.h"
-#include "training/traffic_loader.h"
-#include "training/trainer.h"
+#include "teaching/traffic_loader.h"
 
 namespace neuropulse {
 

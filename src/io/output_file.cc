@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "neuropulse/output.h"
+#include "io/output_file.h"
 
 namespace neuropulse {
 namespace {

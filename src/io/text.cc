@@ -9,7 +9,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "neuropulse/output.h"
+#include "io/output_file.h"
 
 namespace neuropulse {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "neuropulse/simulate.h"
 #include "simulate/ran_cell.h"
+#include "simulate/simulate.h"
 
 namespace neuropulse {
 namespace {

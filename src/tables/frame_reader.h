@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "neuropulse/frame.h"
+#include "neuropulse/input.h"
 #include "tables/table.h"
 
 namespace neuropulse {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/text.h"
-#include "neuropulse/frame.h"
+#include "neuropulse/input.h"
 #include "tables/table.h"
 
 namespace neuropulse {

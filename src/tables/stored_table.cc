@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include "neuropulse/frame.h"
+#include "neuropulse/input.h"
 #include "tables/identifiers.h"
 #include "tables/labels.h"
 #include "tables/table_sequence.h"

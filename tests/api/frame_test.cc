@@ -1,4 +1,4 @@
-#include "neuropulse/frame.h"
+#include "neuropulse/input.h"
 
 #include <array>
 #include <cmath>

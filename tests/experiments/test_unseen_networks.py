@@ -1,6 +1,6 @@
 from experiments.traffic_data import Incident, Recording, flows_of, is_found, mix
 from experiments.unseen_networks import split
-from tests.alerts import scenes
+from tests.incidents import scenes
 
 
 def recording(path, scene, network, attack="", suspect="", target=""):

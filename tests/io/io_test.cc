@@ -1,8 +1,8 @@
 #include <sys/stat.h>
 
 #include "io/line_reader.h"
+#include "io/output_file.h"
 #include "io/text.h"
-#include "neuropulse/output.h"
 #include "support/files.h"
 #include "support/property.h"
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from experiments.program import run
 from experiments.service import Watch
-from tests.alerts import scenes
-from tests.service.logs import append, lines
+from tests.incidents import scenes
+from tests.watch.logs import append, lines
 
 SMALL = """spiking.layers = [32, 32]
 attention.population = 8

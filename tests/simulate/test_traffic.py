@@ -1,7 +1,7 @@
 import json
 from collections import Counter
 
-from tests.alerts import scenes
+from tests.incidents import scenes
 
 
 def rows(path):

@@ -1,8 +1,8 @@
 #include "support/models.h"
 
-#include "model/settings.h"
-#include "training/memory.h"
-#include "training/profile_fit.h"
+#include "snn/model/settings.h"
+#include "snn/training/memory.h"
+#include "snn/training/profile_fit.h"
 
 namespace neuropulse {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "model/model_data.h"
+#include "snn/model/model_data.h"
 
 namespace neuropulse {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/integer_firing.h"
+#include "snn/kernels/integer_firing.h"
 
 namespace neuropulse {
 

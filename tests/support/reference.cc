@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "model/hash_windows.h"
+#include "snn/model/hash_windows.h"
 
 namespace neuropulse {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/model_data.h"
+#include "snn/model/model_data.h"
 
 namespace neuropulse {
 

@@ -5,8 +5,8 @@
 #include <queue>
 #include <string>
 
+#include "decode/packet.h"
 #include "simulate/traffic/writers.h"
-#include "traffic/packet.h"
 
 namespace neuropulse::sim {
 namespace {

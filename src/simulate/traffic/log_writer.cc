@@ -1,8 +1,8 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include "net/zeek_terms.h"
 #include "simulate/traffic/writers.h"
-#include "traffic/zeek_terms.h"
 
 namespace neuropulse::sim {
 namespace {

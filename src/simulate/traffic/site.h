@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/random.h"
-#include "neuropulse/simulate.h"
-#include "traffic/protocols.h"
+#include "net/protocols.h"
+#include "simulate/simulate.h"
 
 namespace neuropulse::sim {
 

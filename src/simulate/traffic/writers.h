@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "neuropulse/output.h"
+#include "io/output_file.h"
 #include "simulate/traffic/site.h"
 
 namespace neuropulse::sim {

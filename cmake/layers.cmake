@@ -1,0 +1,50 @@
+# Most of the time to compile goes to the templates that every file uses, so each folder is one unit.
+# Two files in a folder therefore cannot give a private name two meanings.
+function(compile_by_folder target)
+  if(DEFINED CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    cmake_path(GET path PARENT_PATH folder)
+    string(REPLACE / _ group ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# add_layer(NAME FOLDER [ALSO SUBFOLDER...] [USES LAYER...] [LINKS LIBRARY...])
+#
+# Makes the target layer_NAME of src/FOLDER. Its include path holds links to its own folder and to
+# those of the layers that it uses, and not src itself. So a header of any other layer is not found.
+function(add_layer name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 layer "" "" "ALSO;USES;LINKS")
+  set(patterns *.cc)
+  foreach(subfolder IN LISTS layer_ALSO)
+    list(APPEND patterns ${subfolder}/*.cc)
+  endforeach()
+  list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/src/${folder}/)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(layer_${name} OBJECT ${sources})
+  compile_by_folder(layer_${name} ${sources})
+
+  set(root ${PROJECT_BINARY_DIR}/layers/${name})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${folder} ${root}/${folder} SYMBOLIC)
+  target_include_directories(layer_${name} PUBLIC ${root} ${PROJECT_SOURCE_DIR}/include)
+  list(TRANSFORM layer_USES PREPEND layer_)
+  target_link_libraries(layer_${name} PUBLIC ${layer_USES} ${layer_LINKS})
+  set_target_properties(layer_${name} PROPERTIES LAYER_LIBRARIES "${layer_LINKS}")
+endfunction()
+
+# A static library of the layers' objects.
+function(add_library_of_layers target)
+  add_library(${target} STATIC)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  foreach(name IN LISTS ARGN)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:layer_${name}>)
+    get_target_property(libraries layer_${name} LAYER_LIBRARIES)
+    target_link_libraries(${target} PRIVATE ${libraries})
+  endforeach()
+endfunction()

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <memory>
+
+#include "apps/cli/commands.h"
+#include "apps/cli/options.h"
+#include "apps/cli/progress_bar.h"
+#include "outputs/report.h"
+
+namespace neuropulse::cli {
+
+void AddCalibrate(CLI::App& app) {
+  struct Arguments {
+    Input input;
+    CalibrateOptions options;
+    std::string model;
+    std::string output;
+    bool json = false;
+  };
+  const auto args = std::make_shared<Arguments>();
+  CLI::App& command = AddCommand(
+      app, "calibrate", "Set the alert threshold from a site's own benign traffic or records",
+      "calibrate quiet-day.log -o site.model --false-alarms 0.005%");
+  AddInputOptions(command, args->input);
+  AddModelOption(command, args->model);
+  AddNewModelOption(command, args->output);
+  AddBudgetOption(command, args->options.false_alarms, "the model's");
+  AddLabelOptions(command, args->input);
+  AddJsonFlag(command, args->json);
+  AddThreadsOption(command, args->options.threads);
+  command.callback([args] {
+    OutputFile output(args->output, args->input.files);
+    ProgressBar bar;
+    CalibrateOptions options = args->options;
+    options.progress = bar.Callback();
+    const auto [model, report] = Calibrate(LoadModel(args->model), args->input, options);
+    SaveModel(model, output);
+    PrintBeside(output, args->json ? ToJson(report) : ToText(report));
+    std::ranges::for_each(report.warnings, args->input.warn);
+  });
+}
+
+}  // namespace neuropulse::cli

@@ -1,0 +1,94 @@
+#include "neuropulse/learn.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "apps/cli/commands.h"
+#include "apps/cli/options.h"
+#include "apps/cli/progress_bar.h"
+#include "neuropulse/error.h"
+#include "outputs/report.h"
+
+namespace neuropulse::cli {
+namespace {
+
+struct LearnArguments {
+  Input input;
+  LearnOptions options;
+  std::string model;
+  std::string output;
+  bool json = false;
+};
+
+void RunLearn(const LearnArguments& args) {
+  OutputFile output(args.output, args.input.files);
+  ProgressBar bar;
+  LearnOptions options = args.options;
+  options.progress = bar.Callback();
+  const auto [model, report] = Learn(LoadModel(args.model), args.input, options);
+  if (model) SaveModel(*model, output);
+  PrintBeside(output, args.json ? ToJson(report) : ToText(report));
+  if (model) std::ranges::for_each(report.warnings, args.input.warn);
+  if (report.objections.empty()) return;
+  const std::string harm = fmt::format("{}", fmt::join(report.objections, "; "));
+  if (!model) {
+    throw Error(
+        fmt::format("nothing was written, because the lesson does harm: {}. Check its labels, "
+                    "or keep it with --force",
+                    harm));
+  }
+  args.input.warn("the lesson was forced: " + harm);
+}
+
+void AddAddressOption(CLI::App& command, const std::string& name, std::optional<Address>& address,
+                      const std::string& help) {
+  const auto read = [&address, name](const std::string& text) {
+    address = Address::Parse(text);
+    if (!address) throw CLI::ValidationError(name, text + " is not an IP address");
+  };
+  command.add_option_function<std::string>(name, read, help)->option_text("ADDRESS");
+}
+
+}  // namespace
+
+void AddLearn(CLI::App& app) {
+  const auto args = std::make_shared<LearnArguments>();
+  LearnOptions& options = args->options;
+  CLI::App& command =
+      AddCommand(app, "learn", "Teach a model new attacks, or correct its false alarms",
+                 "learn capture.pcap --as worm --host 10.0.0.7 -o site.model");
+  AddInputOptions(command, args->input);
+  AddModelOption(command, args->model);
+  AddNewModelOption(command, args->output);
+  AddLabelOptions(command, args->input);
+  command.add_option("--as", options.as_class, "Class of every row; benign corrects false alarms")
+      ->check([](const std::string& name) { return name.empty() ? "the class needs a name" : ""; })
+      ->excludes("--label")
+      ->option_text("CLASS");
+  AddAddressOption(command, "--host", options.host,
+                   "Only the flows from this host; if none, those to it");
+  AddAddressOption(command, "--target", options.target, "Only the flows to this host");
+  command.add_option("--port", options.port, "Only the flows to this port")
+      ->check(CLI::Range(0, 65535))
+      ->option_text("N");
+  command.add_flag("--force", options.force, "Write the model even if old classes get worse");
+  command
+      .add_option(
+          "--method", options.method,
+          fmt::format("{} (default), or to compare: {}", kLearningMethods[0],
+                      fmt::join(kLearningMethods.begin() + 1, kLearningMethods.end(), ", ")))
+      ->check(
+          CLI::IsMember(std::vector<std::string>(kLearningMethods.begin(), kLearningMethods.end())))
+      ->option_text("NAME");
+  command.add_option("--strength", options.strength, "Weight of the method's penalty on change")
+      ->check(CLI::NonNegativeNumber)
+      ->option_text("LAMBDA");
+  AddSeedOption(command, options.seed);
+  AddJsonFlag(command, args->json);
+  AddThreadsOption(command, options.threads);
+  command.callback([args] { RunLearn(*args); });
+}
+
+}  // namespace neuropulse::cli

@@ -1,0 +1,128 @@
+#include "apps/watch/interface_source.h"
+
+#include <pcap/pcap.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/fail.h"
+#include "decode/decoder.h"
+#include "io/posix.h"
+#include "sources/capture.h"
+
+namespace neuropulse {
+namespace {
+
+// The kernel's ring is the only queue, so its size bounds the delay.
+constexpr int kRingBytes = 32 << 20;
+constexpr int kHeaderBytes = 384;  // Of each packet, which is enough within tunnels.
+constexpr std::chrono::milliseconds kRingDelay(100);
+
+class InterfaceSource final : public Source {
+ public:
+  InterfaceSource(const ServiceContext& service, TrafficAnalyst& analyst)
+      : service_(service),
+        name_(service.settings.interface),
+        analyst_(analyst),
+        meter_([this](FlowUpdate&& update) { analyst_.Add(*sensor_, std::move(update)); }) {
+    Activate();
+    first_layer_ = FirstLayerOrFail(pcap_datalink(capture_.get()), name_);
+    SetFilter();
+    meter_.UpdateEarly([this](const Flow& flow) { service_.outbox.AddFlow(flow); });
+  }
+
+  std::string Start() override {
+    sensor_ = &analyst_.Open(service_.settings.sensor);
+    return "the interface " + name_;
+  }
+
+  bool Read(std::chrono::milliseconds wait) override {
+    constexpr size_t kMostAtOnce = 8192;
+    IsReady(pcap_get_selectable_fd(capture_.get()), POLLIN, wait);
+    for (size_t i = 0; i < kMostAtOnce; ++i) {
+      pcap_pkthdr* header = nullptr;
+      const uint8_t* data = nullptr;
+      const int status = pcap_next_ex(capture_.get(), &header, &data);
+      if (status < 0) Fail("{}: cannot capture: {}", name_, pcap_geterr(capture_.get()));
+      if (status == 0) {
+        // On a silent link, time goes on. Some packets may not have left the kernel yet.
+        read_up_to_ = TimeOfDay();
+        meter_.SetClock(read_up_to_ - 3 * kRingDelay);
+        return false;
+      }
+      read_up_to_ = MeterFrame(*header, data, first_layer_, decoder_, meter_);
+    }
+    return true;
+  }
+
+  void Tick(Clock::time_point /*now*/) override {
+    Metrics& metrics = service_.metrics;
+    pcap_stat counts{};
+    if (pcap_stats(capture_.get(), &counts) == 0)
+      metrics.Drop(Loss::kCaptureBuffer,
+                   counts.ps_drop - std::exchange(counted_drops_, counts.ps_drop));
+    const Decoder::Counts& frames = decoder_.counts();
+    metrics.DropUpTo(Loss::kBadPacket, frames.truncated + frames.malformed + frames.too_deep);
+    metrics.DropUpTo(Loss::kFlowEndedEarly, meter_.ended_early());
+    Status& status = metrics.status();
+    status.inputs = frames.frames;
+    status.fill["flows"] = static_cast<double>(meter_.open()) / Meter::kDefaultCapacity;
+    status.lag_seconds =
+        std::max(0.0, std::chrono::duration<double>(TimeOfDay() - read_up_to_).count());
+  }
+
+  void Finish() override { meter_.Flush(); }
+
+ private:
+  void Activate() {
+    std::array<char, PCAP_ERRBUF_SIZE> error{};
+    capture_.reset(pcap_create(name_.c_str(), error.data()));
+    if (!capture_) Fail("{}: cannot capture: {}", name_, error.data());
+    pcap_t* capture = capture_.get();
+    pcap_set_snaplen(capture, kHeaderBytes);
+    pcap_set_promisc(capture, 1);
+    pcap_set_timeout(capture, kRingDelay.count());
+    pcap_set_buffer_size(capture, kRingBytes);
+    const int status = pcap_activate(capture);
+    if (status == PCAP_ERROR_PERM_DENIED)
+      Fail("{}: capturing needs root, or the capability CAP_NET_RAW", name_);
+    if (status < 0)
+      Fail("{}: cannot capture: {}", name_,
+           status == PCAP_ERROR ? pcap_geterr(capture) : pcap_statustostr(status));
+    if (pcap_setnonblock(capture, 1, error.data()) != 0)
+      Fail("{}: cannot capture: {}", name_, error.data());
+  }
+
+  void SetFilter() {
+    const WatchSettings& settings = service_.settings;
+    // An empty filter is set too, since it is what makes the kernel cut packets short.
+    bpf_program program{};
+    const bool is_set = pcap_compile(capture_.get(), &program, settings.filter.c_str(), 1,
+                                     PCAP_NETMASK_UNKNOWN) == 0 &&
+                        pcap_setfilter(capture_.get(), &program) == 0;
+    pcap_freecode(&program);
+    if (!is_set) Fail("{}: {}", settings.Where("filter"), pcap_geterr(capture_.get()));
+  }
+
+  ServiceContext service_;
+  std::string name_;
+  TrafficAnalyst& analyst_;
+  Sensor* sensor_ = nullptr;
+  std::unique_ptr<pcap_t, decltype(&pcap_close)> capture_{nullptr, pcap_close};
+  Layer first_layer_{};
+  Fragments fragments_;
+  Decoder decoder_{fragments_};
+  Meter meter_;
+  Microseconds read_up_to_ = TimeOfDay();
+  uint32_t counted_drops_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> OpenInterface(const ServiceContext& service, TrafficAnalyst& analyst) {
+  return std::make_unique<InterfaceSource>(service, analyst);
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,94 @@
+// The settings of `watch`. Each is a key of its TOML file, and an option of the same name.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "features/host_context.h"
+
+namespace neuropulse {
+
+struct KafkaProperty {
+  std::string name;
+  std::string value;
+  std::string where;
+};
+
+struct WatchSettings {
+  using List = std::vector<std::string>;
+
+  std::string interface;
+  std::string filter;
+
+  std::string follow;
+  std::string rotated;
+  std::string state;
+  List subject;
+  std::string decimal;
+
+  std::string netflow;
+  List exporter;
+  size_t sampling = 1;
+
+  std::string kafka;
+  std::string group = "neuropulse";
+  size_t rebuild = 1'000'000;
+
+  std::string model;
+  List allow;
+  List allow_list;
+
+  List output = {"-"};
+  std::string flows;
+  std::string sensor;
+  size_t repeat = 300;
+
+  std::string metrics;
+  std::string hardware = "45nm-int8";
+  std::string user;
+  size_t hosts = HostContext::kDefaultCapacity;
+  size_t threads = 0;
+
+  std::vector<KafkaProperty> librdkafka;
+
+  std::string file;  // That they came from, if any.
+
+  // The file and line, or the option, of each key that was given.
+  std::map<std::string, std::string, std::less<>> origins;
+  std::string Where(std::string_view key) const;
+
+  Decimal ParseDecimal() const;  // Throws Error.
+};
+
+struct WatchKey {
+  std::string_view name;
+  std::variant<std::string WatchSettings::*, WatchSettings::List WatchSettings::*,
+               size_t WatchSettings::*>
+      member;
+  std::string_view placeholder;
+  std::string_view help;
+  std::string_view source = {};  // The only one that it applies to.
+  size_t lowest = 0;
+  size_t highest = 0;
+
+  bool is_source() const { return name == source; }
+  std::string Option() const;  // --allow-list for allow_list.
+};
+
+std::span<const WatchKey> WatchKeys();
+
+// Throws Error with the line and the cause.
+WatchSettings LoadWatchSettings(const std::string& path);
+
+// Sets the keys that `options` has an origin for. A source among them replaces the file's.
+void Override(WatchSettings& settings, const WatchSettings& options);
+
+// Throws Error unless there is one source, and no key of another.
+void CheckSource(const WatchSettings& settings);
+
+}  // namespace neuropulse

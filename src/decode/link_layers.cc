@@ -1,0 +1,90 @@
+#include "decode/layers.h"
+
+namespace neuropulse {
+namespace {
+
+// For a header of a fixed size that holds an EtherType.
+Layer SkipToType(Bytes& bytes, size_t size, size_t type_at) {
+  if (!bytes.Has(size)) return Layer::kTruncated;
+  const uint16_t type = bytes.U16(type_at);
+  bytes.Skip(size);
+  return AfterEtherType(type);
+}
+
+}  // namespace
+
+Layer AfterEtherType(uint16_t type) {
+  constexpr uint16_t kLongestLength = 1500;  // IEEE 802.3 has a length in the type's place.
+  switch (type) {
+    case 0x0800:
+    case 0x86DD:
+      return Layer::kIp;
+    case 0x8100:
+    case 0x88A8:
+    case 0x9100:
+      return Layer::kVlan;
+    case 0x8926:
+      return Layer::kVnTag;
+    case 0x8847:
+    case 0x8848:
+      return Layer::kMpls;
+    case 0x8864:
+      return Layer::kPppoe;
+    case 0x6558:
+      return Layer::kEthernet;
+    default:
+      return type <= kLongestLength ? Layer::kSnap : Layer::kNotIp;
+  }
+}
+
+Layer DecodeEthernet(Frame& frame) { return SkipToType(frame.bytes, 14, 12); }
+Layer DecodeSll(Frame& frame) { return SkipToType(frame.bytes, 16, 14); }
+Layer DecodeSll2(Frame& frame) { return SkipToType(frame.bytes, 20, 0); }
+Layer DecodeVlan(Frame& frame) { return SkipToType(frame.bytes, 4, 2); }
+Layer DecodeVnTag(Frame& frame) { return SkipToType(frame.bytes, 6, 4); }
+
+Layer DecodeSnap(Frame& frame) {
+  Bytes& bytes = frame.bytes;
+  const bool has_ether_type = bytes.Has(8) && bytes.U32(0) == 0xAAAA0300 && bytes.U16(4) == 0;
+  return has_ether_type ? SkipToType(bytes, 8, 6) : Layer::kNotIp;
+}
+
+// The address family is in either byte order, and IPv6's differs between systems.
+Layer DecodeLoopback(Frame& frame) {
+  if (!frame.bytes.Has(4)) return Layer::kTruncated;
+  const int family = frame.bytes.U8(0) | frame.bytes.U8(3);
+  frame.bytes.Skip(4);
+  return family == 2 || family == 24 || family == 28 || family == 30 ? Layer::kIp : Layer::kNotIp;
+}
+
+// Nothing names what follows the last label, so its first four bits have to.
+Layer DecodeMpls(Frame& frame) {
+  Bytes& bytes = frame.bytes;
+  if (!bytes.Has(5)) return Layer::kTruncated;
+  const bool is_last = (bytes.U8(2) & 1) != 0;
+  const int version = bytes.U8(4) >> 4;
+  bytes.Skip(4);
+  if (!is_last) return Layer::kMpls;
+  if (version != 0) return version == 4 || version == 6 ? Layer::kIp : Layer::kNotIp;
+  bytes.Skip(4);  // A pseudowire's control word.
+  return Layer::kEthernet;
+}
+
+Layer DecodePppoe(Frame& frame) {
+  frame.bytes.Skip(6);
+  return Layer::kPpp;
+}
+
+// The address and control bytes may be left out, and so may the protocol's first byte.
+Layer DecodePpp(Frame& frame) {
+  Bytes& bytes = frame.bytes;
+  if (bytes.Has(2) && bytes.U16(0) == 0xFF03) bytes.Skip(2);
+  if (!bytes.Has(2)) return Layer::kTruncated;
+  const bool is_short = (bytes.U8(0) & 1) != 0;
+  const uint16_t protocol = is_short ? bytes.U8(0) : bytes.U16(0);
+  bytes.Skip(is_short ? 1 : 2);
+  if (protocol == 0x0281) return Layer::kMpls;
+  return protocol == 0x21 || protocol == 0x57 ? Layer::kIp : Layer::kNotIp;
+}
+
+}  // namespace neuropulse

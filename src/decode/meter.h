@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <boost/intrusive/list.hpp>
+#include <cstddef>
+#include <unordered_map>
+#include <utility>
+
+#include "decode/packet.h"
+#include "decode/tcp_tracker.h"
+#include "net/flow_key.h"
+#include "net/flow_update.h"
+
+namespace neuropulse {
+
+// Gathers packets into flows, by the packets' own clock, in bounded memory.
+class Meter {
+ public:
+  static constexpr size_t kDefaultCapacity = 200'000;
+
+  // `sink` gets each flow when it ends, and a long one also while it lasts. At `capacity` open
+  // flows, old ones end early.
+  explicit Meter(UpdateSink sink, size_t capacity = kDefaultCapacity);
+
+  // For a live link, where a scan must not wait a minute for its flows to end. A flow that is not
+  // TCP, or has had no answer, gets its last update when it first falls silent for a few seconds.
+  // If it goes on, its updates are those of a flow that lasts. `ended` gets each flow when it does
+  // end.
+  void UpdateEarly(FlowSink ended) { ended_ = std::move(ended); }
+
+  // The next packet continues the open flows only if its time follows on.
+  void StartFile() { starts_file_ = true; }
+  void Add(const Packet& packet);
+  // Ends the flows whose time is up, as a packet of that time would.
+  void SetClock(Microseconds time);
+  // Ends all open flows.
+  void Flush();
+
+  size_t open() const { return entries_.size(); }
+  size_t ended_early() const { return ended_early_; }
+  size_t clock_restarts() const { return clock_restarts_; }
+
+ private:
+  // What a flow is waiting for. The first two have a fixed time, and the next three restart with
+  // each packet. The last two are what is left of the wait after an early update.
+  enum Wait : uint8_t {
+    kAnswer,
+    kStragglers,
+    kNextDatagram,
+    kNextSegment,
+    kLull,
+    kLateDatagram,
+    kLateSegment,
+    kWaits
+  };
+
+  struct Entry : boost::intrusive::list_base_hook<> {
+    const FlowKey* key = nullptr;
+    Wait wait = kWaits;
+    bool had_early_update = false;
+    Microseconds deadline{};
+    Flow flow;
+    FlowProgress updated;
+    TcpTracker tcp;
+  };
+
+  Entry& Open(const FlowKey& key, const Packet& packet);
+  void Schedule(Entry& entry);
+  void Enqueue(Entry& entry, Wait wait, Microseconds from);
+  void Expire(Entry& entry);
+  static FlowUpdate UpdateOf(const Entry& entry, bool is_last);
+  void End(Entry& entry);
+
+  UpdateSink sink_;
+  FlowSink ended_;
+  size_t capacity_;
+  std::unordered_map<FlowKey, Entry, FlowKey::Hash> entries_;
+  std::array<boost::intrusive::list<Entry>, kWaits> queues_;  // Each by rising deadline.
+  Microseconds now_{};
+  Microseconds none_due_before_{};
+  bool starts_file_ = false;
+  size_t ended_early_ = 0;
+  size_t clock_restarts_ = 0;
+};
+
+}  // namespace neuropulse

@@ -1,0 +1,63 @@
+#include "decode/layers.h"
+#include "net/protocols.h"
+
+namespace neuropulse {
+namespace {
+
+void ReadPorts(Frame& frame) {
+  frame.packet.source_port = frame.bytes.U16(0);
+  frame.packet.destination_port = frame.bytes.U16(2);
+}
+
+Layer Finish(Frame& frame, size_t header) {
+  if (frame.bytes.length() < header) return Layer::kMalformed;
+  frame.bytes.Skip(header);
+  frame.packet.payload_bytes = static_cast<uint32_t>(frame.bytes.length());
+  frame.packets.push_back(frame.packet);
+  frame.carrier.reset();
+  return Layer::kDone;
+}
+
+}  // namespace
+
+Layer DecodeTcp(Frame& frame) {
+  const Bytes& bytes = frame.bytes;
+  if (!bytes.Has(14)) return Layer::kTruncated;
+  ReadPorts(frame);
+  frame.packet.sequence = bytes.U32(4);
+  frame.packet.acknowledged = bytes.U32(8);
+  frame.packet.flags = bytes.U8(13);
+  frame.packet.window_is_zero = bytes.Has(16) && bytes.U16(14) == 0;
+  const size_t header = 4 * (bytes.U8(12) >> 4);
+  return header < 20 ? Layer::kMalformed : Finish(frame, header);
+}
+
+Layer DecodeUdp(Frame& frame) {
+  constexpr uint16_t kGtpUPort = 2152;
+  if (!frame.bytes.Has(4)) return Layer::kTruncated;
+  ReadPorts(frame);
+  const Layer result = Finish(frame, 8);
+  if (result != Layer::kDone || !frame.MayOpenTunnel()) return result;
+  const uint16_t port = frame.packet.destination_port;
+  if (port == 4789) return Layer::kVxlan;
+  if (port == 6081) return Layer::kGeneve;
+  return port == kGtpUPort || frame.packet.source_port == kGtpUPort ? Layer::kGtpU : result;
+}
+
+Layer DecodeIcmp(Frame& frame) {
+  if (!frame.bytes.Has(2)) return Layer::kTruncated;
+  const uint8_t type = frame.bytes.U8(0);
+  frame.packet.source_port = type;
+  frame.packet.destination_port =
+      IcmpPartner(frame.packet.protocol, type).value_or(frame.bytes.U8(1));
+  return Finish(frame, 8);
+}
+
+Layer DecodeOtherTransport(Frame& frame) {
+  if (frame.packet.protocol != kSctp) return Finish(frame, frame.bytes.length());
+  if (!frame.bytes.Has(4)) return Layer::kTruncated;
+  ReadPorts(frame);
+  return Finish(frame, 12);
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,62 @@
+// Anything may be sent to a tunnel's UDP port, so a header that does not fit is no error there.
+#include "decode/layers.h"
+
+namespace neuropulse {
+
+Layer DecodeGre(Frame& frame) {
+  constexpr uint16_t kErspanTwo = 0x88BE;  // Type I has this too, without a sequence number.
+  constexpr uint16_t kErspanThree = 0x22EB;
+  Bytes& bytes = frame.bytes;
+  if (!bytes.Has(4)) return Layer::kOtherTransport;
+  const uint16_t flags = bytes.U16(0);
+  const uint16_t type = bytes.U16(2);
+  const bool has_sequence = (flags & 0x1000) != 0;
+  size_t size = 4 * (1 + ((flags & 0x8000) != 0) + ((flags & 0x2000) != 0) + has_sequence);
+  Layer next = AfterEtherType(type);
+  if (type == kErspanTwo) {
+    size += has_sequence ? 8 : 0;
+    next = Layer::kEthernet;
+  } else if (type == kErspanThree) {
+    if (!bytes.Has(size + 12)) return Layer::kTruncated;
+    size += (bytes.U8(size + 11) & 1) != 0 ? 20 : 12;
+    next = Layer::kEthernet;
+  }
+  // What cannot be opened, such as PPTP's encrypted frames, counts for the tunnel's own ends.
+  if (next == Layer::kNotIp || next == Layer::kSnap) return Layer::kOtherTransport;
+  bytes.Skip(size);
+  return next;
+}
+
+Layer DecodeVxlan(Frame& frame) {
+  if (!frame.bytes.Has(8) || (frame.bytes.U8(0) & 0x08) == 0) return Layer::kDone;
+  frame.bytes.Skip(8);
+  return Layer::kEthernet;
+}
+
+Layer DecodeGeneve(Frame& frame) {
+  Bytes& bytes = frame.bytes;
+  if (!bytes.Has(8) || bytes.U8(0) >> 6 != 0) return Layer::kDone;
+  const uint16_t type = bytes.U16(2);
+  bytes.Skip(8 + 4 * bytes.U8(0));
+  return AfterEtherType(type);
+}
+
+// 5G puts a PDU session container among the extension headers.
+Layer DecodeGtpU(Frame& frame) {
+  constexpr uint8_t kUserData = 255;
+  Bytes& bytes = frame.bytes;
+  if (!bytes.Has(12) || bytes.U8(0) >> 4 != 3 || bytes.U8(1) != kUserData) return Layer::kDone;
+  const uint8_t flags = bytes.U8(0);
+  bool has_extension = (flags & 0x04) != 0 && bytes.U8(11) != 0;
+  bytes.Skip((flags & 0x07) != 0 ? 12 : 8);
+  while (has_extension) {
+    const size_t size = bytes.Has(1) ? 4 * bytes.U8(0) : 4;
+    if (size == 0) return Layer::kMalformed;
+    if (!bytes.Has(size)) return Layer::kTruncated;
+    has_extension = bytes.U8(size - 1) != 0;
+    bytes.Skip(size);
+  }
+  return Layer::kIp;
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,38 @@
+// The features of a traffic model. Stored models depend on each one's meaning.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/records.h"
+#include "features/host_context.h"
+
+namespace neuropulse {
+
+enum class Unit : uint8_t { kCategory, kCount, kSize, kMilliseconds, kPercent };
+
+struct TrafficFeature {
+  std::string_view name;
+  Unit unit;
+  std::string_view topic;   // Features that say much the same have the same.
+  std::string_view phrase;  // For a reason, with {} for the value.
+};
+
+// In the order of a record.
+std::span<const TrafficFeature> TrafficFeatures();
+std::vector<Feature> TrafficColumns();
+
+void ExtractFeatures(const FlowContext& around, std::span<float> record);
+
+// Of the source to this service, or kMissing.
+float SecondsBetweenFlows(std::span<const float> record);
+
+// Whether the target has far more sources than this source has flows.
+bool IsOneOfMany(std::span<const float> record);
+
+// Whether a crowd hits the target on many ports, and this source does not stand out from it.
+bool IsPartOfSpray(std::span<const float> record);
+
+}  // namespace neuropulse

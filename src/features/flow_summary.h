@@ -1,0 +1,46 @@
+// What one update at a flow says, in terms that are the same whichever tool logged it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "net/flow_update.h"
+
+namespace neuropulse {
+
+// Sets `is_reversed` so that the source is the end that acts. Tools take a packet from a server's
+// port for a reply, which makes the target of a reflection flood the originator of its flows.
+// An end that only sends resets does not act either.
+void SettleDirection(FlowUpdate& update);
+
+enum class Outcome : uint8_t { kUnanswered, kRefused, kUnrequested, kEmpty, kExchange, kHalfSeen };
+
+inline constexpr std::array<std::string_view, 6> kOutcomeNames = {
+    "unanswered",           "refused",
+    "an unrequested reply", "answered without data",
+    "an exchange",          "seen in one direction"};
+
+// What one end sent so far. All are kMissing if the sensor did not see that end's packets.
+struct Sent {
+  float packets;
+  float ip_bytes;  // As if it were IPv4.
+  float payload_bytes;
+};
+
+struct FlowSummary {
+  explicit FlowSummary(const FlowUpdate& update);
+
+  bool failed() const { return outcome <= Outcome::kUnrequested; }
+
+  Outcome outcome;
+  bool has_syn;
+  Sent sent;
+  Sent received;
+  float seconds;      // So far.
+  float new_share;    // Of the packets, since the update before.
+  float new_seconds;  // Likewise.
+  uint32_t service;   // The protocol and the target's port, or ICMP's type.
+};
+
+}  // namespace neuropulse

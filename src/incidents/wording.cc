@@ -1,0 +1,75 @@
+#include "incidents/wording.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "io/text.h"
+#include "net/zeek_terms.h"
+
+namespace neuropulse {
+namespace {
+
+double ToDigits(double amount, int digits) {
+  const double unit = std::pow(10.0, std::floor(std::log10(amount)) + 1 - digits);
+  return std::round(amount / unit) * unit;
+}
+
+std::string EstimateText(size_t count) {
+  return count < kExactCount
+             ? Count(count)
+             : "about " + Count(std::llround(ToDigits(static_cast<double>(count), 2)));
+}
+
+}  // namespace
+
+std::string Rounded(double amount) {
+  if (amount < 9.95) return amount < 0.005 ? "0" : fmt::format("{:.2g}", amount);
+  return Count(std::llround(ToDigits(std::min(amount, 1e18), 3)));
+}
+
+std::string SizeText(double bytes) {
+  constexpr std::array kUnits = {"bytes", "kB", "MB", "GB", "TB"};
+  size_t unit = 0;
+  for (; bytes >= (unit == 0 ? 10'000 : 1000) && unit + 1 < kUnits.size(); ++unit) bytes /= 1000;
+  return fmt::format("{} {}", Rounded(unit == 0 ? std::round(bytes) : bytes), kUnits[unit]);
+}
+
+std::string SpanText(double seconds) {
+  if (seconds < 1) return Rounded(1000 * seconds) + " ms";
+  if (seconds < 120) return Rounded(seconds) + " s";
+  if (seconds < 7200) return Rounded(seconds / 60) + " min";
+  return seconds < 172'800 ? Rounded(seconds / 3600) + " h" : Rounded(seconds / 86'400) + " days";
+}
+
+std::string SpanText(Microseconds span) {
+  return SpanText(std::chrono::duration<double>(span).count());
+}
+
+std::string Counted(size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", Count(count), thing, count == 1 ? "" : "s");
+}
+
+std::string Estimated(size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", EstimateText(count), thing, count == 1 ? "" : "s");
+}
+
+std::string ServiceText(uint8_t protocol, uint16_t port) {
+  if (protocol == kSctp) return fmt::format("sctp/{}", port);
+  if (!HasPorts(protocol) && !IsIcmp(protocol)) return fmt::format("ip/{}", protocol);
+  return fmt::format("{}/{}", TransportName(protocol), port);
+}
+
+std::string PartyText(const Party& party) {
+  return party.address.ToString() +
+         (party.hosts > 1 ? fmt::format(" and {} more", EstimateText(party.hosts - 1)) : "");
+}
+
+std::string TimeText(Microseconds time) {
+  return fmt::format("{:%F %T}",
+                     fmt::gmtime(std::chrono::floor<std::chrono::seconds>(time).count()));
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,71 @@
+#include "net/flow_update.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace neuropulse {
+namespace {
+
+// Fewer would only repeat the update before, as on a connection that idles.
+constexpr uint64_t kFewestNewPackets = 24;
+
+uint64_t NextDoubling(const FlowProgress& earlier) {
+  return std::max<uint64_t>(256, std::bit_ceil(earlier.packets + 1));
+}
+
+// Each minute, and from ten minutes on each tenth of the age. So no flow takes over 300 updates.
+Microseconds NextAge(const FlowProgress& earlier) {
+  return earlier.age + std::max<Microseconds>(std::chrono::minutes(1), earlier.age / 10);
+}
+
+uint64_t Part(uint64_t total, double share) {
+  return std::llround(static_cast<double>(total) * share);
+}
+
+}  // namespace
+
+bool IsDue(const FlowProgress& earlier, const FlowProgress& now) {
+  return now.packets >= earlier.packets + kFewestNewPackets &&
+         (now.packets >= NextDoubling(earlier) || now.age >= NextAge(earlier));
+}
+
+bool IsThinSample(const Flow& flow) {
+  constexpr float kEnoughPackets = 10;
+  return flow.sampling_rate > 1 &&
+         static_cast<float>(FlowProgress::Of(flow).packets) < kEnoughPackets * flow.sampling_rate;
+}
+
+void Spread(FlowUpdate&& whole, const UpdateSink& sink) {
+  if (IsThinSample(whole.flow)) return sink(std::move(whole));
+  const FlowProgress end = FlowProgress::Of(whole.flow);
+  const auto packets = static_cast<double>(end.packets);
+  const auto age = static_cast<double>(std::max<int64_t>(end.age.count(), 1));
+  while (IsDue(whole.earlier, end)) {
+    const FlowProgress& earlier = whole.earlier;
+    const double share =
+        std::max(static_cast<double>(earlier.packets + kFewestNewPackets) / packets,
+                 std::min(static_cast<double>(NextDoubling(earlier)) / packets,
+                          static_cast<double>(NextAge(earlier).count()) / age));
+    const FlowProgress next = {Microseconds(Part(end.age.count(), share)),
+                               Part(end.packets, share)};
+    if (next.packets >= end.packets || next.packets <= earlier.packets) break;
+    FlowUpdate update = whole;
+    update.is_last = false;
+    update.flow.duration = next.age;
+    for (FlowEnd* side : {&update.flow.originator, &update.flow.responder}) {
+      if (side->packets == 0) continue;
+      const uint64_t so_far = std::max<uint64_t>(Part(side->packets, share), 1);
+      const double own_share = static_cast<double>(so_far) / static_cast<double>(side->packets);
+      side->packets = so_far;
+      side->ip_bytes = Part(side->ip_bytes, own_share);
+      side->payload_bytes = Part(side->payload_bytes, own_share);
+    }
+    sink(std::move(update));
+    whole.earlier = next;
+  }
+  sink(std::move(whole));
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,51 @@
+// A flow is updated at when it ends, and a long one also while it lasts. Each update becomes a
+// record.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "neuropulse/flows.h"
+
+namespace neuropulse {
+
+// How far a flow had come at some update.
+struct FlowProgress {
+  Microseconds age{};
+  uint64_t packets = 0;  // Of both ends.
+
+  static FlowProgress Of(const Flow& flow) {
+    return {flow.duration, flow.originator.packets + flow.responder.packets};
+  }
+};
+
+inline constexpr uint16_t kUnlabelled = UINT16_MAX;
+
+struct FlowUpdate {
+  Flow flow;                  // With its totals so far.
+  FlowProgress earlier = {};  // At the update before this one.
+  bool is_last = true;
+  bool is_reversed = false;  // The flow's responder is the one that acts. See SettleDirection.
+  uint16_t label = kUnlabelled;
+  size_t row = 0;  // For a last update, the flow's place in the input, from 0.
+
+  bool is_first() const { return earlier.packets == 0; }
+  // The start of the stretch of the flow that is new to this update.
+  Microseconds time() const { return flow.start + earlier.age; }
+  const FlowEnd& source() const { return is_reversed ? flow.responder : flow.originator; }
+  const FlowEnd& target() const { return is_reversed ? flow.originator : flow.responder; }
+};
+
+using UpdateSink = std::function<void(FlowUpdate&&)>;
+
+// Whether a flow that has come to `now` is due for another update.
+bool IsDue(const FlowProgress& earlier, const FlowProgress& now);
+
+// Whether sampling left too few of its packets to tell a long flow from a short one.
+bool IsThinSample(const Flow& flow);
+
+// The updates that the meter would have taken at a logged flow, had its packets come evenly.
+void Spread(FlowUpdate&& whole, const UpdateSink& sink);
+
+}  // namespace neuropulse

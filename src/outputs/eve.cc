@@ -1,0 +1,147 @@
+#include "outputs/eve.h"
+
+#include <fmt/format.h>
+
+#include <boost/crc.hpp>
+#include <nlohmann/json.hpp>
+
+#include "incidents/classes.h"
+#include "incidents/wording.h"
+#include "net/protocols.h"
+#include "outputs/report.h"
+
+namespace neuropulse {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+uint32_t Crc(std::string_view text) {
+  boost::crc_32_type crc;
+  crc.process_bytes(text.data(), text.size());
+  return crc.checksum();
+}
+
+std::string Timestamp(Microseconds time) {
+  std::string text = TimeText(time);
+  text[text.find(' ')] = 'T';
+  return fmt::format("{}.{:06}+0000", text,
+                     (time - std::chrono::floor<std::chrono::seconds>(time)).count());
+}
+
+std::string ProtocolName(uint8_t protocol) {
+  for (const auto& [number, name] : {std::pair{kTcp, "TCP"},
+                                     {kUdp, "UDP"},
+                                     {kIcmp, "ICMP"},
+                                     {kIcmp6, "IPv6-ICMP"},
+                                     {kSctp, "SCTP"}}) {
+    if (number == protocol) return name;
+  }
+  return fmt::format("{:03}", protocol);
+}
+
+// From the range that is set aside for local rules. A taught class keeps its number in any model.
+uint32_t SignatureId(const std::string& class_name, const KnownClass* known) {
+  constexpr uint32_t kUnknown = 1'900'000;
+  if (known != nullptr) return kUnknown + 1 + static_cast<uint32_t>(known - kKnownClasses.data());
+  return class_name == kUnknownClass ? kUnknown : kUnknown + 100 + Crc(class_name) % 99'900;
+}
+
+template <typename Value>
+void Append(Json& list, const Value& value) {
+  list.push_back(fmt::format("{}", value));
+}
+
+// What incidents in traffic and in tables share. `occasion` may be null.
+template <typename Finding>
+Json Event(const Finding& finding, const Occasion* occasion) {
+  const KnownClass* known = FindKnownClass(finding.class_name);
+  const bool is_update = occasion != nullptr && occasion->is_update;
+  Json metadata;
+  Append(metadata["class"], finding.class_name);
+  Append(metadata["incident_id"], finding.id);
+  if (occasion != nullptr) Append(metadata["status"], is_update ? "updated" : "opened");
+  Append(metadata["confidence"], fmt::format("{:.4f}", finding.confidence));
+  Append(metadata["score"], fmt::format("{:.2f}", finding.score));
+  metadata["reasons"] = finding.reasons;
+  Json event = {{"timestamp", Timestamp(is_update ? finding.last : finding.first)},
+                {"flow_id", finding.id},
+                {"event_type", "alert"}};
+  if (occasion != nullptr && !occasion->sensor.empty()) event["host"] = occasion->sensor;
+  event["alert"] = {{"action", "allowed"},
+                    {"gid", 1},
+                    {"signature_id", SignatureId(finding.class_name, known)},
+                    {"rev", 1},
+                    {"signature", "NeuroPulse " + (known != nullptr ? std::string(known->title)
+                                                                    : finding.class_name)},
+                    {"category", known != nullptr ? known->category : "Potentially Bad Traffic"},
+                    {"severity", known != nullptr ? known->severity : 2},
+                    {"metadata", std::move(metadata)}};
+  return event;
+}
+
+void AddMetadata(const Incident& incident, Json& metadata) {
+  const auto add = [&](const char* key, const auto& value) { Append(metadata[key], value); };
+  add("flows", incident.flows);
+  add("suspects", incident.suspect.hosts);
+  add("targets", incident.target.hosts);
+  add("ports", incident.ports);
+  for (const Address& host : incident.suspect.named) add("suspect_addresses", host.ToString());
+  for (const Address& host : incident.target.named) add("target_addresses", host.ToString());
+  if (!incident.technique.empty()) {
+    add("mitre_technique_id", incident.technique_id);
+    add("mitre_technique_name", incident.technique);
+  }
+  for (const Flow& sample : incident.samples) {
+    if (const std::string id = CommunityId(sample); !id.empty()) add("sample_community_ids", id);
+    if (!sample.uid.empty()) add("sample_uids", sample.uid);
+  }
+}
+
+std::string EventLine(Json& event) {
+  // People read the start of a line, so the long part goes last.
+  Json alert = std::move(event["alert"]);
+  event.erase("alert");
+  event["alert"] = std::move(alert);
+  return event.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
+
+std::string IncidentLine(const Incident& incident, const Occasion* occasion) {
+  const Flow& sample = incident.samples.front();
+  Json event = Event(incident, occasion);
+  AddMetadata(incident, event["alert"]["metadata"]);
+  event["src_ip"] = sample.originator.address.ToString();
+  event["dest_ip"] = sample.responder.address.ToString();
+  event["proto"] = ProtocolName(sample.protocol);
+  if (HasPorts(sample.protocol)) {
+    event["src_port"] = sample.originator.port;
+    event["dest_port"] = sample.responder.port;
+  } else if (IsIcmp(sample.protocol)) {
+    event["icmp_type"] = sample.originator.port;
+  }
+  if (const std::string id = CommunityId(sample); !id.empty()) event["community_id"] = id;
+  event["flow"] = {{"pkts_toserver", incident.packets},
+                   {"bytes_toserver", incident.ip_bytes},
+                   {"start", Timestamp(incident.first)},
+                   {"end", Timestamp(incident.last)}};
+  return EventLine(event);
+}
+
+}  // namespace
+
+std::string ToEve(const Incident& incident) { return IncidentLine(incident, nullptr); }
+
+std::string ToEve(const Incident& incident, const Occasion& occasion) {
+  return IncidentLine(incident, &occasion);
+}
+
+std::string ToEve(const Episode& episode, const Occasion& occasion) {
+  Json event = Event(episode, &occasion);
+  Json& metadata = event["alert"]["metadata"];
+  Append(metadata["rows"], episode.rows);
+  Append(metadata["sample_row"], episode.where);
+  if (!episode.subjects.empty()) metadata["subjects"] = episode.subjects;
+  event["flow"] = {{"start", Timestamp(episode.first)}, {"end", Timestamp(episode.last)}};
+  return EventLine(event);
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,85 @@
+#include "outputs/incident_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "incidents/wording.h"
+#include "net/protocols.h"
+#include "outputs/report.h"
+#include "outputs/text_table.h"
+
+namespace neuropulse {
+namespace {
+
+std::string Details(const Incident& incident, size_t number) {
+  std::string text = fmt::format("\n{}. {}: {} > {}\n   {} to {}, confidence {}", number,
+                                 Printable(incident.class_name), PartyText(incident.suspect),
+                                 PartyText(incident.target), TimeText(incident.first),
+                                 TimeText(incident.last), ConfidenceText(incident));
+  if (!incident.technique.empty())
+    text += fmt::format(", ATT&CK {} {}", incident.technique_id, incident.technique);
+  for (const std::string& reason : incident.reasons) text += "\n   - " + Printable(reason);
+  for (const std::string& list : HostLists(incident)) text += "\n   " + list;
+  const Flow& sample = incident.samples.front();
+  return text + fmt::format("\n   Sample: {} at {}, {}\n", EndsText(sample),
+                            TimeText(sample.start).substr(11),
+                            sample.uid.empty() ? CommunityId(sample) : sample.uid);
+}
+
+}  // namespace
+
+std::string Overview(const Findings& findings) {
+  std::string text = "Flows: " + Count(findings.flows);
+  if (findings.flows > 0)
+    text += fmt::format(", from {} to {} UTC", TimeText(findings.first), TimeText(findings.last));
+  text += findings.incidents.empty()
+              ? ". No incidents."
+              : fmt::format(". Incidents: {}.", Count(findings.incidents.size()));
+  if (findings.allowed_flows > 0)
+    text += fmt::format(" The allow-list silenced {}.", Counted(findings.allowed_flows, "flow"));
+  return findings.failure ? text + " An error ended the reading early." : text;
+}
+
+std::vector<std::string> HostLists(const Incident& incident) {
+  std::vector<std::string> lists;
+  for (const auto& [title, party] :
+       {std::pair{"Suspects: ", &incident.suspect}, {"Targets: ", &incident.target}}) {
+    if (party->hosts == 1 || party->hosts > kMostNamed) continue;
+    std::string list;
+    for (const Address& host : party->named)
+      list += (list.empty() ? title : ", ") + host.ToString();
+    lists.push_back(list);
+  }
+  return lists;
+}
+
+std::string ConfidenceText(const Incident& incident) {
+  return fmt::format("{:.1f}%", std::min(99.9, std::floor(1000 * incident.confidence) / 10));
+}
+
+std::string EndsText(const Flow& flow) {
+  const bool is_v4 = flow.originator.address.is_v4();
+  std::string from = flow.originator.address.ToString();
+  if (HasPorts(flow.protocol))
+    from = fmt::format("{}:{}", is_v4 ? from : '[' + from + ']', flow.originator.port);
+  return fmt::format(
+      "{} > {} {}", from, flow.responder.address.ToString(),
+      ServiceText(flow.protocol, (IsIcmp(flow.protocol) ? flow.originator : flow.responder).port));
+}
+
+std::string ToText(const Findings& findings) {
+  std::vector<TextRow> rows = {{"", "class", "suspect", "target", "first seen", "lasted", "flows"}};
+  std::string details;
+  for (const Incident& incident : findings.incidents) {
+    details += Details(incident, rows.size());
+    rows.push_back({Count(rows.size()), incident.class_name, PartyText(incident.suspect),
+                    PartyText(incident.target), TimeText(incident.first),
+                    SpanText(incident.last - incident.first), Count(incident.flows)});
+  }
+  return Overview(findings) + '\n' +
+         (findings.incidents.size() > 1 ? '\n' + TextTable(rows, 5) : "") + details;
+}
+
+}  // namespace neuropulse

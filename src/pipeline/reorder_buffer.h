@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "net/flow_update.h"
+
+namespace neuropulse {
+
+// Puts updates in order of time, as far as a fixed room allows. Tools log a flow when it ends, so
+// their logs are never in the order in which things happened.
+class ReorderBuffer {
+ public:
+  static constexpr size_t kDefaultCapacity = 131'072;
+
+  // An update that comes under `capacity` / 2 places late is put right.
+  explicit ReorderBuffer(UpdateSink sink, size_t capacity = kDefaultCapacity);
+
+  void Add(FlowUpdate&& update);
+  void Flush() { Release(order_.size()); }
+
+ private:
+  struct Place {
+    Microseconds time;
+    uint64_t arrival;
+    uint32_t slot;
+
+    auto operator<=>(const Place&) const = default;
+  };
+
+  void Release(size_t count);
+
+  UpdateSink sink_;
+  size_t capacity_;
+  std::vector<FlowUpdate> slots_;
+  std::vector<uint32_t> free_;
+  std::vector<Place> order_;
+  uint64_t arrivals_ = 0;
+};
+
+}  // namespace neuropulse

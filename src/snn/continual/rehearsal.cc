@@ -1,0 +1,62 @@
+#include "snn/continual/rehearsal.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace neuropulse {
+namespace {
+
+// The lesson's share of a batch falls, so that the model does not end up favouring its classes.
+constexpr double kFirstLessonShare = 1.0 / 3;
+constexpr double kLastLessonShare = 0.1;
+
+constexpr double kBenignShareOfReplay = 0.5;
+
+// A record is drawn by the root of the rows that it stands for, and an attack class by the root of
+// their sum. So rare variants and rare classes come up often, and common ones still more often.
+std::vector<double> CumulativeChances(const Examples& replay, size_t classes) {
+  std::vector<double> sizes(classes);
+  for (size_t row = 0; row < replay.size(); ++row) {
+    sizes[replay.labels[row]] += std::sqrt(replay.counts[row]);
+  }
+  double attacks = 0;
+  for (size_t id = kBenign + 1; id < classes; ++id) attacks += std::sqrt(sizes[id]);
+  std::vector<double> cumulative;
+  double total = 0;
+  for (size_t row = 0; row < replay.size(); ++row) {
+    const uint16_t id = replay.labels[row];
+    const double share = id == kBenign
+                             ? kBenignShareOfReplay
+                             : (1 - kBenignShareOfReplay) * std::sqrt(sizes[id]) / attacks;
+    total += share * std::sqrt(replay.counts[row]) / sizes[id];
+    cumulative.push_back(total);
+  }
+  return cumulative;
+}
+
+}  // namespace
+
+Rehearsal::Rehearsal(const Examples& lesson, const Examples& replay, const ModelData& model)
+    : lesson_(lesson),
+      replay_(replay),
+      lesson_sampler_(lesson.labels, model.schema.classes.size(), model.settings.training.balance),
+      cumulative_(CumulativeChances(replay, model.schema.classes.size())),
+      batch_{lesson.features} {}
+
+const Examples& Rehearsal::NextBatch(size_t size, double progress, Random& random) {
+  const double share =
+      replay_.size() == 0 ? 1 : std::lerp(kFirstLessonShare, kLastLessonShare, progress);
+  batch_.Clear();
+  while (static_cast<double>(batch_.size()) < share * static_cast<double>(size)) {
+    batch_.Append(lesson_, lesson_sampler_.Next(random));
+  }
+  origins_.assign(batch_.size(), kFromLesson);
+  while (batch_.size() < size) {
+    const double point = random.Uniform() * cumulative_.back();
+    origins_.push_back(std::ranges::lower_bound(cumulative_, point) - cumulative_.begin());
+    batch_.Append(replay_, origins_.back());
+  }
+  return batch_;
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,100 @@
+#include "sources/logs/log_row.h"
+
+#include <array>
+#include <cctype>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.h"
+#include "io/text.h"
+#include "net/protocols.h"
+#include "sources/logs/log_time.h"
+
+namespace neuropulse {
+
+std::vector<std::string_view> FieldNames(const LogFormat& format, size_t field,
+                                         const std::string& label) {
+  if (label.empty() || !format.has_labels || field + 2 < format.fields.size())
+    return format.fields[field];
+  return field + 2 == format.fields.size() ? std::vector<std::string_view>{label}
+                                           : std::vector<std::string_view>{};
+}
+
+void LogRow::Reject(size_t field, std::string_view wanted) const {
+  if (!Has(field)) Fail("it has no {}", format_.fields[field][0]);
+  Fail("its {}, {}, is not {}", format_.fields[field][0], Quoted(Text(field)), wanted);
+}
+
+double LogRow::Number(size_t field, const Cell& cell, double highest) const {
+  if (cell.kind == Cell::kEmpty || cell.kind == Cell::kPlaceholder) return 0;
+  if (cell.kind == Cell::kAmbiguous) Reject(field, "clear about its decimal mark; give --decimal");
+  if (cell.kind == Cell::kNumber && cell.value >= 0 && cell.value <= highest) return cell.value;
+  Reject(field, fmt::format("a number from 0 to {:g}", highest));
+}
+
+uint64_t LogRow::Count(size_t field, double highest) {
+  Cell cell = whole_cells_.Read(Text(field));
+  if (cell.kind ==
+      Cell::kAmbiguous) {  // In a whole number, the mark of 1.234 can only group digits.
+    std::string digits(Text(field));
+    std::erase_if(digits, [](char c) { return c == '.' || c == ','; });
+    cell = whole_cells_.Read(digits);
+  }
+  const double value = Number(field, cell, highest);
+  if (value != std::floor(value)) Reject(field, "a whole number");
+  return static_cast<uint64_t>(value);
+}
+
+Microseconds LogRow::Duration(size_t field, Microseconds unit) {
+  // A clock that stepped back makes a flow end before it starts.
+  if (Text(field).starts_with('-')) return {};
+  const auto ticks = static_cast<double>(unit.count());
+  return Microseconds(
+      std::llround(ticks * Number(field, cells_.Read(Text(field)), kLongestSeconds * 1e6 / ticks)));
+}
+
+Microseconds LogRow::Time(size_t field) {
+  if (const std::optional<Microseconds> time = ParseTime(Text(field), cells_)) return *time;
+  Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
+}
+
+Address LogRow::Host(size_t field) const {
+  if (const std::optional<Address> address = Address::Parse(Text(field))) return *address;
+  Reject(field, "an IP address");
+}
+
+uint8_t LogRow::Protocol(size_t field) {
+  constexpr std::array<std::pair<std::string_view, uint8_t>, 21> kNames = {
+      {{"tcp", kTcp},
+       {"udp", kUdp},
+       {"icmp", kIcmp},
+       {"ipv6-icmp", kIcmp6},
+       {"icmp6", kIcmp6},
+       {"icmpv6", kIcmp6},
+       {"sctp", kSctp},
+       {"igmp", 2},
+       {"ipip", 4},
+       {"ipv6", 41},
+       {"rsvp", 46},
+       {"gre", 47},
+       {"esp", 50},
+       {"ah", 51},
+       {"ospf", 89},
+       {"pim", 103},
+       {"vrrp", 112},
+       // Argus names these for what it finds in them.
+       {"rtp", kUdp},
+       {"rtcp", kUdp},
+       {"udt", kUdp},
+       {"ipnip", 4}}};
+  const std::string_view text = Text(field);
+  if (text.empty()) Reject(field, "");
+  for (const auto& [name, number] : kNames) {
+    if (std::ranges::equal(name, text, {}, {}, [](unsigned char c) { return std::tolower(c); }))
+      return number;
+  }
+  return text[0] >= '0' && text[0] <= '9' ? static_cast<uint8_t>(Count(field, 255))
+                                          : kUnnamedProtocol;
+}
+
+}  // namespace neuropulse
