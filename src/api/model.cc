@@ -3,22 +3,32 @@
 #include <cmath>
 #include <utility>
 
+#include "api/alert_policy.h"
 #include "api/built_in.h"
+#include "base/fail.h"
 #include "io/output_file.h"
 #include "snn/inference/spare_engines.h"
 #include "snn/model/model_file.h"
 
 namespace neuropulse {
+namespace {
+
+Model FromFile(ModelData data, std::string_view name) {
+  if (data.schema.input != kTableInput && data.schema.input != kTrafficInput)
+    Fail("{}: cannot load the model: its kind of input is not one of this program's", name);
+  data.alert_policy = AlertPolicyOf(data.schema);
+  return Model(std::make_shared<ModelData>(std::move(data)));
+}
+
+}  // namespace
 
 Model::Model(std::shared_ptr<const ModelData> data)
     : data_(std::move(data)), spares_(std::make_shared<SpareEngines>(*data_)) {}
 
-Model Model::Load(const std::string& path) {
-  return Model(std::make_shared<ModelData>(ReadModel(path)));
-}
+Model Model::Load(const std::string& path) { return FromFile(ReadModel(path), path); }
 
 Model Model::Parse(std::string_view bytes, std::string_view name) {
-  return Model(std::make_shared<ModelData>(ParseModel(bytes, name)));
+  return FromFile(ParseModel(bytes, name), name);
 }
 
 Model Model::BuiltIn() {
@@ -26,7 +36,7 @@ Model Model::BuiltIn() {
   return model;
 }
 
-bool Model::is_traffic() const { return data_->schema.is_traffic; }
+bool Model::is_traffic() const { return data_->schema.input == kTrafficInput; }
 
 std::string Model::Serialize() const { return SerializeModel(*data_); }
 
@@ -55,7 +65,7 @@ ModelInfo Model::Info() const {
     for (const uint16_t label : part->labels) ++info.remembered_rows[label];
   }
   info.calibration.benign_rows = is_traffic()
-                                     ? data_->calibration_flows
+                                     ? data_->calibration_rows
                                      : std::llround(memory.held_out.OfClass(kBenign).TotalCount());
   for (const Feature& feature : data_->schema.features) {
     info.columns.push_back(

@@ -8,6 +8,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace neuropulse {
@@ -21,6 +22,8 @@ inline constexpr size_t kMaxCategories = 256;
 inline constexpr size_t kMaxClasses = 256;
 inline constexpr size_t kBenign = 0;  // The benign class always comes first.
 
+inline constexpr std::string_view kTableInput = "table";
+
 struct Feature {
   std::string name;
   bool categorical = false;
@@ -33,7 +36,7 @@ struct Schema {
   std::vector<Feature> features;
   std::string label;  // The column that held the classes.
   std::vector<std::string> classes;
-  bool is_traffic = false;  // Its records come from flows, not from tables.
+  std::string input = std::string(kTableInput);  // The kind of input that gives such records.
 
   bool operator==(const Schema&) const = default;
 };

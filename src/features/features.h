@@ -11,6 +11,9 @@
 
 namespace neuropulse {
 
+// The `input` of a schema with these features.
+inline constexpr std::string_view kTrafficInput = "traffic";
+
 enum class Unit : uint8_t { kCategory, kCount, kSize, kMilliseconds, kPercent };
 
 struct TrafficFeature {

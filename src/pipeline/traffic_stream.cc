@@ -9,7 +9,7 @@ namespace neuropulse {
 
 void ScoreTraffic(const ModelData& model, const Input& input, FlowLabels* labels,
                   const RunOptions& options, const ScoredUpdateSink& sink, Workload* workload) {
-  if (!model.schema.is_traffic)
+  if (model.schema.input == kTableInput)
     Fail("this model was trained on a table, so it cannot score traffic");
   std::vector<Workload> parts;
   BatchScorer scorer(model, options, sink);

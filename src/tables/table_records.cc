@@ -13,7 +13,8 @@ TableRecords::TableRecords(const Input& input, const Schema& schema, Labelling l
       labels_(schema.classes, input.benign),
       tables_(input, progress,
               [this, label = input.label](const Table& table) { Start(table, label); }) {
-  if (schema.is_traffic) Fail("this is for models of tables, and the model scores traffic");
+  if (schema.input != kTableInput)
+    Fail("this is for models of tables, and the model scores {}", schema.input);
   IndexCategories();
 }
 

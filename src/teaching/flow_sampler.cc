@@ -8,7 +8,7 @@
 namespace neuropulse {
 
 bool FlowSampler::Takes(const FlowUpdate& update, std::span<const float> record, uint16_t label) {
-  // An attack's first flows have no context yet, and update like any others.
+  // An attack's first flows have no context yet, and look like any others.
   constexpr uint32_t kWarmUp = 3;
   if (label == kUnlabelled) return false;
   const FlowSummary summary(update);
@@ -31,7 +31,7 @@ Dataset TrafficDataset() {
   return {.schema = {.features = TrafficColumns(),
                      .label = "label",
                      .classes = {"benign"},
-                     .is_traffic = true},
+                     .input = std::string(kTrafficInput)},
           .columns = std::vector<std::deque<float>>(TrafficFeatures().size())};
 }
 

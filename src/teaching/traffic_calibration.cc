@@ -92,7 +92,7 @@ CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& optio
   model.alert_rule.threshold = after;
   if (may_lower || after != before) {
     model.calibrated_on_site = true;
-    model.calibration_flows = report.benign_rows;
+    model.calibration_rows = report.benign_rows;
   }
   comparison.after = Examine(model, classes, model.memory.held_out, pool);
   comparison.before[kBenign].rows = 0;

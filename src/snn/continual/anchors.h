@@ -8,8 +8,9 @@
 
 namespace neuropulse {
 
-// Records on which a lesson on traffic must leave the logits as they were. An incident needs an
-// attack to be 99% likely, so it is not enough that a replayed record keeps its class.
+// Records on which a lesson must leave the logits as they were. Under the policy kCertainty an
+// alert needs an attack to be 99% likely, so it is not enough that a replayed record keeps its
+// class.
 class Anchors {
  public:
   // The remembered records of `model`, and more between those and the lesson's. Its first `known`

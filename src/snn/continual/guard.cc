@@ -143,13 +143,16 @@ std::vector<std::string> Objections(const Comparison& held_out, const Comparison
   return objections;
 }
 
-std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught, const Schema& schema) {
+std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught,
+                                    const ModelData& model) {
+  const Schema& schema = model.schema;
   std::vector<std::string> shortfalls;
   for (size_t id = 0; id < taught.size(); ++id) {
     if (2 * taught[id].verdicts[id] >= taught[id].rows) {
-      if (schema.is_traffic && id != kBenign && 2 * taught[id].alerts < taught[id].rows) {
+      if (model.alert_policy == AlertPolicy::kCertainty && id != kBenign &&
+          2 * taught[id].alerts < taught[id].rows) {
         shortfalls.push_back(
-            fmt::format("most of this lesson's flows of {} are too like benign ones to alert",
+            fmt::format("most of this lesson's rows of {} are too like benign ones to alert",
                         Quoted(schema.classes[id])));
       }
       continue;

@@ -39,7 +39,7 @@ std::vector<std::string> Objections(const Comparison& held_out, const Comparison
                                     const Schema& schema, size_t known);
 
 // A sentence for each class that the model still gets wrong on most of the lesson's own rows.
-std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught, const Schema& schema);
+std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught, const ModelData& model);
 
 // Whether `lost` of `rows` is more than the share `limit`, by more than chance.
 bool IsClearlyOver(double lost, double rows, double limit);

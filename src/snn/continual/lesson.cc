@@ -40,11 +40,11 @@ TaskTrace Practise(const Examples& rows, size_t known, const Method& method,
   Protect(method, model, stepper.optimizer());
   const Examples nothing{rows.features};
   std::optional<Anchors> anchors;
-  if (method.replays && model.schema.is_traffic) anchors.emplace(model, known, rows, random, pool);
+  const bool needs_certainty = model.alert_policy == AlertPolicy::kCertainty;
+  if (method.replays && needs_certainty) anchors.emplace(model, known, rows, random, pool);
   const Examples& remembered = anchors ? anchors->records() : model.memory.replay;
   Rehearsal rehearsal(rows, method.replays ? remembered : nothing, model);
-  // In traffic, an attack that is merely likely gives no alert.
-  const float margin = model.schema.is_traffic ? model.alert_rule.threshold : 0;
+  const float margin = needs_certainty ? model.alert_rule.threshold : 0;
   Floats first_weights = model.weights;
   const size_t steps = StepCount(settings, rows.size());
   for (size_t step = 0; step < steps; ++step) {
@@ -120,8 +120,8 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
   LessonReport report{.taught = Changes(taught, model.schema),
                       .remembered = Changes(remembered, model.schema),
                       .objections = Objections(remembered, small, model.schema, known),
-                      .warnings = Shortfalls(taught.after, model.schema)};
-  if (!model.schema.is_traffic && Repeats(parts.profile, old.memory.held_out)) {
+                      .warnings = Shortfalls(taught.after, model)};
+  if (model.alert_policy == AlertPolicy::kRarity && Repeats(parts.profile, old.memory.held_out)) {
     report.warnings.emplace_back(
         "the alert threshold rests on these same benign rows, so it is now too low for new ones; "
         "run `calibrate` on other rows");

@@ -10,7 +10,7 @@
 namespace neuropulse {
 namespace {
 
-// Ordinary traffic comes in numbers, and alerts about as often as the budget says. The threshold
+// Ordinary records come in numbers, and alert about as often as the budget says. The threshold
 // and this count are both estimates, hence the allowance.
 bool IsFairSample(size_t rows, size_t alarms, const ModelData& model) {
   constexpr size_t kFewestRows = 200;

@@ -28,6 +28,16 @@ struct Tail {
   bool operator==(const Tail&) const = default;
 };
 
+// What a score means, and so what training and lessons must preserve.
+enum class AlertPolicy : uint8_t {
+  // A score tells how rare a record is among the held-out benign ones. After every change to the
+  // model, the threshold is fitted to the false-alarm budget again.
+  kRarity,
+  // A score is minus the logarithm of the probability of the benign class, and only a calibration
+  // moves the threshold. An alert needs near certainty, so a lesson must keep old records' logits.
+  kCertainty,
+};
+
 struct AlertRule {
   Tail attack_log_odds;
   Tail distance;

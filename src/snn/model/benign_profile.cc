@@ -31,7 +31,7 @@ constexpr auto kBinOfNumber = [] {
   return bins;
 }();
 
-// The chance that a value follows benign traffic as a whole and not its prototype. It keeps one
+// The chance that a value follows all benign records and not its prototype. It keeps one
 // common value in a new combination, as another site or day brings, from counting as an attack.
 constexpr double kStrayShare = 0.2;
 

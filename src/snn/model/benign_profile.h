@@ -1,4 +1,4 @@
-// What benign traffic looks like, as a mixture of prototypes. Each prototype has a histogram for
+// What benign records look like, as a mixture of prototypes. Each prototype has a histogram for
 // each feature. A record's distance is minus the logarithm of its probability under the prototype
 // that suits it best, so it takes no product, and one row addition for each feature that is
 // not in its most common bin.

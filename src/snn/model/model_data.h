@@ -51,9 +51,10 @@ struct ModelData {
   std::vector<Exit> exits = ClosedExits(settings, schema.classes.size());
 
   BenignProfile profile = {};
+  AlertPolicy alert_policy = AlertPolicy::kRarity;  // Not in the file: `schema.input` implies it.
   AlertRule alert_rule = {};
   bool calibrated_on_site = false;
-  size_t calibration_flows = 0;  // Behind the threshold of a model of traffic.
+  size_t calibration_rows = 0;  // Behind a threshold of the policy kCertainty.
 
   Importance importance = {};
   Memory memory = {{encoder.features()}, {encoder.features()}};

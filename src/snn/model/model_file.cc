@@ -51,15 +51,12 @@ Schema ReadSchema(const Safetensors& file) {
   Schema schema{.features = ParseJson(file.Text("columns")),
                 .label = file.Text("label"),
                 .classes = ParseJson(file.Text("classes")),
-                .is_traffic = file.Text("input") == "traffic"};
+                .input = file.Text("input")};
   if (schema.features.empty() || schema.features.size() > kMaxFeatures ||
       schema.classes.size() < 2 || schema.classes.size() > kMaxClasses ||
       std::ranges::any_of(schema.features,
                           [](const Feature& f) { return f.categories.size() > kMaxCategories; })) {
     Fail("its number of columns, categories or classes is out of range");
-  }
-  if (!schema.is_traffic && file.Text("input") != "table") {
-    Fail("its kind of input is not one of this program's");
   }
   return schema;
 }
@@ -147,7 +144,7 @@ std::string SerializeModel(const ModelData& model) {
   file.SetText("checksum", kBlankChecksum);
   file.SetText("settings", ToToml(model.settings));
   file.SetText("columns", nlohmann::json(model.schema.features).dump());
-  file.SetText("input", model.schema.is_traffic ? "traffic" : "table");
+  file.SetText("input", model.schema.input);
   file.SetText("label", model.schema.label);
   file.SetText("classes", nlohmann::json(model.schema.classes).dump());
   file.SetText("training", nlohmann::json(model.training).dump());

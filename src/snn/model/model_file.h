@@ -16,6 +16,7 @@ std::string SerializeModel(const ModelData& model);
 void WriteChecksum(std::string& bytes);
 
 // Throws Error for anything but a whole model in a known format. `name` names the file in errors.
+// The caller checks the kind of input, and sets the alert policy that goes with it.
 ModelData ParseModel(std::string_view bytes, std::string_view name);
 
 ModelData ReadModel(const std::string& path);

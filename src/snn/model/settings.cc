@@ -220,19 +220,6 @@ Settings Preset(std::string_view name) {
   return settings;
 }
 
-Settings TrafficPreset(std::string_view name) {
-  Settings settings = Preset(name);
-  // Learned intervals would fit the training networks' own sizes and timings.
-  settings.encoder.intervals = 0;
-  settings.training.rounds = 22;
-  settings.training.weight_decay = 0.01;
-
-  settings.alerts.false_alarms = 1e-4;
-  settings.learning.steps = 400;
-  settings.learning.learning_rate = 0.001;
-  return settings;
-}
-
 std::string ToToml(const Settings& settings) {
   std::string text;
   std::string_view table;

@@ -175,7 +175,7 @@ void ReadExits(const Safetensors& file, std::span<Exit> exits) {
 // The oldest lessons make way for new ones. The totals for each class stay.
 void WriteHistory(const ModelData& model, Safetensors& file) {
   nlohmann::json history = {{"calibrated_on_site", model.calibrated_on_site},
-                            {"calibration_flows", model.calibration_flows},
+                            {"calibration_flows", model.calibration_rows},
                             {"taught_rows", model.taught_rows},
                             {"lessons", model.lessons}};
   // A file's name need not be UTF-8.
@@ -195,7 +195,7 @@ void ReadHistory(const Safetensors& file, ModelData& model) {
   const std::vector<uint8_t> bytes = file.Values<uint8_t>("history");
   const nlohmann::json history = ParseJson(std::string(bytes.begin(), bytes.end()));
   history.at("calibrated_on_site").get_to(model.calibrated_on_site);
-  history.at("calibration_flows").get_to(model.calibration_flows);
+  history.at("calibration_flows").get_to(model.calibration_rows);
   history.at("taught_rows").get_to(model.taught_rows);
   history.at("lessons").get_to(model.lessons);
   if (model.taught_rows.size() != model.schema.classes.size()) {

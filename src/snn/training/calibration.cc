@@ -85,12 +85,12 @@ AlertRule FitAlertRule(std::span<const Evidence> benign, std::span<const float> 
   return rule;
 }
 
-AlertRule ForTraffic(AlertRule fitted, float threshold) {
-  // Every network has harmless traffic that is new to the model, so distance counts for little.
+AlertRule CertaintyRule(AlertRule fitted, float threshold) {
+  // Every site has harmless records that are new to the model, so distance counts for little.
   constexpr float kDistanceSlope = 0.1F;
-  constexpr float kLowestSuspicion = -9;
+  constexpr float kLowestLogOdds = -9;
   for (size_t knot = 0; knot < Tail::kKnots; ++knot) {
-    fitted.attack_log_odds.values[knot] = kLowestSuspicion + static_cast<float>(knot);
+    fitted.attack_log_odds.values[knot] = kLowestLogOdds + static_cast<float>(knot);
     fitted.attack_log_odds.surprises[knot] =
         std::log1p(std::exp(fitted.attack_log_odds.values[knot]));
   }

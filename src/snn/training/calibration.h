@@ -11,11 +11,10 @@ namespace neuropulse {
 AlertRule FitAlertRule(std::span<const Evidence> benign, std::span<const float> counts,
                        double budget);
 
-// The threshold of a model of traffic before it is calibrated: an attack is 99% likely.
-inline constexpr float kFirstTrafficThreshold = 4.6F;
+// The threshold of the policy kCertainty before a calibration: an attack is 99% likely.
+inline constexpr float kFirstCertaintyThreshold = 4.6F;
 
-// For traffic, the score is minus the logarithm of the probability of the benign class, and
-// distance adds to it only past the benign rows' own. The threshold is left for incidents to set.
-AlertRule ForTraffic(AlertRule fitted, float threshold);
+// The rule of the policy kCertainty. Distance adds to its score only past the benign rows' own.
+AlertRule CertaintyRule(AlertRule fitted, float threshold);
 
 }  // namespace neuropulse

@@ -44,8 +44,8 @@ Trace RunAll(const ModelData& model, const Examples& records, ThreadPool& pool) 
   return trace;
 }
 
-// In the class, or so far in the suspicion that an alert could come or go. Beyond kCertain, its
-// size decides little.
+// In the class, or so far in the attack log-odds that an alert could come or go. Beyond kCertain,
+// their size decides little.
 bool Differ(std::span<const float> read_out, std::span<const float> full) {
   constexpr float kCertain = 7;
   constexpr float kMostError = 3;

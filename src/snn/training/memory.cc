@@ -16,7 +16,7 @@ namespace {
 
 using Cells = std::vector<std::vector<uint32_t>>;
 
-// Benign traffic is the most varied class. Held out, it also has to resolve a tail of 1% or less.
+// Benign is the most varied class. Held out, it also has to resolve a tail of 1% or less.
 constexpr double kBenignShareOfReplay = 1.0 / 3;
 constexpr double kBenignShareOfHeldOut = 2.0 / 3;
 
@@ -141,7 +141,8 @@ void AddToHeldOut(const Examples& unseen, Random& random, ThreadPool& pool, Mode
   // A handful of benign rows leaves none to hold out. Then an attack that is likelier than not
   // alerts.
   const auto adopt = [&, threshold = model.alert_rule.threshold](const AlertRule& rule) {
-    model.alert_rule = model.schema.is_traffic ? ForTraffic(rule, threshold) : rule;
+    model.alert_rule =
+        model.alert_policy == AlertPolicy::kCertainty ? CertaintyRule(rule, threshold) : rule;
   };
   adopt({.distance = {.slope = 0}});
   if (const Examples& benign = classes[kBenign]; benign.size() > 0) {

@@ -161,7 +161,7 @@ void DropPrivate(std::span<const uint32_t> rows, size_t first_private, Examples&
 
 }  // namespace
 
-ModelData TrainModel(Dataset data, const TrainOptions& options) {
+ModelData TrainModel(Dataset data, const TrainOptions& options, AlertPolicy policy) {
   const size_t classes = data.schema.classes.size();
   Random random(options.seed);
   const Split split = SplitRows(data.labels, classes, options.settings.training.validation, random);
@@ -173,7 +173,8 @@ ModelData TrainModel(Dataset data, const TrainOptions& options) {
                   .encoder = Encoder::Fit(options.settings.encoder, data, split.training, pool),
                   .training = {.seed = options.seed,
                                .class_rows = std::vector<size_t>(classes),
-                               .validation_rows = split.validation.size()}};
+                               .validation_rows = split.validation.size()},
+                  .alert_policy = policy};
   for (const uint16_t label : data.labels) ++model.training.class_rows[label];
   model.weights = model.MakeNetwork().InitialWeights(random);
   model.importance = Importance::Zero(model.weights.size());
@@ -191,7 +192,7 @@ ModelData TrainModel(Dataset data, const TrainOptions& options) {
   DropPrivate(split.validation, first_private, held_out);
   if (std::ranges::count(training.labels, kBenign) == 0)
     Fail("a model must remember some benign rows, and all of these are private");
-  if (model.schema.is_traffic) model.alert_rule.threshold = kFirstTrafficThreshold;
+  if (policy == AlertPolicy::kCertainty) model.alert_rule.threshold = kFirstCertaintyThreshold;
   AddToReplay(training, random, model);
   FitExits(random, pool, model);
   AddToHeldOut(held_out, random, pool, model);

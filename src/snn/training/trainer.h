@@ -7,6 +7,7 @@
 namespace neuropulse {
 
 // Fits the encoder and trains a new network. It frees `data` once the records are encoded.
-ModelData TrainModel(Dataset data, const TrainOptions& options);
+ModelData TrainModel(Dataset data, const TrainOptions& options,
+                     AlertPolicy policy = AlertPolicy::kRarity);
 
 }  // namespace neuropulse
