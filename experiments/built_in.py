@@ -54,7 +54,9 @@ def train(logs: list[TrainingLog], model: Path, seed: int, *options: object) -> 
     files = [log.path for log in logs if not log.is_private]
     private = [f"--private={log.path}" for log in logs if log.is_private]
     run("train", *files, *private, "--config", settings, "--seed", seed, "-o", model, *options)
-    run("calibrate", *map(labelled_log, CALIBRATION_LOGS), "-m", model, "-o", model, *options)
+    # An experiment reports what a threshold costs, so it must not stop at one that hides attacks.
+    update = ("-m", model, "-o", model, "--force")
+    run("calibrate", *map(labelled_log, CALIBRATION_LOGS), *update, *options)
 
 
 def main() -> None:

@@ -94,6 +94,7 @@ struct CalibrateOptions {
   std::optional<double> false_alarms = {};  // The budget. The default is the model's.
   size_t threads = 0;
   ProgressCallback progress = {};
+  bool force = false;  // Gives a model even if its threshold hides attacks.
 };
 
 // For traffic, rows are flows, and a false alarm is a false incident.
@@ -105,11 +106,12 @@ struct CalibrationReport {
   Change threshold;
   Change false_alarm_rate;              // On those benign rows.
   std::vector<ClassChange> remembered;  // On earlier attack rows that were never trained on.
+  std::vector<std::string> objections;  // One, if the threshold hides attacks.
   std::vector<std::string> warnings;
 };
 
 struct CalibrateResult {
-  Model model;
+  std::optional<Model> model;  // Absent if there is an objection, unless forced.
   CalibrationReport report;
 };
 

@@ -49,10 +49,10 @@ nb::tuple Teach(const Model& model, const Source& source, const std::string& met
 }
 
 nb::tuple SetThreshold(const Model& model, const Source& source, std::optional<double> false_alarms,
-                       size_t threads) {
+                       bool force, size_t threads) {
   const CalibrateResult result =
       Call(source, [&](const Input& input, const ProgressCallback& progress) {
-        return Calibrate(model, input, {false_alarms, threads, progress});
+        return Calibrate(model, input, {false_alarms, threads, progress, force});
       });
   return nb::make_tuple(result.model, ToJson(result.report));
 }
@@ -63,7 +63,8 @@ void BindLearning(nb::module_& module) {
   module.def("train", Fit);
   module.def("learn", Teach, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg());
-  module.def("calibrate", SetThreshold, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("calibrate", SetThreshold, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg());
 }
 
 }  // namespace neuropulse::python

@@ -41,9 +41,18 @@ Columns: TypeAlias = Sequence[str | int] | None
 
 
 class ForgettingError(_core.Error):
-    """The guard refused a lesson, and the model is as it was. `report` has the figures."""
+    """A lesson or a threshold was refused, and the model is as it was. `report` has the figures."""
 
     report: dict[str, Any]
+
+
+def _accepted(model: _core.Model | None, text: str) -> tuple[_core.Model, dict[str, Any]]:
+    report = json.loads(text)
+    if model is None:
+        error = ForgettingError("; ".join([*report["objections"], "force=True keeps it"]))
+        error.report = report
+        raise error
+    return model, report
 
 
 class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
@@ -65,7 +74,8 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
     strength : float or None
         Lambda of that method's penalty. None is the method's own.
     force : bool
-        Keeps a lesson even if it costs an earlier class too much.
+        Keeps a lesson or a threshold even if it costs an earlier class too much, and lets a
+        lesson make a class whose name looks like a mistake.
     engine : "fast", "full" or "float"
         Integers with early exits, integers without, or the network as it was trained.
     n_jobs : int or None
@@ -196,14 +206,9 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
         model, source, taught = self._labelled(X, y)
         everything = self._classes_with([taught, *announced])
         seed, threads = seed_of(self.random_state), threads_of(self.n_jobs)
-        learned, text = _core.learn(
-            model, source, self.method, self.strength, bool(self.force), seed, threads
+        learned, report = _accepted(
+            *_core.learn(model, source, self.method, self.strength, bool(self.force), seed, threads)
         )
-        report = json.loads(text)
-        if learned is None:
-            error = ForgettingError("; ".join([*report["objections"], "force=True keeps it"]))
-            error.report = report
-            raise error
         self._adopt(learned, everything)
         self.lesson_ = report
         for warning in report["warnings"]:
@@ -243,11 +248,16 @@ class NeuroPulseClassifier(Inspection, ClassifierMixin, BaseEstimator):
         return dict(json.loads(_core.evaluate(model, source, *self._run_options(), report)))
 
     def calibrate(self, X: Any, false_alarms: float | None = None) -> Self:
-        """Sets the alert threshold from benign rows, for that share of false alarms."""
+        """Sets the alert threshold from benign rows, for that share of false alarms.
+
+        Raises `ForgettingError` if that threshold hides known attacks.
+        """
         self._need_benign()
         model, source = self._model_and_source(X)
-        self._fitted, text = _core.calibrate(model, source, false_alarms, threads_of(self.n_jobs))
-        for warning in json.loads(text)["warnings"]:
+        self._fitted, report = _accepted(
+            *_core.calibrate(model, source, false_alarms, bool(self.force), threads_of(self.n_jobs))
+        )
+        for warning in report["objections"] + report["warnings"]:
             warnings.warn(warning, stacklevel=2)
         return self
 

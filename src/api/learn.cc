@@ -60,16 +60,17 @@ CalibrateResult Calibrate(const Model& model, const Input& input, const Calibrat
   double& budget = data->settings.alerts.false_alarms;
   budget = options.false_alarms.value_or(budget);
   CheckSettings(data->settings, "--false-alarms");
+  const RunOptions run{options.threads, options.progress};
+  CalibrateResult result;
   if (model.is_traffic()) {
-    const CalibrationReport report =
-        CalibrateOnTraffic(input, {options.threads, options.progress}, *data);
-    return {Model(data), report};
+    result.report = CalibrateOnTraffic(input, run, *data);
+  } else {
+    TableRecords source(input, data->schema, TableRecords::kBenignUnlessLabelled, options.progress);
+    Dataset rows = LoadRecords(source);
+    result.report = CalibrateOnSite(std::move(rows), source.name(), run, *data);
   }
-  TableRecords source(input, data->schema, TableRecords::kBenignUnlessLabelled, options.progress);
-  Dataset rows = LoadRecords(source);
-  const CalibrationReport report =
-      CalibrateOnSite(std::move(rows), source.name(), {options.threads, options.progress}, *data);
-  return {Model(data), report};
+  if (result.report.objections.empty() || options.force) result.model.emplace(data);
+  return result;
 }
 
 }  // namespace neuropulse

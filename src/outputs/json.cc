@@ -188,6 +188,7 @@ std::string ToJson(const CalibrationReport& report) {
                {"threshold", AsJson(report.threshold)},
                {"false_alarm_rate", AsJson(report.false_alarm_rate)},
                {"remembered", AsJson(report.remembered)},
+               {"objections", report.objections},
                {"warnings", report.warnings}});
 }
 

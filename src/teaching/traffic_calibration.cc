@@ -8,7 +8,6 @@
 #include "incidents/alert_correlator.h"
 #include "incidents/classes.h"
 #include "pipeline/traffic_stream.h"
-#include "snn/continual/guard.h"
 #include "snn/continual/site_calibration.h"
 #include "snn/inference/stream.h"
 
@@ -87,22 +86,16 @@ CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& optio
       static_cast<double>(IncidentsAt(after, candidates, model.schema)) / flows};
 
   ThreadPool pool(std::min(ThreadCount(options.threads), kMaxScoringThreads));
-  const size_t classes = model.schema.classes.size();
-  Comparison comparison{.before = Examine(model, classes, model.memory.held_out, pool)};
+  const ModelData old = model;
   model.alert_rule.threshold = after;
   if (may_lower || after != before) {
     model.calibrated_on_site = true;
     model.calibration_rows = report.benign_rows;
   }
-  comparison.after = Examine(model, classes, model.memory.held_out, pool);
-  comparison.before[kBenign].rows = 0;
-  report.remembered = Changes(comparison, model.schema);
-  if (const std::vector<std::string> hidden = HiddenClasses(report); !hidden.empty()) {
-    report.warnings.push_back(fmt::format(
-        "this threshold hides attacks of {}. FlowUpdate at this traffic with `detect`, and "
-        "teach its false incidents away with `learn --as benign`",
-        ShortList(hidden)));
-  }
+  CheckDetection(old, model,
+                 "Look at this traffic with `detect`, and teach its false incidents away with "
+                 "`learn --as benign`",
+                 pool, report);
   return report;
 }
 

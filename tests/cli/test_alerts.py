@@ -105,11 +105,21 @@ def test_calibrate_says_when_rows_are_too_few_or_look_like_attacks(cli, first, t
     assert "too few benign rows (299) for a false-alarm budget of 1%" in calibrate(1, web=299)
     assert not (tmp_path / "m").exists()
     assert "1000 would give a steady threshold" in calibrate(0, web=300)
-    assert "hides attacks of 'flood', 'scan'" in calibrate(0, web=1940, flood=60)
+    assert "hides attacks of 'flood', 'scan'" in calibrate(1, web=1940, flood=60)
+
+
+def test_a_threshold_that_hides_attacks_is_written_only_by_force(cli, first, tmp_path):
+    rows, new = write(tmp_path / "site.csv", labelled=False, web=1940, flood=60), tmp_path / "m"
+    report = json.loads(cli("calibrate", rows, "-m", first, "-o", new, "--json", status=1).stdout)
+    assert "hides attacks of 'flood'" in report["objections"][0]
+    assert not new.exists()
+    assert "hides attacks" in cli("calibrate", rows, "-m", first, "-o", new, "--force").stderr
+    assert share(cli, new, tmp_path, "flood", "alert", "1") < 0.8
 
 
 def test_using_the_same_rows_to_learn_and_to_calibrate_is_pointed_out(cli, first, tmp_path):
-    rows, new = write(tmp_path / "site.csv", web=1000), tmp_path / "model"
+    rows = write(tmp_path / "site.csv", web=1000)
     for one, other in [("learn", "calibrate"), ("calibrate", "learn")]:
+        new = tmp_path / one
         assert cli(one, rows, "-m", first, "-o", new).stderr == ""
         assert "these same" in cli(other, rows, "-m", new, "-o", new).stderr

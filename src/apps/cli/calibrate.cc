@@ -4,6 +4,7 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
 #include "apps/cli/progress_bar.h"
+#include "neuropulse/error.h"
 #include "outputs/report.h"
 
 namespace neuropulse::cli {
@@ -25,6 +26,7 @@ void AddCalibrate(CLI::App& app) {
   AddNewModelOption(command, args->output);
   AddBudgetOption(command, args->options.false_alarms, "the model's");
   AddLabelOptions(command, args->input);
+  command.add_flag("--force", args->options.force, "Write the model even if it hides attacks");
   AddJsonFlag(command, args->json);
   AddThreadsOption(command, args->options.threads);
   command.callback([args] {
@@ -33,9 +35,13 @@ void AddCalibrate(CLI::App& app) {
     CalibrateOptions options = args->options;
     options.progress = bar.Callback();
     const auto [model, report] = Calibrate(LoadModel(args->model), args->input, options);
-    SaveModel(model, output);
+    if (model) SaveModel(*model, output);
     PrintBeside(output, args->json ? ToJson(report) : ToText(report));
     std::ranges::for_each(report.warnings, args->input.warn);
+    if (report.objections.empty()) return;
+    const std::string& harm = report.objections.front();
+    if (!model) throw Error("nothing was written, because " + harm + ". --force keeps it");
+    args->input.warn(harm);
   });
 }
 

@@ -14,8 +14,6 @@
 namespace neuropulse {
 namespace {
 
-constexpr double kFewestRows = 2;
-
 // What a class may lose, as a share of its rows. Most limits are on probability: against replay, a
 // wrong label often ends in a tie that recall does not show, while the recall of two classes that
 // overlap swings with no harm done.
@@ -24,7 +22,27 @@ constexpr double kBetweenBenignAndAttack = 0.06;
 constexpr double kToOtherOldClasses = 0.12;
 constexpr double kInAll = 0.33;  // A new attack may resemble an old one, and both still alert.
 
+// Whether `lost` of `rows` is more than the share `limit`, by more than chance.
+bool IsClearlyOver(double lost, double rows, double limit) {
+  constexpr double kStandardErrors = 3;
+  const double share = std::clamp(lost / rows, 0.0, 1.0);
+  return share - kStandardErrors * std::sqrt(share * (1 - share) / rows) > limit;
+}
+
+// Whether a share of a class's remembered rows fell by over a third. It makes no allowance for
+// chance, which would let a small class lose nearly everything.
+bool IsLargeFall(double from, double to) {
+  constexpr double kLeastFall = 0.1;
+  return to < from * 2 / 3 && from - to > kLeastFall;
+}
+
+bool LostAlerts(const ClassResult& before, const ClassResult& after) {
+  return before.rows > 0 && IsLargeFall(before.alerts / before.rows, after.alerts / before.rows);
+}
+
 bool IsHarmed(const ClassResult& before, const ClassResult& after, size_t id, size_t known) {
+  constexpr double kFewestRows = 2;
+  if (before.rows < kFewestRows) return false;
   const auto clearly_over = [&](double lost, double limit) {
     return IsClearlyOver(lost, before.rows, limit);
   };
@@ -65,6 +83,21 @@ size_t Rival(std::vector<double> values, size_t own) {
   return std::ranges::max_element(values) - values.begin();
 }
 
+std::string HarmText(const Comparison& comparison, size_t id, const Schema& schema) {
+  const ClassResult& before = comparison.before[id];
+  const ClassResult& after = comparison.after[id];
+  std::vector<double> gains(after.probabilities.size());
+  std::ranges::transform(after.probabilities, before.probabilities, gains.begin(), std::minus());
+  const auto change = [&](double from, double to) {
+    return fmt::format("from {:.0f}% to {:.0f}%", 100 * from / before.rows, 100 * to / before.rows);
+  };
+  return fmt::format("rows of {} now look more like {} (recall {}, confidence {}, alerts {})",
+                     Quoted(schema.classes[id]), Quoted(schema.classes[Rival(gains, id)]),
+                     change(before.verdicts[id], after.verdicts[id]),
+                     change(before.probabilities[id], after.probabilities[id]),
+                     change(before.alerts, after.alerts));
+}
+
 }  // namespace
 
 std::vector<ClassResult> Examine(const ModelData& model, size_t known, const Examples& examples,
@@ -103,44 +136,58 @@ std::vector<ClassChange> Changes(const Comparison& comparison, const Schema& sch
   return changes;
 }
 
-Examples StandIns(const Memory& memory, size_t classes) {
-  constexpr double kEnoughRows = 10;
-  std::vector<double> held_out(classes);
-  for (size_t row = 0; row < memory.held_out.size(); ++row) {
-    held_out[memory.held_out.labels[row]] += memory.held_out.counts[row];
-  }
-  Examples stand_ins{memory.replay.features};
-  for (const Examples* part : {&memory.replay, &memory.held_out}) {
-    for (size_t row = 0; row < part->size(); ++row) {
-      if (held_out[part->labels[row]] < kEnoughRows) stand_ins.Append(*part, row);
-    }
-  }
-  return stand_ins;
+Examples Remembered(const Memory& memory) {
+  Examples all = memory.replay;
+  all.Append(memory.held_out);
+  return all;
 }
 
-std::vector<std::string> Objections(const Comparison& held_out, const Comparison& stand_ins,
-                                    const Schema& schema, size_t known) {
+double BestRecall(const ModelData& model, size_t id, const ClassResult& now) {
+  if (now.rows == 0) return 0;
+  return std::max(now.verdicts[id] / now.rows,
+                  id < model.best_recalls.size() ? model.best_recalls[id] : 0);
+}
+
+std::vector<std::string> Objections(const Comparison& held_out, const Comparison& remembered,
+                                    const ModelData& old, const Schema& schema) {
+  constexpr double kEnoughHeldOut = 10;
+  const size_t known = old.schema.classes.size();
   std::vector<std::string> objections;
   for (size_t id = 0; id < known; ++id) {
-    const Comparison& comparison = stand_ins.before[id].rows > 0 ? stand_ins : held_out;
-    const ClassResult& before = comparison.before[id];
-    const ClassResult& after = comparison.after[id];
-    if (before.rows < kFewestRows || !IsHarmed(before, after, id, known)) continue;
-    std::vector<double> gains(after.probabilities.size());
-    std::ranges::transform(after.probabilities, before.probabilities, gains.begin(), std::minus());
-    const auto change = [&](double from, double to) {
-      return fmt::format("from {:.0f}% to {:.0f}%", 100 * from / before.rows,
-                         100 * to / before.rows);
-    };
-    objections.push_back(
-        fmt::format("rows of {} now look more like {} (recall {}, confidence {}, alerts {})",
-                    Quoted(schema.classes[id]), Quoted(schema.classes[Rival(gains, id)]),
-                    change(before.verdicts[id], after.verdicts[id]),
-                    change(before.probabilities[id], after.probabilities[id]),
-                    change(before.alerts, after.alerts)));
+    const Comparison& sample = held_out.before[id].rows < kEnoughHeldOut ? remembered : held_out;
+    const ClassResult& was = remembered.before[id];
+    const ClassResult& now = remembered.after[id];
+    const double best = BestRecall(old, id, was);
+    if (IsHarmed(sample.before[id], sample.after[id], id, known)) {
+      objections.push_back(HarmText(sample, id, schema));
+    } else if (id == kBenign || was.rows == 0) {
+      continue;
+    } else if (now.verdicts[id] < was.verdicts[id] &&
+               IsLargeFall(best, now.verdicts[id] / now.rows)) {
+      objections.push_back(HarmText(remembered, id, schema));
+      if (best > was.verdicts[id] / was.rows)
+        objections.back() += fmt::format(", and its recall was once {:.0f}%", 100 * best);
+    } else if (old.alert_policy == AlertPolicy::kCertainty && LostAlerts(was, now)) {
+      objections.push_back(HarmText(remembered, id, schema));
+    }
   }
   CheckAlerts(held_out, objections);
   return objections;
+}
+
+std::vector<std::string> HiddenClasses(const Comparison& held_out, const Comparison& remembered,
+                                       const Schema& schema) {
+  constexpr double kMostLost = 0.05;
+  std::vector<std::string> hidden;
+  for (size_t id = kBenign + 1; id < schema.classes.size(); ++id) {
+    const ClassResult& before = held_out.before[id];
+    const double lost = before.alerts - held_out.after[id].alerts;
+    if ((before.rows > 0 && IsClearlyOver(lost, before.rows, kMostLost)) ||
+        LostAlerts(remembered.before[id], remembered.after[id])) {
+      hidden.push_back(schema.classes[id]);
+    }
+  }
+  return hidden;
 }
 
 std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught,
@@ -162,12 +209,6 @@ std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught,
         Quoted(schema.classes[id]), Quoted(schema.classes[Rival(taught[id].verdicts, id)])));
   }
   return shortfalls;
-}
-
-bool IsClearlyOver(double lost, double rows, double limit) {
-  constexpr double kStandardErrors = 3;
-  const double share = std::clamp(lost / rows, 0.0, 1.0);
-  return share - kStandardErrors * std::sqrt(share * (1 - share) / rows) > limit;
 }
 
 }  // namespace neuropulse

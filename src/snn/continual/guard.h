@@ -30,18 +30,22 @@ struct Comparison {
 // For the classes that have rows.
 std::vector<ClassChange> Changes(const Comparison& comparison, const Schema& schema);
 
-// The remembered rows, trained on or not, of the classes that have too few held out to be judged.
-Examples StandIns(const Memory& memory, size_t classes);
+// All remembered rows, trained on or not.
+Examples Remembered(const Memory& memory);
 
-// A sentence for each class that got clearly worse, on its stand-ins if it has any, and one if
-// attacks as a whole alert less. Classes from `known` on are new.
-std::vector<std::string> Objections(const Comparison& held_out, const Comparison& stand_ins,
-                                    const Schema& schema, size_t known);
+// A sentence for each class of `old` that got clearly worse, and one if attacks as a whole alert
+// less. `schema` also has the lesson's new classes.
+std::vector<std::string> Objections(const Comparison& held_out, const Comparison& remembered,
+                                    const ModelData& old, const Schema& schema);
+
+// The recall that the guard holds class `id` of `model` to, whose remembered rows give `now`.
+double BestRecall(const ModelData& model, size_t id, const ClassResult& now);
+
+// The attack classes that alert clearly less under a new threshold.
+std::vector<std::string> HiddenClasses(const Comparison& held_out, const Comparison& remembered,
+                                       const Schema& schema);
 
 // A sentence for each class that the model still gets wrong on most of the lesson's own rows.
 std::vector<std::string> Shortfalls(const std::vector<ClassResult>& taught, const ModelData& model);
-
-// Whether `lost` of `rows` is more than the share `limit`, by more than chance.
-bool IsClearlyOver(double lost, double rows, double limit);
 
 }  // namespace neuropulse

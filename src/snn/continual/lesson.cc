@@ -98,10 +98,10 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
   std::iota(all.begin(), all.end(), 0);
   const Examples rows = EncodeRows(model.encoder, data, all, pool);
   data = {};
-  const Examples stand_ins = StandIns(old.memory, known);
+  const Examples all_remembered = Remembered(old.memory);
   Comparison taught{.before = Examine(model, known, rows, pool)};
-  Comparison remembered{.before = Examine(model, known, old.memory.held_out, pool)};
-  Comparison small{.before = Examine(model, known, stand_ins, pool)};
+  Comparison held_out{.before = Examine(model, known, old.memory.held_out, pool)};
+  Comparison remembered{.before = Examine(model, known, all_remembered, pool)};
 
   // A class that the user names overrules an earlier label. Labels in files may simply overlap.
   if (!options.as_class.empty()) ForgetContradicted(rows, model.memory);
@@ -115,11 +115,11 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
   AddToHeldOut(parts.held_out, random, pool, model);
 
   taught.after = Examine(model, classes, rows, pool);
-  remembered.after = Examine(model, classes, old.memory.held_out, pool);
-  small.after = Examine(model, classes, stand_ins, pool);
+  held_out.after = Examine(model, classes, old.memory.held_out, pool);
+  remembered.after = Examine(model, classes, all_remembered, pool);
   LessonReport report{.taught = Changes(taught, model.schema),
-                      .remembered = Changes(remembered, model.schema),
-                      .objections = Objections(remembered, small, model.schema, known),
+                      .remembered = Changes(held_out, model.schema),
+                      .objections = Objections(held_out, remembered, old, model.schema),
                       .warnings = Shortfalls(taught.after, model)};
   if (model.alert_policy == AlertPolicy::kRarity && Repeats(parts.profile, old.memory.held_out)) {
     report.warnings.emplace_back(
@@ -128,6 +128,12 @@ Taught Teach(const ModelData& old, Dataset data, const std::vector<std::string>&
   }
   report.lesson = Describe(old, model.schema, files, options, report);
   model.lessons.push_back(report.lesson);
+  // New rows change what a class is, and a forced lesson accepts its losses.
+  model.best_recalls.assign(classes, 0);
+  for (size_t id = kBenign + 1; id < known && !report.lesson.forced; ++id) {
+    if (taught.before[id].rows == 0)
+      model.best_recalls[id] = BestRecall(old, id, remembered.before[id]);
+  }
   for (const uint16_t label : rows.labels) ++model.taught_rows[label];
   return {std::move(model), std::move(report)};
 }

@@ -28,32 +28,22 @@ void CheckRowCount(const std::string& name, CalibrationReport& report) {
   }
 }
 
-// Rows that look like attacks push the threshold past real ones. Only the user knows what they are.
-void CheckDetection(const ClassResult& site, CalibrationReport& report) {
-  const std::vector<std::string> hidden = HiddenClasses(report);
-  if (hidden.empty()) return;
-  report.warnings.push_back(
-      fmt::format("this threshold hides attacks of {}. The model takes {:.1f}% of these rows for "
-                  "known attacks. "
-                  "Remove those that are, or teach them with `learn --as benign` and calibrate on "
-                  "other rows, or "
-                  "allow more false alarms",
-                  ShortList(hidden), 100 * (1 - site.verdicts[kBenign] / site.rows)));
-}
-
 }  // namespace
 
-std::vector<std::string> HiddenClasses(const CalibrationReport& report) {
-  constexpr double kMostLost = 0.05;
-  std::vector<std::string> hidden;
-  for (const ClassChange& change : report.remembered) {
-    const auto rows = static_cast<double>(change.rows);
-    if (IsClearlyOver((change.alert_rate.before - change.alert_rate.after) * rows, rows,
-                      kMostLost)) {
-      hidden.push_back(change.name);
-    }
-  }
-  return hidden;
+void CheckDetection(const ModelData& old, const ModelData& model, std::string_view advice,
+                    ThreadPool& pool, CalibrationReport& report) {
+  const size_t classes = model.schema.classes.size();
+  const auto compare = [&](const Examples& rows) {
+    return Comparison{Examine(old, classes, rows, pool), Examine(model, classes, rows, pool)};
+  };
+  Comparison held_out = compare(old.memory.held_out);
+  held_out.before[kBenign].rows = 0;
+  report.remembered = Changes(held_out, model.schema);
+  const std::vector<std::string> hidden =
+      HiddenClasses(held_out, compare(Remembered(old.memory)), model.schema);
+  if (hidden.empty()) return;
+  report.objections = {
+      fmt::format("the threshold hides attacks of {}. {}", ShortList(hidden), advice)};
 }
 
 CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, const RunOptions& run,
@@ -81,19 +71,24 @@ CalibrationReport CalibrateOnSite(Dataset data, const std::string& name, const R
     if (model.memory.held_out.labels[row] != kBenign) checked.Append(model.memory.held_out, row);
   }
 
-  const size_t classes = model.schema.classes.size();
-  Comparison comparison{.before = Examine(model, classes, checked, pool)};
+  const ModelData old = model;
   Random random(1);
   model.memory.held_out.Clear();
   AddToHeldOut(checked, random, pool, model);
   model.calibrated_on_site = true;
-  comparison.after = Examine(model, classes, checked, pool);
 
+  const size_t classes = model.schema.classes.size();
+  const ClassResult before = Examine(old, classes, checked, pool)[kBenign];
+  const ClassResult after = Examine(model, classes, checked, pool)[kBenign];
   report.threshold.after = model.alert_rule.threshold;
-  report.remembered = Changes(comparison, model.schema);
-  report.false_alarm_rate = report.remembered.front().alert_rate;
-  report.remembered.erase(report.remembered.begin());
-  CheckDetection(comparison.after[kBenign], report);
+  report.false_alarm_rate = {before.alerts / before.rows, after.alerts / after.rows};
+  // Rows that look like attacks push the threshold past real ones. Only the user knows what they
+  // are.
+  const std::string advice = fmt::format(
+      "The model takes {:.1f}% of these rows for known attacks. Remove those that are, or teach "
+      "them with `learn --as benign` and calibrate on other rows, or allow more false alarms",
+      100 * (1 - after.verdicts[kBenign] / after.rows));
+  CheckDetection(old, model, advice, pool, report);
   return report;
 }
 

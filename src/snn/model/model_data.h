@@ -60,6 +60,9 @@ struct ModelData {
   Memory memory = {{encoder.features()}, {encoder.features()}};
   std::vector<size_t> taught_rows = std::vector<size_t>(schema.classes.size());
   std::vector<Lesson> lessons = {};
+  // For each class, the highest recall on its remembered rows before any lesson since the last that
+  // had rows of it or was forced. It is empty before the first lesson.
+  std::vector<double> best_recalls = {};
 
   Network MakeNetwork(Capacity capacity = {}) const {
     return {settings, encoder, schema.classes.size(), capacity};

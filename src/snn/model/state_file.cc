@@ -178,6 +178,7 @@ void WriteHistory(const ModelData& model, Safetensors& file) {
                             {"calibration_flows", model.calibration_rows},
                             {"taught_rows", model.taught_rows},
                             {"lessons", model.lessons}};
+  if (!model.best_recalls.empty()) history["best_recalls"] = model.best_recalls;
   // A file's name need not be UTF-8.
   const auto dump = [&] {
     return history.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -198,6 +199,9 @@ void ReadHistory(const Safetensors& file, ModelData& model) {
   history.at("calibration_flows").get_to(model.calibration_rows);
   history.at("taught_rows").get_to(model.taught_rows);
   history.at("lessons").get_to(model.lessons);
+  model.best_recalls = history.value("best_recalls", std::vector<double>());
+  if (std::ranges::any_of(model.best_recalls, [](double r) { return r < 0 || r > 1; }))
+    Fail("a recall in its history is out of range");
   if (model.taught_rows.size() != model.schema.classes.size()) {
     Fail("its row counts do not match its classes");
   }
