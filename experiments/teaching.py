@@ -51,6 +51,7 @@ def measure(folder: Path, seed: int, lessons: int) -> None:
     print("| Lesson | Its incidents | Left | Real attacks lost | Simulated ones lost | False |")
     print("|---|---|---|---|---|---|")
     for log in [labelled_log(REAL_LOG), *itertools.islice(noisy_logs(folder, seed + 1), lessons)]:
+        model.unlink(missing_ok=True)
         run("learn", log, "--as", "benign", "-o", model)
         real_now, simulated_now, false = exam.take("-m", model)
         cells = [

@@ -43,6 +43,8 @@ struct ColumnUse {
 struct ClassCount {
   std::string name;
   size_t rows = 0;
+
+  bool operator==(const ClassCount&) const = default;
 };
 
 struct InputSummary {

@@ -31,6 +31,8 @@ struct Lesson {
   std::vector<std::string> new_classes;
   size_t new_categories = 0;
   bool forced = false;  // It was kept although the guard objected.
+
+  bool operator==(const Lesson&) const = default;
 };
 
 struct Calibration {

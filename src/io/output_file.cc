@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -71,6 +72,39 @@ OutputFile::~OutputFile() {
   if (file_ != nullptr && file_ != stdout && file_ != stderr) std::fclose(file_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
   if (listed_ != nullptr) delete listed_->exchange(nullptr);
+  if (listed_lock_ != nullptr) delete listed_lock_->exchange(nullptr);
+  if (lock_) unlink(LockPath().c_str());
+}
+
+fs::path OutputFile::LockPath() const {
+  constexpr size_t kMostNameBytes = 200;
+  return target_.parent_path() /
+         ("." + target_.filename().string().substr(0, kMostNameBytes) + ".lock");
+}
+
+// The lock is on a file of its own, because the target may not exist and Commit() replaces it. Its
+// holder deletes that file before it lets go, so a lock on a deleted file has to be taken again.
+void OutputFile::Lock(const std::function<void()>& on_wait) {
+  if (target_.empty()) return;
+  const fs::path path = LockPath();
+  for (bool has_waited = false; !lock_;) {
+    Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
+    if (!lock) FailWithErrno(path.string() + ": cannot lock");
+    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+      if (!std::exchange(has_waited, true)) on_wait();
+      if (flock(lock.get(), LOCK_EX) != 0) FailWithErrno(path.string() + ": cannot lock");
+    }
+    struct stat held = {};
+    struct stat named = {};
+    Check(fstat(lock.get(), &held) == 0);
+    if (stat(path.c_str(), &named) == 0 && named.st_ino == held.st_ino) lock_ = std::move(lock);
+  }
+  listed_lock_ = ListAsUnfinished(path);
+}
+
+bool OutputFile::ReplacesContent() const {
+  std::error_code error;
+  return fs::file_size(target_, error) > 0 && !error;
 }
 
 void OutputFile::Check(bool succeeded) const {

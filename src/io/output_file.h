@@ -3,10 +3,12 @@
 #include <atomic>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "io/posix.h"
 #include "neuropulse/error.h"
 
 namespace neuropulse {
@@ -21,16 +23,24 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
+  // Keeps others who lock the same file waiting until this object ends. If it has to wait itself,
+  // it calls `on_wait` first. The file need not exist.
+  void Lock(const std::function<void()>& on_wait);
+
+  // Whether Commit() will replace a file that has content.
+  bool ReplacesContent() const;
+
   void Write(std::string_view bytes);
   void Commit();
 
   bool is_standard_output() const { return file_ == stdout; }
 
-  // Deletes what has been written to files that are not committed. A handler of a signal that ends
-  // the program may call it.
+  // Deletes what has been written to files that are not committed, and their locks. A handler of a
+  // signal that ends the program may call it.
   static void RemoveUnfinished();
 
  private:
+  std::filesystem::path LockPath() const;
   void Open();
   void Check(bool succeeded) const;
 
@@ -39,6 +49,8 @@ class OutputFile {
   std::filesystem::path temporary_;
   std::atomic<std::string*>* listed_ = nullptr;  // Where RemoveUnfinished() finds `temporary_`.
   std::FILE* file_ = nullptr;
+  Descriptor lock_;
+  std::atomic<std::string*>* listed_lock_ = nullptr;
 };
 
 }  // namespace neuropulse

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "apps/cli/commands.h"
+#include "apps/cli/model_update.h"
 #include "apps/cli/options.h"
 #include "apps/cli/progress_bar.h"
 #include "neuropulse/error.h"
@@ -22,7 +23,7 @@ void AddCalibrate(CLI::App& app) {
       app, "calibrate", "Set the alert threshold from a site's own benign traffic or records",
       "calibrate quiet-day.log -o site.model --false-alarms 0.005%");
   AddInputOptions(command, args->input);
-  AddModelOption(command, args->model);
+  AddModelOption(command, args->model, kStartOfUpdate);
   AddNewModelOption(command, args->output);
   AddBudgetOption(command, args->options.false_alarms, "the model's");
   AddLabelOptions(command, args->input);
@@ -30,13 +31,13 @@ void AddCalibrate(CLI::App& app) {
   AddJsonFlag(command, args->json);
   AddThreadsOption(command, args->options.threads);
   command.callback([args] {
-    OutputFile output(args->output, args->input.files);
+    ModelUpdate update(args->model, args->output, args->input);
     ProgressBar bar;
     CalibrateOptions options = args->options;
     options.progress = bar.Callback();
-    const auto [model, report] = Calibrate(LoadModel(args->model), args->input, options);
-    if (model) SaveModel(*model, output);
-    PrintBeside(output, args->json ? ToJson(report) : ToText(report));
+    const auto [model, report] = Calibrate(update.start(), args->input, options);
+    if (model) update.Save(*model);
+    PrintBeside(update.output(), args->json ? ToJson(report) : ToText(report));
     std::ranges::for_each(report.warnings, args->input.warn);
     if (report.objections.empty()) return;
     const std::string& harm = report.objections.front();

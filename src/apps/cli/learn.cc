@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "apps/cli/commands.h"
+#include "apps/cli/model_update.h"
 #include "apps/cli/options.h"
 #include "apps/cli/progress_bar.h"
 #include "neuropulse/error.h"
@@ -23,13 +24,13 @@ struct LearnArguments {
 };
 
 void RunLearn(const LearnArguments& args) {
-  OutputFile output(args.output, args.input.files);
+  ModelUpdate update(args.model, args.output, args.input);
   ProgressBar bar;
   LearnOptions options = args.options;
   options.progress = bar.Callback();
-  const auto [model, report] = Learn(LoadModel(args.model), args.input, options);
-  if (model) SaveModel(*model, output);
-  PrintBeside(output, args.json ? ToJson(report) : ToText(report));
+  const auto [model, report] = Learn(update.start(), args.input, options);
+  if (model) update.Save(*model);
+  PrintBeside(update.output(), args.json ? ToJson(report) : ToText(report));
   if (model) std::ranges::for_each(report.warnings, args.input.warn);
   if (report.objections.empty()) return;
   const std::string harm = fmt::format("{}", fmt::join(report.objections, "; "));
@@ -60,7 +61,7 @@ void AddLearn(CLI::App& app) {
       AddCommand(app, "learn", "Teach a model new attacks, or correct its false alarms",
                  "learn capture.pcap --as worm --host 10.0.0.7 -o site.model");
   AddInputOptions(command, args->input);
-  AddModelOption(command, args->model);
+  AddModelOption(command, args->model, kStartOfUpdate);
   AddNewModelOption(command, args->output);
   AddLabelOptions(command, args->input);
   command.add_option("--as", options.as_class, "Class of every row; benign corrects false alarms")

@@ -44,8 +44,8 @@ void AddLabelOptions(CLI::App& command, Input& input) {
       ->type_name("CLASS");
 }
 
-void AddModelOption(CLI::App& command, std::string& path) {
-  command.add_option("-m,--model", path, "Model file (default: the built-in model of traffic)")
+void AddModelOption(CLI::App& command, std::string& path, const std::string& usual) {
+  command.add_option("-m,--model", path, "Model file (default: " + usual + ")")
       ->check([](const std::string& name) { return name.empty() ? "the model needs a name" : ""; })
       ->type_name("MODEL");
 }

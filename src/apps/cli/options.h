@@ -22,7 +22,8 @@ void AddInputOptions(
     const std::string& kinds = "A capture or a flow log; for a model of tables, CSV, TSV or ARFF");
 void AddResultOption(CLI::App& command, std::string& path);
 void AddLabelOptions(CLI::App& command, Input& input);
-void AddModelOption(CLI::App& command, std::string& path);
+void AddModelOption(CLI::App& command, std::string& path,
+                    const std::string& usual = "the built-in model of traffic");
 Model LoadModel(const std::string& path);
 void SaveModel(const Model& model, OutputFile& file);
 void AddThreadsOption(CLI::App& command, size_t& threads);

@@ -23,6 +23,14 @@ struct TrainArguments {
   bool verbose = false;
 };
 
+size_t LessonsIn(const std::string& path) {
+  try {
+    return Model::Load(path).Info().lessons.size();
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 void RunTrain(const TrainArguments& args) {
   TrainOptions options = args.options;
   options.is_traffic =
@@ -46,6 +54,8 @@ void RunTrain(const TrainArguments& args) {
   double& budget = options.settings.alerts.false_alarms;
   budget = args.budget.value_or(budget);
   OutputFile output(args.output, inputs);
+  if (output.ReplacesContent() && LessonsIn(args.output) > 0)
+    Warn(args.output + " has lessons, which the new model will not know");
   ProgressBar bar;
   const auto say = [&](const std::string& text) {
     bar.Clear();
@@ -55,6 +65,7 @@ void RunTrain(const TrainArguments& args) {
   options.on_input = [&](const InputSummary& summary) { say(ToText(summary)); };
   if (args.verbose) options.on_round = [&](const Round& round) { say(ToText(round)); };
   const Model model = Train(args.input, options);
+  output.Lock([&] { say("Waiting for another run that writes this model.\n"); });
   SaveModel(model, output);
   const ModelInfo info = model.Info();
   say(ToText(info.training) + ThresholdText(info));
