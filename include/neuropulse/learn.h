@@ -54,7 +54,8 @@ struct LearnOptions {
   std::optional<uint16_t> port = {};
   std::string method = std::string(kLearningMethods[0]);
   std::optional<double> strength = {};  // Lambda of the method's penalty.
-  bool force = false;                   // Gives a model even if the guard objects.
+  // Gives a model even if the guard objects, or a new class's name looks like a mistake.
+  bool force = false;
   uint64_t seed = 1;
   size_t threads = 0;  // 0 is all cores.
   ProgressCallback progress = {};

@@ -27,7 +27,7 @@ ProgressCallback SignalCheck() {
 }  // namespace
 
 std::string ForPython(std::string_view message) {
-  static const std::regex option("--(benign|categorical|decimal|ignore|label|numeric)\\b");
+  static const std::regex option("--(benign|categorical|decimal|force|ignore|label|numeric)\\b");
   static const std::regex budget("^--false-alarms");
   return std::regex_replace(std::regex_replace(Printable(message), option, "`$1`"), budget,
                             "`false_alarms`");

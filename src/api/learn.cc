@@ -11,6 +11,7 @@
 #include "snn/continual/site_calibration.h"
 #include "snn/model/settings.h"
 #include "tables/lesson_loader.h"
+#include "teaching/class_names.h"
 #include "teaching/traffic_calibration.h"
 #include "teaching/traffic_lesson.h"
 
@@ -42,6 +43,7 @@ LearnResult Learn(const Model& model, const Input& input, const LearnOptions& op
   std::vector<std::string> full;
   Dataset data = model.is_traffic() ? LoadTrafficLesson(model.data(), input, options)
                                     : LoadTableLesson(model.data(), input, options, full);
+  if (!options.force) CheckNewClasses(data.schema.classes, model.data().schema.classes.size());
   auto [taught, report] = Teach(model.data(), std::move(data), input.files, options);
   if (!full.empty()) {
     report.warnings.push_back(

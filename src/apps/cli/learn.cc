@@ -74,7 +74,8 @@ void AddLearn(CLI::App& app) {
   command.add_option("--port", options.port, "Only the flows to this port")
       ->check(CLI::Range(0, 65535))
       ->option_text("N");
-  command.add_flag("--force", options.force, "Write the model even if old classes get worse");
+  command.add_flag("--force", options.force,
+                   "Go on even if old classes get worse, or a name looks misspelt");
   command
       .add_option(
           "--method", options.method,
