@@ -77,7 +77,8 @@ Findings FindIncidents(const Model& model, const Input& input, const IncidentOpt
   const std::vector<IncidentState> cases = gatherer.Finish();
   if (cases.empty()) return findings;
   IncidentExplainer narrator(data, options.run.engine);
-  for (const IncidentState& gathered : cases) findings.incidents.push_back(narrator.Tell(gathered));
+  for (const IncidentState& gathered : cases)
+    narrator.Explain(findings.incidents.emplace_back(gathered.Summary()), gathered.record());
   return findings;
 }
 

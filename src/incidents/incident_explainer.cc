@@ -6,10 +6,11 @@
 #include <cmath>
 #include <map>
 
+#include "base/fail.h"
 #include "features/features.h"
 #include "incidents/classes.h"
-#include "incidents/shares.h"
 #include "incidents/wording.h"
+#include "io/text.h"
 
 namespace neuropulse {
 namespace {
@@ -48,56 +49,10 @@ std::string WhatHappened(const Incident& incident, float period) {
   return failed < 10 ? text : fmt::format("{}; {}% unanswered or refused", text, failed);
 }
 
-}  // namespace
-
-IncidentExplainer::IncidentExplainer(const ModelData& model, EngineKind kind)
-    : model_(model),
-
-      usual_(FindUsualValues(model)),
-      engine_(model, kind),
-      network_(model, {}) {
-  for (const UsualValues& usual : usual_) typical_.push_back(usual.typical);
-}
-
-// The strongest feature of each of the strongest topics.
-std::vector<size_t> IncidentExplainer::Drivers(std::span<const float> record,
-                                               std::span<const Code> codes) {
-  constexpr size_t kMost = 3;
-  constexpr float kLeastOfTheStrongest = 0.12F;
-  struct Topic {
-    float share = 0;
-    float best_share = 0;
-    size_t best = 0;
-  };
-
-  const std::vector<float> shares = ShapleyValues(engine_, codes, typical_);
-  std::map<std::string_view, Topic> by_name;
-  for (size_t i = 0; i < shares.size(); ++i) {
-    if (!IsTelling(TrafficFeatures()[i], record[i], usual_[i])) continue;
-    // A value outside the usual range is a reason that people can check, so others count less.
-    const float share = shares[i] / (usual_[i].includes[codes[i]] ? 3.0F : 1.0F);
-    Topic& topic = by_name[TrafficFeatures()[i].topic];
-    topic.share += share;
-    if (share > topic.best_share) topic = {topic.share, share, i};
-  }
-  std::vector<Topic> topics;
-  for (const auto& [name, topic] : by_name) {
-    if (topic.share > 0) topics.push_back(topic);
-  }
-  std::ranges::stable_sort(topics, std::greater(), &Topic::share);
-  std::vector<size_t> drivers;
-  for (const Topic& topic : topics) {
-    if (drivers.size() < kMost && topic.share >= kLeastOfTheStrongest * topics[0].share)
-      drivers.push_back(topic.best);
-  }
-  return drivers;
-}
-
-std::string IncidentExplainer::Phrase(size_t feature, float value) const {
-  const auto [name, unit, topic, phrase] = TrafficFeatures()[feature];
-  const UsualValues& usual = usual_[feature];
+std::string ReasonText(const TrafficFeature& feature, float value, const UsualValues& usual) {
+  const Unit unit = feature.unit;
   const std::string amount = AmountText(unit, value);
-  const std::string text = fmt::format(fmt::runtime(phrase), amount);
+  const std::string text = fmt::format(fmt::runtime(feature.phrase), amount);
   if (value > usual.high || value < usual.low) {
     const std::string limit = AmountText(unit, std::clamp(value, usual.low, usual.high));
     if (limit != amount)
@@ -106,6 +61,18 @@ std::string IncidentExplainer::Phrase(size_t feature, float value) const {
   return std::isnan(usual.median)
              ? text
              : fmt::format("{}; typical is {}", text, AmountText(unit, usual.median));
+}
+
+}  // namespace
+
+IncidentExplainer::IncidentExplainer(const ModelData& model, EngineKind kind)
+    : model_(model), explainer_(model, kind), network_(model, {}) {
+  const std::span<const TrafficFeature> all = TrafficFeatures();
+  for (const Feature& feature : model.schema.features) {
+    places_.push_back(std::ranges::find(all, feature.name, &TrafficFeature::name) - all.begin());
+    if (places_.back() == all.size())
+      Fail("the model needs the feature {}, which this program lacks", Quoted(feature.name));
+  }
 }
 
 std::vector<Raster> IncidentExplainer::Spikes(std::span<const Code> codes) {
@@ -124,20 +91,27 @@ std::vector<Raster> IncidentExplainer::Spikes(std::span<const Code> codes) {
   return rasters;
 }
 
-Incident IncidentExplainer::Tell(const IncidentState& gathered) {
-  Incident incident = gathered.Summary();
+void IncidentExplainer::Explain(Incident& incident, std::span<const float> record) {
   if (const KnownClass* known = FindKnownClass(incident.class_name)) {
     incident.technique_id = known->technique_id;
     incident.technique = known->technique;
   }
-  const std::span<const float> record = gathered.record();
-  std::vector<Code> codes(record.size());
-  model_.encoder.Encode(record, codes);
+  std::vector<float> values;
+  std::map<std::string_view, Explainer::Group> topics;
+  for (size_t i = 0; i < places_.size(); ++i) {
+    const TrafficFeature& feature = TrafficFeatures()[places_[i]];
+    values.push_back(record[places_[i]]);
+    if (IsTelling(feature, values[i], explainer_.usual(i))) topics[feature.topic].push_back(i);
+  }
+  std::vector<Explainer::Group> groups;
+  for (const auto& [topic, group] : topics) groups.push_back(group);
+  std::vector<Code> codes(values.size());
+  model_.encoder.Encode(values, codes);
   incident.reasons = {WhatHappened(incident, SecondsBetweenFlows(record))};
-  for (const size_t feature : Drivers(record, codes))
-    incident.reasons.push_back(Phrase(feature, record[feature]));
+  for (const size_t i : explainer_.GroupDrivers(codes, groups))
+    incident.reasons.push_back(
+        ReasonText(TrafficFeatures()[places_[i]], values[i], explainer_.usual(i)));
   incident.spikes = Spikes(codes);
-  return incident;
 }
 
 }  // namespace neuropulse

@@ -1,32 +1,29 @@
 #pragma once
 
-#include <string>
+#include <span>
 #include <vector>
 
-#include "incidents/incident_state.h"
-#include "snn/inference/engine.h"
+#include "neuropulse/incidents.h"
+#include "snn/inference/explainer.h"
 #include "snn/inference/integer_network.h"
-#include "snn/inference/usual_values.h"
 
 namespace neuropulse {
 
-// Makes a whole incident of a case, on one thread.
+// Puts the reasons for incidents into words, on one thread.
 class IncidentExplainer {
  public:
-  // `model` must outlive the narrator.
+  // `model` must outlive the explainer. Throws Error if it has a feature that traffic lacks.
   IncidentExplainer(const ModelData& model, EngineKind kind);
 
-  Incident Tell(const IncidentState& gathered);
+  // Fills the technique, the reasons and the spikes. `record` is in the order of TrafficFeatures().
+  void Explain(Incident& incident, std::span<const float> record);
 
  private:
-  std::vector<size_t> Drivers(std::span<const float> record, std::span<const Code> codes);
-  std::string Phrase(size_t feature, float value) const;
   std::vector<Raster> Spikes(std::span<const Code> codes);
 
   const ModelData& model_;
-  std::vector<UsualValues> usual_;
-  std::vector<Code> typical_;
-  Engine engine_;
+  std::vector<size_t> places_;  // Of each of the model's features in TrafficFeatures().
+  Explainer explainer_;
   IntegerNetwork network_;  // With no exits, so that a raster has all steps.
 };
 

@@ -55,7 +55,8 @@ void TrafficAnalyst::SetModel(const Model& model, const AllowList& allow) {
 
 Sensor& TrafficAnalyst::Open(const std::string& name) {
   const auto report = [this, name](const IncidentState& gathered, bool is_update) {
-    const Incident incident = judge_->narrator.Tell(gathered);
+    Incident incident = gathered.Summary();
+    judge_->narrator.Explain(incident, gathered.record());
     service_.outbox.AddReport(incident.class_name, is_update,
                               {ToEve(incident, {name, is_update}), incident.id});
   };
