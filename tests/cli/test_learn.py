@@ -81,6 +81,24 @@ def test_mislabelled_file_is_refused_unless_forced(cli, first, tmp_path, kind, l
     assert info(cli, model)["lessons"][0]["forced"]
 
 
+def test_a_class_of_one_row_is_guarded(cli, first, tmp_path):
+    model = tmp_path / "model"
+    cli("learn", write(tmp_path / "one.csv", tunnel=1), "-m", first, "-o", model)
+    rows = write(tmp_path / "more.csv", label="theft", tunnel=200)
+    assert "'tunnel' now look more like 'theft'" in cli("learn", rows, "-o", model, status=1).stderr
+
+
+def test_the_model_keeps_each_best_recall_until_a_lesson_has_the_class(cli, first, tmp_path):
+    def best_after(**counts):
+        cli("learn", write(tmp_path / "rows.csv", **counts), "-o", model)
+        return json.loads(load_file(model)["history"].tobytes())["best_recalls"]
+
+    model = tmp_path / "model"
+    model.write_bytes(first.read_bytes())
+    assert best_after(tunnel=20) == pytest.approx([0, 1, 1, 0], abs=0.02)
+    assert best_after(scan=20) == pytest.approx([0, 1, 0, 1], abs=0.02)
+
+
 def test_attacks_among_benign_rows_do_not_move_the_threshold(cli, first, tmp_path):
     rows = write(tmp_path / "rows.csv", web=2000, scan=150)
     cli("learn", rows, "--as", "normal", "-m", first, "-o", tmp_path / "m", "--force")
@@ -155,6 +173,16 @@ def test_bad_lessons_name_their_cause(cli, first, tmp_path):
         assert cause in cli("learn", *arguments, "-m", first, "-o", tmp_path / "m", status=1).stderr
     assert "overwrite an input" in cli("learn", rows, "-m", first, "-o", rows, status=1).stderr
     assert not (tmp_path / "m").exists()
+
+
+def test_a_misspelt_class_is_made_only_by_force(cli, first, tmp_path):
+    rows, model = write(tmp_path / "rows.csv", label="flod", tunnel=20), tmp_path / "model"
+    arguments = ("learn", rows, "-m", first, "-o", model)
+    assert "Did you mean 'flood'?" in cli(*arguments, status=1).stderr
+    assert "Did you mean 'normal'?" in cli(*arguments, "--as", "bengin", status=1).stderr
+    assert not model.exists()
+    cli(*arguments, "--force")
+    assert info(cli, model)["classes"][-1] == "flod"
 
 
 def test_one_row_teaches_a_model_of_four_rows_with_no_memory(cli, quick, tmp_path):

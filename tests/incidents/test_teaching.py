@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 
 import pytest
 
@@ -41,22 +42,62 @@ def test_an_attack_under_a_new_name_still_opens_its_incident(cli, incidents, day
 
 
 @pytest.mark.heavy
+def test_a_small_taught_class_outlasts_larger_ones_that_resemble_it(cli, tmp_path):
+    def unanswered(port, period, packets, count):
+        draw, ends = random.Random(port), ("192.0.2.60", "203.0.113.5", port)
+        times = (period * i + draw.random() for i in range(count))
+        return [scenes.flow(time, *ends, packets=packets, seconds=packets - 1) for time in times]
+
+    families = {"rat1": (1177, 9, 3, 20), "rat2": (5888, 7, 3, 400), "rat3": (50, 5, 2, 400)}
+    for name, shape in families.items():
+        log = scenes.write(tmp_path / name, unanswered(*shape))
+        cli("learn", log, "--as", name, "-o", tmp_path / "site", "--threads", 1)
+    for name in families:
+        verdicts = cli("detect", tmp_path / name, "-m", tmp_path / "site", "--format", "csv").stdout
+        named = [row["class"] == name for row in csv.DictReader(verdicts.splitlines())]
+        assert sum(named) > 0.6 * len(named)
+
+
+@pytest.mark.heavy
+def test_three_real_families_are_taught_in_turn_and_keep_their_names(
+    cli, public, incidents, tmp_path
+):
+    families = {
+        "njrat": ("ctu-botnet-230-1-njrat/conn.log.xz", "192.168.1.115"),
+        "remcos": ("ctu-sme-11-win7-remcos/conn.log.xz", "192.168.1.107"),
+        "hakai": ("ctu-malware-capture-8-1/flows.csv.xz", "192.168.100.113"),
+    }
+    for name, (log, host) in families.items():
+        options = ("--as", name, "--host", host, "-o", tmp_path / "site", "--threads", 1)
+        cli("learn", public(f"recordings/{log}"), *options)
+    for name, (log, host) in families.items():
+        assert (name, host) in incidents(public(f"recordings/{log}"), "-m", tmp_path / "site")
+
+
+@pytest.mark.heavy
 def test_naming_a_target_as_the_host_is_pointed_out(cli, tmp_path):
     log = scenes.write(tmp_path / "log", scenes.flood(), scenes.browsing("192.0.2.80", pages=5))
     options = ("--as", "benign", "--host", "192.0.2.80", "-o", tmp_path / "site")
     assert "use --target" in cli("learn", log, *options).stderr
 
 
-def test_a_lesson_that_chooses_no_flow_writes_nothing(cli, day, tmp_path):
+def test_a_lesson_without_flows_or_a_fit_class_writes_nothing(cli, day, tmp_path):
     options = ("--as", "worm", "--host", "10.9.9.9", "-o", tmp_path / "site")
     assert "no flow matches --host" in cli("learn", day, *options, status=1).stderr
+    assert (
+        "Did you mean 'benign'?"
+        in cli("learn", day, "--as", "bengin", *options[4:], status=1).stderr
+    )
     assert "--as" in cli("learn", day, "-o", tmp_path / "site", status=1).stderr
     assert not (tmp_path / "site").exists()
 
 
-def test_calibration_keeps_a_site_within_its_budget(cli, incidents, tmp_path):
+def test_calibration_hides_a_beacon_to_meet_the_budget_only_by_force(cli, incidents, tmp_path):
     site = scenes.write(tmp_path / "site.log", scenes.browsing(), scenes.beacon())
-    report = json.loads(cli("calibrate", site, "-o", tmp_path / "site", "--json").stdout)
+    refusal = cli("calibrate", site, "-o", tmp_path / "site", status=1).stderr
+    assert ("hides attacks of" in refusal, "'c2'" in refusal) == (True, True)
+    assert not (tmp_path / "site").exists()
+    report = json.loads(cli("calibrate", site, "-o", tmp_path / "site", "--json", "--force").stdout)
     assert report["false_alarm_rate"] == {"before": pytest.approx(1 / 600), "after": 0}
     assert report["threshold"]["after"] > report["threshold"]["before"]
     assert incidents(site, "-m", tmp_path / "site") == []
@@ -108,7 +149,7 @@ def test_no_row_of_a_private_log_is_remembered(cli, quick, tmp_path):
     assert remembered == {"benign": True, "scan": True, "c2": False}
 
 
-def test_features_are_printed_for_each_look(cli, tmp_path):
+def test_features_are_printed_for_each_flow_update(cli, tmp_path):
     log = scenes.write(tmp_path / "conn.log", scenes.scan(), scenes.tunnel())
     records = list(csv.DictReader(cli("flows", log, "--features").stdout.splitlines()))
     assert sum(record["is_last"] == "1" for record in records) == 1001

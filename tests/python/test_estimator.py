@@ -92,6 +92,23 @@ def test_calibrate_sets_the_share_of_false_alarms(fitted, rows):
     assert model.detect(rows("later", web=3000)[0]).alert.mean() == pytest.approx(0.1, abs=0.03)
 
 
+def test_a_threshold_that_hides_attacks_needs_force(fitted, rows):
+    model, site = copy.copy(fitted), rows("site", web=1940, flood=60)[0]
+    with pytest.raises(ForgettingError, match=r"hides attacks of .*force=True"):
+        model.calibrate(site)
+    assert model.info() == fitted.info()
+    with pytest.warns(UserWarning, match="hides attacks"):
+        model.set_params(force=True).calibrate(site)
+    assert model.info()["alerts"]["threshold"] > fitted.info()["alerts"]["threshold"]
+
+
+def test_a_misspelt_class_needs_force(fitted, rows):
+    model, X = copy.copy(fitted), rows("lesson", tunnel=20)[0]
+    with pytest.raises(Error, match=r"Did you mean 'normal'\?.*`force`"):
+        model.partial_fit(X, ["nromal"] * 20)
+    assert "nromal" in model.set_params(force=True).partial_fit(X, ["nromal"] * 20).classes_
+
+
 def test_partial_fit_adds_a_class_and_a_category_and_keeps_the_rest(small, known, rows):
     model = small().partial_fit(*known, classes=["beacon", "normal"])
     model.partial_fit(*rows("lesson", tunnel=200))

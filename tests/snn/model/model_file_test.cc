@@ -99,7 +99,18 @@ TEST(ModelFile, BadLearningStateIsRefusedDespiteARightChecksum) {
               FailsWith("'alerts.distance.values' fall"));
   EXPECT_THAT(loading([](ModelData& m) { m.settings.alerts.prototypes = 7; }),
               FailsWith("shape of tensor 'alerts.profile'"));
+  EXPECT_THAT(loading([](ModelData& m) { m.best_recalls = {0, 2}; }), FailsWith("a recall"));
   EXPECT_THAT(loading([](ModelData& m) { m.taught_rows.clear(); }), FailsWith("row counts"));
+}
+
+TEST(ModelFile, TheKindOfInputDecidesTheAlertPolicy) {
+  ModelData model = RandomModel("");
+  const auto load = [&] { return Model::Parse(SerializeModel(model), "m"); };
+  EXPECT_EQ(load().data().alert_policy, AlertPolicy::kRarity);
+  EXPECT_EQ(Model::BuiltIn().data().alert_policy, AlertPolicy::kCertainty);
+  model.schema.input = "sound";
+  EXPECT_EQ(ParseModel(SerializeModel(model), "m").schema.input, "sound");
+  EXPECT_THAT(load, FailsWith("m: cannot load the model: its kind of input"));
 }
 
 TEST(ModelFile, SizeDoesNotDependOnTheLessonsOrTheMemory) {
