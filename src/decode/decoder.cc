@@ -47,8 +47,7 @@ std::optional<Layer> FirstLayer(int link_type) {
 
 std::span<const Packet> Decoder::Decode(Layer first, Microseconds time, Bytes bytes) {
   packets_.clear();
-  Frame frame{
-      .bytes = bytes, .packet = {.time = time}, .fragments = fragments_, .packets = packets_};
+  Frame frame(time, bytes, fragments_, packets_);
   Layer layer = first;
   for (size_t depth = 0; layer < Layer::kDone; ++depth) {
     layer = depth < kMostLayers ? kDecoders[static_cast<size_t>(layer)](frame) : Layer::kTooDeep;

@@ -43,8 +43,8 @@ std::list<Fragments::Datagram>::iterator Fragments::Find(const Key& key, Microse
 bool Fragments::Add(const Fragment& fragment, Packet& packet, Bytes& payload) {
   // In IPv6 only the first fragment's protocol counts.
   const uint8_t protocol = packet.source.is_v4() ? packet.protocol : 0;
-  const auto datagram =
-      Find({packet.source, packet.destination, fragment.id, protocol}, packet.time);
+  const auto datagram = Find(
+      {packet.source, packet.destination, fragment.id, protocol, packet.path.segment}, packet.time);
   const auto end = static_cast<uint32_t>(fragment.offset + payload.length());
   Insert({fragment.offset, end}, datagram->pieces);
   if (fragment.is_last) datagram->length = end;

@@ -29,7 +29,7 @@ class Fragments {
   size_t incomplete() const { return given_up_ + waiting_.size(); }
 
  private:
-  using Key = std::tuple<Address, Address, uint32_t, uint8_t>;
+  using Key = std::tuple<Address, Address, uint32_t, uint8_t, uint32_t>;
 
   struct Datagram {
     Key key;

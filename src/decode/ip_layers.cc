@@ -49,11 +49,13 @@ Layer DecodeIpv4(Frame& frame) {
   const size_t header = 4 * (bytes.U8(0) & 0x0F);
   if (bytes.U16(2) != 0) bytes.SetLength(bytes.U16(2));
   if (header < 20 || bytes.length() < header) return Layer::kMalformed;
-  frame.packet = {.time = frame.packet.time,
-                  .source = Address::FromV4(bytes.At(12)),
-                  .destination = Address::FromV4(bytes.At(16)),
-                  .protocol = bytes.U8(9),
-                  .ip_bytes = static_cast<uint32_t>(bytes.length())};
+  Packet& packet = frame.packet;
+  packet.source = Address::FromV4(bytes.At(12));
+  packet.destination = Address::FromV4(bytes.At(16));
+  packet.protocol = bytes.U8(9);
+  packet.ip_bytes = static_cast<uint32_t>(bytes.length());
+  packet.digest = bytes.U16(4);
+  packet.path.hop_limits += bytes.U8(8);
   const Fragment fragment{.id = bytes.U16(4),
                           .offset = 8 * (bytes.U16(6) & 0x1FFFU),
                           .is_last = (bytes.U16(6) & 0x2000) == 0};
@@ -66,11 +68,12 @@ Layer DecodeIpv6(Frame& frame) {
   Bytes& bytes = frame.bytes;
   if (!bytes.Has(40)) return Layer::kTruncated;
   if (bytes.U16(4) != 0 || bytes.U8(6) == kNoNextHeader) bytes.SetLength(40 + bytes.U16(4));
-  frame.packet = {.time = frame.packet.time,
-                  .source = Address::FromV6(bytes.At(8)),
-                  .destination = Address::FromV6(bytes.At(24)),
-                  .protocol = bytes.U8(6),
-                  .ip_bytes = static_cast<uint32_t>(bytes.length())};
+  Packet& packet = frame.packet;
+  packet.source = Address::FromV6(bytes.At(8));
+  packet.destination = Address::FromV6(bytes.At(24));
+  packet.protocol = bytes.U8(6);
+  packet.ip_bytes = static_cast<uint32_t>(bytes.length());
+  packet.path.hop_limits += bytes.U8(7);
   bytes.Skip(40);
   return AfterIp(frame);
 }
@@ -79,7 +82,7 @@ Layer DecodeIpv6(Frame& frame) {
 
 Layer DecodeIp(Frame& frame) {
   if (!frame.bytes.Has(1)) return Layer::kTruncated;
-  ++frame.ip_headers;
+  if (++frame.ip_headers > 1) frame.packet = {.time = frame.packet.time, .path = frame.packet.path};
   const int version = frame.bytes.U8(0) >> 4;
   if (version == 4) return DecodeIpv4(frame);
   return version == 6 ? DecodeIpv6(frame) : Layer::kMalformed;

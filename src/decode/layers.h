@@ -43,9 +43,13 @@ enum class Layer : uint8_t {
 
 // The state of decoding one frame.
 struct Frame {
+  // Unlike braces around its fields, this does not fill the empty `carrier` with zeros.
+  Frame(Microseconds time, Bytes whole, Fragments& waiting, std::vector<Packet>& result)
+      : bytes(whole), packet{.time = time}, fragments(waiting), packets(result) {}
+
   Bytes bytes;
-  Packet packet;                       // The innermost so far.
-  std::optional<Packet> carrier = {};  // A tunnel directly over IP, until a packet is found in it.
+  Packet packet;                  // The innermost so far.
+  std::optional<Packet> carrier;  // A tunnel directly over IP, until a packet is found in it.
   size_t ip_headers = 0;
   Fragments& fragments;
   std::vector<Packet>& packets;  // The result: one, and one more for each tunnel over UDP.
@@ -53,6 +57,13 @@ struct Frame {
   // Past this, a tunnel is left closed, and counts as a flow of its own.
   static constexpr size_t kMostTunnels = 4;
   bool MayOpenTunnel() const { return ip_headers <= kMostTunnels; }
+
+  // Notes a VLAN's or a tunnel's id. The depth keeps VLAN 10 apart from a tunnel with the id 10.
+  void EnterSegment(uint32_t id) {
+    Path& path = packet.path;
+    path.segment = (path.segment + static_cast<uint32_t>(ip_headers) + 1) * 0x9E3779B1 + id;
+    ++path.tags;
+  }
 };
 
 Layer AfterEtherType(uint16_t type);

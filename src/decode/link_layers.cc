@@ -40,8 +40,14 @@ Layer AfterEtherType(uint16_t type) {
 Layer DecodeEthernet(Frame& frame) { return SkipToType(frame.bytes, 14, 12); }
 Layer DecodeSll(Frame& frame) { return SkipToType(frame.bytes, 16, 14); }
 Layer DecodeSll2(Frame& frame) { return SkipToType(frame.bytes, 20, 0); }
-Layer DecodeVlan(Frame& frame) { return SkipToType(frame.bytes, 4, 2); }
 Layer DecodeVnTag(Frame& frame) { return SkipToType(frame.bytes, 6, 4); }
+
+// A tag with the id 0 carries only a priority.
+Layer DecodeVlan(Frame& frame) {
+  const uint32_t id = frame.bytes.Has(2) ? frame.bytes.U16(0) & 0x0FFFU : 0;
+  if (id != 0) frame.EnterSegment(id);
+  return SkipToType(frame.bytes, 4, 2);
+}
 
 Layer DecodeSnap(Frame& frame) {
   Bytes& bytes = frame.bytes;
@@ -57,7 +63,8 @@ Layer DecodeLoopback(Frame& frame) {
   return family == 2 || family == 24 || family == 28 || family == 30 ? Layer::kIp : Layer::kNotIp;
 }
 
-// Nothing names what follows the last label, so its first four bits have to.
+// Nothing names what follows the last label, so its first four bits have to. Labels are no part of
+// the segment, since they change with the route.
 Layer DecodeMpls(Frame& frame) {
   Bytes& bytes = frame.bytes;
   if (!bytes.Has(5)) return Layer::kTruncated;

@@ -20,6 +20,10 @@ bool IsReply(const Packet& packet) {
   return ComesFromServer(packet.protocol, packet.source_port, packet.destination_port);
 }
 
+bool IsFromOriginator(const Packet& packet, const Flow& flow) {
+  return packet.source_port == flow.originator.port && packet.source == flow.originator.address;
+}
+
 }  // namespace
 
 Meter::Meter(UpdateSink sink, size_t capacity) : sink_(std::move(sink)), capacity_(capacity) {}
@@ -53,6 +57,48 @@ void Meter::Expire(Entry& entry) {
   sink_(std::move(update));
 }
 
+// A twin repeats the numbers of a flow on another segment, so they do not show that it continues
+// it.
+FlowSegments::Numbers Meter::CompareNumbers(const Entry& entry, const Packet& packet,
+                                            bool has_twin) {
+  using enum FlowSegments::Numbers;
+  const bool from_originator = IsFromOriginator(packet, entry.flow);
+  const bool is_first =
+      (from_originator ? entry.flow.originator : entry.flow.responder).packets == 0;
+  if (packet.protocol != kTcp)
+    return is_first && packet.request_id == entry.request_id ? kAgree : kUnknown;
+  if ((is_first || !has_twin) && entry.tcp.IsContinuedBy(packet, from_originator)) return kAgree;
+  return (packet.flags & (kSyn | kAck)) != 0 ? kDiffer : kUnknown;
+}
+
+// Of flows that fit equally well, the oldest is taken, since replies tend to come in order.
+Meter::Entry* Meter::BestFit(const FlowKey& key, const Packet& packet, bool has_twin) {
+  constexpr size_t kMostFlowsOfAKey = 256;  // This bounds the work for a packet.
+  Entry* best = nullptr;
+  FlowSegments::Fit best_fit = FlowSegments::kNone;
+  size_t count = 0;
+  for (auto [next, end] = entries_.equal_range(key); next != end; ++next, ++count) {
+    Entry& entry = next->second;
+    const FlowSegments::Fit fit = entry.segments.FitOf(packet, IsFromOriginator(packet, entry.flow),
+                                                       CompareNumbers(entry, packet, has_twin));
+    if (best == nullptr || fit > best_fit ||
+        (fit == best_fit && entry.flow.start <= best->flow.start)) {
+      best = &entry;
+      best_fit = fit;
+    }
+  }
+  return best_fit != FlowSegments::kNone || count >= kMostFlowsOfAKey ? best : nullptr;
+}
+
+// The flow of the original learns the copy's segment, since the reply will come in on that one.
+bool Meter::SkipCopy(const FlowKey& key, const Packet& packet, uint32_t first_segment) {
+  Packet original = packet;
+  original.path.segment = first_segment;
+  Entry* entry = BestFit(key, original, /*has_twin=*/true);
+  if (entry != nullptr) entry->segments.Add(packet, IsFromOriginator(packet, entry->flow));
+  return entry != nullptr;
+}
+
 Meter::Entry& Meter::Open(const FlowKey& key, const Packet& packet) {
   if (entries_.size() >= capacity_) {
     // The longest queue is the one that a flood fills.
@@ -61,8 +107,10 @@ Meter::Entry& Meter::Open(const FlowKey& key, const Packet& packet) {
         })->front());
     ++ended_early_;
   }
-  auto& [stored_key, entry] = *entries_.try_emplace(key).first;
+  auto& [stored_key, entry] =
+      *entries_.emplace(std::piecewise_construct, std::tie(key), std::tuple());
   entry.key = &stored_key;
+  entry.request_id = packet.request_id;
   Flow& flow = entry.flow;
   flow.start = packet.time;
   flow.protocol = packet.protocol;
@@ -99,11 +147,18 @@ void Meter::Add(const Packet& packet) {
   SetClock(packet.time);
   const FlowKey key(packet.protocol, packet.source, packet.source_port, packet.destination,
                     packet.destination_port);
-  const auto found = entries_.find(key);
-  const bool is_reused = found != entries_.end() && found->second.tcp.IsReusedBy(packet);
-  const bool is_new = is_reused || found == entries_.end();
-  if (is_reused) End(found->second);
-  Entry& entry = is_new ? Open(key, packet) : found->second;
+  Entry* found = nullptr;
+  if (has_seen_tags_ || packet.path.tags > 0) {
+    has_seen_tags_ = true;
+    const std::optional<RecentPackets::Twin> twin = recent_.TwinOf(packet);
+    if (twin && twin->was_forwarded && SkipCopy(key, packet, twin->segment)) return;
+    found = BestFit(key, packet, twin.has_value());
+  } else if (const auto only = entries_.find(key); only != entries_.end()) {
+    found = &only->second;
+  }
+  recent_.Add(packet);
+  if (found != nullptr && found->tcp.IsReusedBy(packet)) End(*std::exchange(found, nullptr));
+  Entry& entry = found != nullptr ? *found : Open(key, packet);
 
   Flow& flow = entry.flow;
   // The update comes before the packet, so that the last one always has something new.
@@ -111,8 +166,8 @@ void Meter::Add(const Packet& packet) {
     sink_(UpdateOf(entry, false));
     entry.updated = FlowProgress::Of(flow);
   }
-  const bool from_originator =
-      packet.source_port == flow.originator.port && packet.source == flow.originator.address;
+  const bool from_originator = IsFromOriginator(packet, flow);
+  entry.segments.Add(packet, from_originator);
   FlowEnd& sender = from_originator ? flow.originator : flow.responder;
   if (packet.protocol == kUdp && sender.packets == 0) flow.history += from_originator ? 'D' : 'd';
   ++sender.packets;
@@ -136,7 +191,9 @@ FlowUpdate Meter::UpdateOf(const Entry& entry, bool is_last) {
 
 void Meter::End(Entry& entry) {
   queues_[entry.wait].erase(queues_[entry.wait].iterator_to(entry));
-  const auto node = entries_.extract(*entry.key);
+  auto place = entries_.equal_range(*entry.key).first;
+  while (&place->second != &entry) ++place;
+  const auto node = entries_.extract(place);
   FlowUpdate update = UpdateOf(entry, !entry.had_early_update);
   if (ended_) ended_(update.flow);
   if (update.is_last || FlowProgress::Of(update.flow).packets > update.earlier.packets)

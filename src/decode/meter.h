@@ -6,14 +6,17 @@
 #include <unordered_map>
 #include <utility>
 
+#include "decode/flow_segments.h"
 #include "decode/packet.h"
+#include "decode/recent_packets.h"
 #include "decode/tcp_tracker.h"
 #include "net/flow_key.h"
 #include "net/flow_update.h"
 
 namespace neuropulse {
 
-// Gathers packets into flows, by the packets' own clock, in bounded memory.
+// Gathers packets into flows, by the packets' own clock, in bounded memory. Flows between the same
+// ends are kept apart by their VLANs and tunnel ids.
 class Meter {
  public:
   static constexpr size_t kDefaultCapacity = 200'000;
@@ -58,12 +61,18 @@ class Meter {
     const FlowKey* key = nullptr;
     Wait wait = kWaits;
     bool had_early_update = false;
+    uint16_t request_id = 0;  // Of its first packet.
     Microseconds deadline{};
     Flow flow;
     FlowProgress updated;
     TcpTracker tcp;
+    FlowSegments segments;
   };
 
+  Entry* BestFit(const FlowKey& key, const Packet& packet, bool has_twin);
+  static FlowSegments::Numbers CompareNumbers(const Entry& entry, const Packet& packet,
+                                              bool has_twin);
+  bool SkipCopy(const FlowKey& key, const Packet& packet, uint32_t first_segment);
   Entry& Open(const FlowKey& key, const Packet& packet);
   void Schedule(Entry& entry);
   void Enqueue(Entry& entry, Wait wait, Microseconds from);
@@ -74,7 +83,9 @@ class Meter {
   UpdateSink sink_;
   FlowSink ended_;
   size_t capacity_;
-  std::unordered_map<FlowKey, Entry, FlowKey::Hash> entries_;
+  std::unordered_multimap<FlowKey, Entry, FlowKey::Hash> entries_;
+  RecentPackets recent_;
+  bool has_seen_tags_ = false;  // Until then, a key has one flow and no packet is a copy.
   std::array<boost::intrusive::list<Entry>, kWaits> queues_;  // Each by rising deadline.
   Microseconds now_{};
   Microseconds none_due_before_{};

@@ -9,6 +9,13 @@
 
 namespace neuropulse {
 
+// Where on its way a packet was captured.
+struct Path {
+  uint32_t segment = 0;     // A hash of the VLAN and tunnel ids around it, or 0 without any.
+  uint16_t hop_limits = 0;  // Summed over its own IP header and those of its tunnels.
+  uint16_t tags = 0;        // The number of those ids.
+};
+
 // One IP datagram, by its headers alone.
 struct Packet {
   Microseconds time{};
@@ -24,6 +31,10 @@ struct Packet {
   uint32_t sequence = 0;
   uint32_t acknowledged = 0;
   bool window_is_zero = false;
+
+  uint16_t request_id = 0;  // What a reply would repeat: the id of an ICMP echo or a DNS query.
+  uint32_t digest = 0;      // IPv4's id and a checksum, which tell packets of one size apart.
+  Path path = {};
 };
 
 // What is left of a packet. A short snap length captures less than its length on the wire.

@@ -1,6 +1,5 @@
 #include "decode/tcp_tracker.h"
 
-#include <bit>
 #include <cctype>
 #include <utility>
 
@@ -33,33 +32,24 @@ void TcpTracker::Side::Reach(uint32_t sequence) {
 }
 
 // Each kind is noted once. SYN, FIN and RST are noted again when they come at another place.
-std::string TcpTracker::Letters(const Packet& packet, Side& own, const Side& peer) {
-  std::string letters;
+// The result is 0 if there is nothing to note.
+char TcpTracker::KindLetter(const Packet& packet, Side& own) {
   const auto note = [&](Kind kind, char letter) {
     const uint32_t place = packet.sequence + (kind == kFinKind ? packet.payload_bytes : 0);
     const bool moved = kind <= kRstKind && std::exchange(own.marks[kind], place) != place;
-    if (moved || (own.letters & 1 << kind) == 0) letters += letter;
+    const bool is_new = moved || (own.letters & 1 << kind) == 0;
     own.letters |= 1 << kind;
+    return is_new ? letter : '\0';
   };
   const uint8_t control = packet.flags & kControl;
   const bool acknowledges = (packet.flags & kAck) != 0;
-  if (control == kSyn) {
-    note(kSynKind, acknowledges ? 'H' : 'S');
-  } else if (control == kFin) {
-    note(kFinKind, 'F');
-  } else if (control == kRst) {
-    note(kRstKind, 'R');
-  } else if (control != 0) {
-    (control | kSyn) == kControl ? note(kFinRstKind, 'I') : note(kMixedKind, 'Q');
-  } else if (packet.payload_bytes > 0) {
-    note(kDataKind, 'D');
-  } else if (acknowledges) {
-    note(kAckKind, 'A');
-  }
-  const bool stalls = packet.window_is_zero && (control & kRst) == 0 && own.phase != kReset &&
-                      peer.phase != kFinished;
-  if (stalls && IsPowerOfTen(++own.zero_windows)) letters += 'W';
-  return letters;
+  if (control == kSyn) return note(kSynKind, acknowledges ? 'H' : 'S');
+  if (control == kFin) return note(kFinKind, 'F');
+  if (control == kRst) return note(kRstKind, 'R');
+  if (control != 0)
+    return (control | kSyn) == kControl ? note(kFinRstKind, 'I') : note(kMixedKind, 'Q');
+  if (packet.payload_bytes > 0) return note(kDataKind, 'D');
+  return acknowledges ? note(kAckKind, 'A') : '\0';
 }
 
 // Returns true if the packet only repeats data.
@@ -80,8 +70,8 @@ bool TcpTracker::CountBytes(const Packet& packet, Side& own, Side& peer) {
     if (peer.phase != kSynSent && Ahead(packet.acknowledged, peer.reached) < kLongestGap)
       peer.Reach(packet.acknowledged);
   }
-  const uint32_t end =
-      packet.sequence + packet.payload_bytes + std::popcount<uint8_t>(packet.flags & (kSyn | kFin));
+  const uint32_t end = packet.sequence + packet.payload_bytes + (is_syn ? 1 : 0) +
+                       ((packet.flags & kFin) != 0 ? 1 : 0);
   if (Ahead(end, own.sent) <= 0) return packet.payload_bytes > 0;
   if (packet.payload_bytes == 0 && Ahead(end, own.reached) >= kLongestGap) return false;
   own.sent = end;
@@ -114,13 +104,16 @@ void TcpTracker::Advance(const Packet& packet, bool from_originator, Side& own, 
 void TcpTracker::Add(const Packet& packet, bool from_originator, std::string& history) {
   Side& own = sides_[from_originator ? 0 : 1];
   Side& peer = sides_[from_originator ? 1 : 0];
-  std::string letters = Letters(packet, own, peer);
-  if (CountBytes(packet, own, peer) && IsPowerOfTen(++own.repeats)) letters += 'T';
+  const auto note = [&](char letter) {
+    if (history.size() < kLongestHistory)
+      history += from_originator ? letter : static_cast<char>(std::tolower(letter));
+  };
+  if (const char letter = KindLetter(packet, own); letter != '\0') note(letter);
+  const bool stalls = packet.window_is_zero && (packet.flags & kRst) == 0 && own.phase != kReset &&
+                      peer.phase != kFinished;
+  if (stalls && IsPowerOfTen(++own.zero_windows)) note('W');
+  if (CountBytes(packet, own, peer) && IsPowerOfTen(++own.repeats)) note('T');
   Advance(packet, from_originator, own, peer);
-  for (const char letter : letters) {
-    if (history.size() == kLongestHistory) break;
-    history += from_originator ? letter : static_cast<char>(std::tolower(letter));
-  }
 }
 
 bool TcpTracker::IsReusedBy(const Packet& packet) const {
@@ -128,6 +121,17 @@ bool TcpTracker::IsReusedBy(const Packet& packet) const {
   if ((packet.flags & kSyn) == 0 || (answers && sides_[0].phase != kSilent)) return false;
   return sides_[0].HasClosed() || sides_[1].HasClosed() ||
          packet.sequence != sides_[answers ? 1 : 0].initial;
+}
+
+bool TcpTracker::IsContinuedBy(const Packet& packet, bool from_originator) const {
+  const Side& own = sides_[from_originator ? 0 : 1];
+  const Side& peer = sides_[from_originator ? 1 : 0];
+  if (own.phase != kSilent) {
+    constexpr uint32_t kLongestLoss = 1 << 16;
+    return (packet.flags & kSyn) == 0 && packet.sequence - own.sent < kLongestLoss;
+  }
+  const uint32_t slack = peer.phase == kSynSent && peer.length == 0 ? 0 : kLongestGap;
+  return (packet.flags & kAck) != 0 && packet.acknowledged - peer.sent + slack <= 2 * slack;
 }
 
 bool TcpTracker::IsUnansweredAttempt() const {

@@ -17,6 +17,9 @@ class TcpTracker {
   // Whether the packet opens a new connection between the same ports.
   bool IsReusedBy(const Packet& packet) const;
 
+  // Whether the packet's numbers follow on from those of this connection.
+  bool IsContinuedBy(const Packet& packet, bool from_originator) const;
+
   bool IsUnansweredAttempt() const;
   bool IsOver() const;  // Only stragglers can follow.
   bool BothHaveClosed() const { return sides_[0].HasClosed() && sides_[1].HasClosed(); }
@@ -45,7 +48,7 @@ class TcpTracker {
     void Reach(uint32_t sequence);
   };
 
-  static std::string Letters(const Packet& packet, Side& own, const Side& peer);
+  static char KindLetter(const Packet& packet, Side& own);
   static bool CountBytes(const Packet& packet, Side& own, Side& peer);
   static void Advance(const Packet& packet, bool from_originator, Side& own, Side& peer);
   FlowState State() const;

@@ -9,6 +9,11 @@ void ReadPorts(Frame& frame) {
   frame.packet.destination_port = frame.bytes.U16(2);
 }
 
+// TCP has its sequence numbers instead. Its checksum changes where a router lowers a SYN's MSS.
+void ReadChecksum(Frame& frame, size_t at) {
+  if (frame.bytes.Has(at + 2)) frame.packet.digest |= uint32_t{frame.bytes.U16(at)} << 16;
+}
+
 Layer Finish(Frame& frame, size_t header) {
   if (frame.bytes.length() < header) return Layer::kMalformed;
   frame.bytes.Skip(header);
@@ -36,6 +41,8 @@ Layer DecodeUdp(Frame& frame) {
   constexpr uint16_t kGtpUPort = 2152;
   if (!frame.bytes.Has(4)) return Layer::kTruncated;
   ReadPorts(frame);
+  ReadChecksum(frame, 6);
+  if (frame.bytes.Has(10)) frame.packet.request_id = frame.bytes.U16(8);
   const Layer result = Finish(frame, 8);
   if (result != Layer::kDone || !frame.MayOpenTunnel()) return result;
   const uint16_t port = frame.packet.destination_port;
@@ -50,10 +57,13 @@ Layer DecodeIcmp(Frame& frame) {
   frame.packet.source_port = type;
   frame.packet.destination_port =
       IcmpPartner(frame.packet.protocol, type).value_or(frame.bytes.U8(1));
+  ReadChecksum(frame, 2);
+  if (frame.bytes.Has(6)) frame.packet.request_id = frame.bytes.U16(4);
   return Finish(frame, 8);
 }
 
 Layer DecodeOtherTransport(Frame& frame) {
+  ReadChecksum(frame, frame.packet.protocol == kSctp ? 8 : 6);  // ESP has a counter at 6.
   if (frame.packet.protocol != kSctp) return Finish(frame, frame.bytes.length());
   if (!frame.bytes.Has(4)) return Layer::kTruncated;
   ReadPorts(frame);

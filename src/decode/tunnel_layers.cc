@@ -11,7 +11,10 @@ Layer DecodeGre(Frame& frame) {
   const uint16_t flags = bytes.U16(0);
   const uint16_t type = bytes.U16(2);
   const bool has_sequence = (flags & 0x1000) != 0;
-  size_t size = 4 * (1 + ((flags & 0x8000) != 0) + ((flags & 0x2000) != 0) + has_sequence);
+  const bool has_key = (flags & 0x2000) != 0;
+  const size_t key_at = (flags & 0x8000) != 0 ? 8 : 4;
+  const size_t gre_size = key_at + 4 * (has_key + has_sequence);
+  size_t size = gre_size;
   Layer next = AfterEtherType(type);
   if (type == kErspanTwo) {
     size += has_sequence ? 8 : 0;
@@ -23,12 +26,16 @@ Layer DecodeGre(Frame& frame) {
   }
   // What cannot be opened, such as PPTP's encrypted frames, counts for the tunnel's own ends.
   if (next == Layer::kNotIp || next == Layer::kSnap) return Layer::kOtherTransport;
+  if (has_key && bytes.Has(key_at + 4)) frame.EnterSegment(bytes.U32(key_at));
+  // ERSPAN II and III begin with the mirrored frame's VLAN and the session's id.
+  if (size > gre_size && bytes.Has(size)) frame.EnterSegment(bytes.U32(gre_size) & 0x0FFF03FF);
   bytes.Skip(size);
   return next;
 }
 
 Layer DecodeVxlan(Frame& frame) {
   if (!frame.bytes.Has(8) || (frame.bytes.U8(0) & 0x08) == 0) return Layer::kDone;
+  frame.EnterSegment(frame.bytes.U32(4) >> 8);
   frame.bytes.Skip(8);
   return Layer::kEthernet;
 }
@@ -37,6 +44,7 @@ Layer DecodeGeneve(Frame& frame) {
   Bytes& bytes = frame.bytes;
   if (!bytes.Has(8) || bytes.U8(0) >> 6 != 0) return Layer::kDone;
   const uint16_t type = bytes.U16(2);
+  frame.EnterSegment(bytes.U32(4) >> 8);
   bytes.Skip(8 + 4 * bytes.U8(0));
   return AfterEtherType(type);
 }
@@ -48,6 +56,7 @@ Layer DecodeGtpU(Frame& frame) {
   if (!bytes.Has(12) || bytes.U8(0) >> 4 != 3 || bytes.U8(1) != kUserData) return Layer::kDone;
   const uint8_t flags = bytes.U8(0);
   bool has_extension = (flags & 0x04) != 0 && bytes.U8(11) != 0;
+  frame.EnterSegment(bytes.U32(4));
   bytes.Skip((flags & 0x07) != 0 ? 12 : 8);
   while (has_extension) {
     const size_t size = bytes.Has(1) ? 4 * bytes.U8(0) : 4;
