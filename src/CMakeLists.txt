@@ -36,7 +36,8 @@ add_compile_options(-fstack-protector-strong)
 add_layer(telemetry telemetry USES io)
 add_layer(live sources/live ALSO follow netflow USES sources telemetry LINKS PkgConfig::fixbuf)
 add_layer(sinks outputs/sinks USES net)
-add_layer(monitor outputs/monitor USES net telemetry LINKS PkgConfig::httplib PkgConfig::prometheus)
+add_layer(monitor outputs/monitor USES net telemetry
+  LINKS PkgConfig::microhttpd PkgConfig::prometheus)
 add_layer(watch apps/watch ALSO ${kafka} USES api live monitor sinks
   LINKS cereal::cereal ${kafka_library})
 add_library_of_layers(neuropulse_service telemetry live sinks monitor watch)

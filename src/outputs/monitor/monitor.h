@@ -1,15 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
 
+#include "outputs/monitor/http_server.h"
 #include "telemetry/metrics.h"
-
-namespace httplib {
-class Server;
-}  // namespace httplib
 
 namespace neuropulse {
 
@@ -18,23 +13,20 @@ class Monitor {
  public:
   // Binds the socket. Throws Error, starting with `where`.
   Monitor(const std::string& endpoint, const std::string& where);
-  ~Monitor();
-  Monitor(const Monitor&) = delete;
-  Monitor& operator=(const Monitor&) = delete;
 
-  void Start();
-  const std::string& url() const { return url_; }
+  // No thread runs before this.
+  void Start() { server_.Start(); }
+  const std::string& url() const { return server_.url(); }
   void Publish(const Status& status);
 
  private:
   Status Latest();
+  HttpResponse Answer(std::string_view path);
 
-  std::unique_ptr<httplib::Server> server_;
-  std::string url_;
   std::mutex mutex_;
   Status status_;
   Clock::time_point published_at_ = Clock::now();
-  std::jthread thread_;
+  HttpServer server_;  // The last member, so that its thread ends first.
 };
 
 }  // namespace neuropulse

@@ -6,11 +6,28 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
+#include "neuropulse/error.h"
+
 namespace neuropulse {
 namespace {
 
 using prometheus::MetricFamily;
 using prometheus::MetricType;
+
+// A name may come from a model's training data. Its own backslashes are doubled, so that a name
+// with a control character stays apart from one that spells out the escape.
+std::string PrintableName(std::string_view name) {
+  std::string doubled;
+  for (const char c : name) doubled.append(c == '\\' ? 2 : 1, c);
+  return Printable(doubled);
+}
+
+template <typename Value>
+std::map<std::string, Value> WithPrintableNames(const std::map<std::string, Value>& values) {
+  std::map<std::string, Value> printable;
+  for (const auto& [name, value] : values) printable[PrintableName(name)] = value;
+  return printable;
+}
 
 std::vector<MetricFamily> Families(const Status& status) {
   std::vector<MetricFamily> all;
@@ -21,6 +38,7 @@ std::vector<MetricFamily> Families(const Status& status) {
   const auto sample = [&](auto value, std::vector<prometheus::ClientMetric::Label> labels) {
     prometheus::ClientMetric& metric = all.back().metric.emplace_back();
     metric.label = std::move(labels);
+    for (auto& label : metric.label) label.value = PrintableName(label.value);
     metric.counter.value = metric.gauge.value = static_cast<double>(value);
   };
   const auto single = [&](const char* name, const char* help, auto value) {
@@ -70,19 +88,20 @@ std::string ToHealthJson(const Status& status) {
   Json health = {{"healthy", status.health_errors.empty()},
                  {"troubles", Json::array()},
                  {"records", status.records},
-                 {"incidents", status.incidents},
+                 {"incidents", WithPrintableNames(status.incidents)},
                  {"dropped", Json::object()},
-                 {"table_fill", status.fill},
+                 {"table_fill", WithPrintableNames(status.fill)},
                  {"lag_seconds", status.lag_seconds},
                  {"estimated_energy_joules", status.joules},
                  {"score_drift", status.drift ? Json(*status.drift) : Json()}};
-  for (const auto& [what, text] : status.health_errors) health["troubles"].push_back(text);
+  for (const auto& [what, text] : status.health_errors)
+    health["troubles"].push_back(Printable(text));
   for (size_t i = 0; i < kLosses; ++i) {
     if (status.losses[i] > 0)
       health["dropped"][std::string(LossKinds()[i].stage)][std::string(LossKinds()[i].cause)] =
           status.losses[i];
   }
-  return health.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+  return health.dump(-1, ' ', /*ensure_ascii=*/true) + '\n';
 }
 
 }  // namespace neuropulse
