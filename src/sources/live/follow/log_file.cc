@@ -14,13 +14,6 @@
 namespace neuropulse {
 namespace {
 
-std::string_view WithoutCompression(std::string_view name) {
-  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2"}) {
-    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
-  }
-  return name;
-}
-
 // What is left without numbers and dates.
 std::string LettersIn(std::string_view text) {
   std::string letters(text);
@@ -58,7 +51,7 @@ void Bookmark::Advance(std::string_view bytes) {
 LogFile::LogFile(std::string path)
     : path_(std::move(path)),
       file_(open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)),
-      is_compressed_(WithoutCompression(path_) != path_) {
+      is_compressed_(IsCompressedName(path_)) {
   if (!file_ && errno == EACCES)
     Fail("{}: the user {} may not read it; add that user to the group of the file and its folders",
          path_, UserName());
@@ -71,8 +64,20 @@ Listed LogFile::Stat() const {
   return Listed::Of(status);
 }
 
+bool LogFile::IsDeleted() const {
+  struct stat status = {};
+  return fstat(file_.get(), &status) == 0 && status.st_nlink == 0;
+}
+
 size_t LogFile::ReadAt(uint64_t offset, std::span<char> out) {
-  if (is_compressed_) return Unpack(offset, out);
+  if (is_compressed_) {
+    try {
+      return Unpack(offset, out);
+    } catch (const Error&) {
+      unpacked_.reset();  // The file may have grown by the next try.
+      throw;
+    }
+  }
   const ssize_t count = pread(file_.get(), out.data(), out.size(), static_cast<off_t>(offset));
   if (count < 0) FailWithErrno(path_ + ": cannot read");
   return count;
@@ -104,6 +109,31 @@ bool LogFile::Fits(const Bookmark& bookmark) {
   if (HashOn(0, std::string_view(head_).substr(0, bookmark.offset)) != bookmark.head) return false;
   std::string tail(bookmark.tail.size(), '\0');
   return ReadAt(bookmark.offset - tail.size(), tail) == tail.size() && tail == bookmark.tail;
+}
+
+Bookmark LogFile::End() {
+  const uint64_t size = Stat().size;
+  std::string head(std::min<uint64_t>(size, Bookmark::kHeadBytes), '\0');
+  std::string tail(std::min<uint64_t>(size, Bookmark::kTailBytes), '\0');
+  ReadAt(0, head);
+  ReadAt(size - tail.size(), tail);
+  return {.offset = size, .head = HashOn(0, head), .tail = std::move(tail), .may_be_live = false};
+}
+
+std::vector<std::filesystem::path> ListFolder(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> paths;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
+       entry.increment(error))
+    paths.push_back(entry->path());
+  return paths;
+}
+
+std::string_view WithoutCompression(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2"}) {
+    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+  }
+  return name;
 }
 
 bool IsRotatedName(std::string_view name, std::string_view log) {

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -60,11 +61,14 @@ class LogFile {
   const std::string& path() const { return path_; }
   bool is_compressed() const { return is_compressed_; }  // By its name.
   Listed Stat() const;
+  bool IsDeleted() const;
 
   // Fills `out`, or as much as there is. A compressed file is quick only if it is read in order.
   size_t ReadAt(uint64_t offset, std::span<char> out);
 
   bool Fits(const Bookmark& bookmark);
+  // The end of a plain file that is no longer written, without a count of its lines.
+  Bookmark End();
 
  private:
   size_t Unpack(uint64_t offset, std::span<char> out);
@@ -76,6 +80,12 @@ class LogFile {
   uint64_t unpacked_offset_ = 0;
   std::string head_;
 };
+
+// It is empty if the folder cannot be read.
+std::vector<std::filesystem::path> ListFolder(const std::filesystem::path& folder);
+
+std::string_view WithoutCompression(std::string_view name);
+inline bool IsCompressedName(std::string_view name) { return WithoutCompression(name) != name; }
 
 // Whether a file called `name` may be an older `log`: conn.log.1 or conn.2026-01-05.log.gz for
 // conn.log.

@@ -1,9 +1,6 @@
 #include "sources/live/follow/log_tail.h"
 
-#include <glob.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "base/fail.h"
@@ -14,13 +11,49 @@ namespace {
 
 constexpr size_t kPartBytes = 1 << 19;
 constexpr size_t kMostBookmarks = 256;
+constexpr auto kBetweenSearches = std::chrono::seconds(2);
+
+// The next file to read is a compressed one that is still being written.
+struct NotYetWhole : std::exception {};
+
+bool MayStillGrow(const Listed& listed) {
+  return std::chrono::abs(TimeOfDay() - listed.modified) < std::chrono::seconds(10);
+}
+
+std::optional<LogFile> OpenIfPresent(const std::string& path) {
+  try {
+    if (Listed::At(path)) return LogFile(path);
+  } catch (const Error&) {
+    if (Listed::At(path)) return LogFile(path);  // It may have been rotated in between.
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
 LogTail::LogTail(std::string path, std::string pattern, LineSink& sink, Metrics& metrics)
-    : path_(std::move(path)), pattern_(std::move(pattern)), sink_(sink), metrics_(metrics) {
+    : path_(std::move(path)),
+      pattern_(std::move(pattern)),
+      sink_(sink),
+      metrics_(metrics),
+      gaps_(metrics) {
   // Files take their times from a coarser clock.
   since_ = Listed::At(path_).value_or(Listed{TimeOfDay() - std::chrono::seconds(1)}).modified;
+  if (!Listed::At(path_)) overdue_at_ = Clock::now();
+  SkipQueuedFiles();
+}
+
+// These are from before the first start, but their archives will have a later time.
+void LogTail::SkipQueuedFiles() {
+  for (const RotatedFile& queued : ListQueuedFiles(path_)) {
+    if (queued.listed.modified >= since_) continue;
+    try {
+      history_.push_back(LogFile(queued.path).End());
+    } catch (const Error&) {
+      continue;  // It has just been archived, or could not be read later either.
+    }
+    if (history_.size() > kMostBookmarks) history_.pop_front();
+  }
 }
 
 void LogTail::Resume(TailCursor cursor) {
@@ -28,17 +61,44 @@ void LogTail::Resume(TailCursor cursor) {
   history_ = std::move(cursor.history);
   since_ = cursor.since;
   Leave(kInterrupted);
+  if (history_.empty()) return;
+  gaps_.Resume(history_.back().tail, since_);
+  overdue_at_.reset();
 }
 
 bool LogTail::Read() {
   try {
     if (!file_) OpenNext();
     const bool has_more = file_ && (is_live_ ? ReadLive(*file_) : ReadRotated(*file_));
-    metrics_.ClearHealthError(path_);
+    if (!has_more) gaps_.NoteIdle();
+    CheckPresence();
     return has_more;
+  } catch (const NotYetWhole&) {
+    return false;
   } catch (const Error& error) {
     metrics_.SetHealthError(path_, fmt::format("{}; it is tried again", error.what()));
     return false;
+  }
+}
+
+// A rotation leaves the path empty for a moment, and Zeek's until it has the next row to write.
+void LogTail::CheckPresence() {
+  constexpr auto kAfterDeletion = std::chrono::seconds(5);
+  constexpr auto kAfterRotation = std::chrono::seconds(30);
+  if (Listed::At(path_)) {
+    overdue_at_.reset();
+    return metrics_.ClearHealthError(path_);
+  }
+  if (!overdue_at_) {
+    const bool was_rotated = !file_ || place_.tail.find("#close") != std::string::npos ||
+                             !ListRotatedFiles(path_, pattern_, since_).empty();
+    overdue_at_ = Clock::now() + (was_rotated ? kAfterRotation : kAfterDeletion);
+  }
+  if (Clock::now() < *overdue_at_) return;
+  try {
+    Fail("{}: it is not a regular file", LogFile(path_).path());  // Or whatever keeps it shut.
+  } catch (const Error& error) {
+    metrics_.SetHealthError(path_, fmt::format("{}; it is tried again", error.what()));
   }
 }
 
@@ -56,11 +116,26 @@ bool LogTail::ReadLive(LogFile& file) {
   // The writer may go on in the old file until it has begun a new one.
   if (!at_path || at_path->size == 0) {
     if (Clock::now() < next_search_) return false;
-    next_search_ = Clock::now() + std::chrono::seconds(2);
+    next_search_ = Clock::now() + kBetweenSearches;
     if (!FirstUnread(own.inode)) return false;
+  } else if (SwitchToCopy(file)) {
+    return true;
   }
   Consume(file, /*is_at_end=*/true);
   Leave(kRenamed);
+  return true;
+}
+
+// rsync brings a log up to date by putting a longer copy in its place.
+bool LogTail::SwitchToCopy(const LogFile& file) {
+  std::optional<LogFile> copy = OpenIfPresent(path_);
+  Bookmark end = place_;
+  end.Advance(unread_);
+  if (!copy || !copy->Fits(end)) return false;
+  // A short file, such as a header alone, may also be the beginning of its successor.
+  if (end.is_weak() && (!file.IsDeleted() || FirstUnread(file.Stat().inode))) return false;
+  file_.emplace(std::move(*copy));
+  seen_ = {};
   return true;
 }
 
@@ -93,6 +168,7 @@ bool LogTail::ReadRotated(LogFile& file) {
   try {
     Fill(file, kPartBytes);
   } catch (const Error& error) {
+    if (file.is_compressed() && MayStillGrow(file.Stat())) throw NotYetWhole();
     metrics_.Drop(Loss::kFileGone, 1, error.what());
   }
   const bool is_at_end = unread_.size() == before;
@@ -100,8 +176,13 @@ bool LogTail::ReadRotated(LogFile& file) {
       Listed::At(path_).value_or(Listed()).size + own.size - std::min(own.size, place_.offset);
   Consume(file, is_at_end);
   if (!is_at_end) return true;
-  since_ = std::max(since_, own.modified);
   exhausted_.insert(own);
+  // An archive has the time of its compression, which may be later than those of newer files.
+  std::chrono::nanoseconds oldest =
+      std::min(own.modified, Listed::At(path_).value_or(own).modified);
+  for (const RotatedFile& unread : ListRotated(0))
+    oldest = std::min(oldest, unread.listed.modified);
+  since_ = std::max(since_, oldest);
   Leave(kSetAside);
   return true;
 }
@@ -128,7 +209,9 @@ void LogTail::Consume(const LogFile& file, bool is_at_end) {
     ++place_.lines;
     ++metrics_.status().inputs;
     if (line.starts_with("\uFEFF")) line.remove_prefix(3);
-    if (!std::exchange(is_in_long_line_, false)) sink_.Take(line, file.path(), place_.lines);
+    if (std::exchange(is_in_long_line_, false)) continue;
+    gaps_.Take(line);
+    sink_.Take(line, file.path(), place_.lines);
   }
   const size_t used = unread_.size() - rest.size();
   place_.Advance(std::string_view(unread_).substr(0, used));
@@ -147,24 +230,27 @@ void LogTail::Leave(Ending ending) {
   std::erase_if(exhausted_, [&](const Listed& listed) { return listed.modified < since_; });
   files_left_ += ending == kInterrupted ? 0 : 1;
   file_.reset();
+  next_search_ = {};
   place_ = {};
 }
 
 void LogTail::OpenNext() {
-  std::optional<LogFile> live;
-  if (Listed::At(path_)) live.emplace(path_);
+  std::optional<LogFile> live = OpenIfPresent(path_);
+  if (!live && Clock::now() < next_search_) return;
+  next_search_ = Clock::now() + kBetweenSearches;
   const bool has_not_moved = live && !history_.empty() && history_.back().may_be_live &&
                              !history_.back().is_weak() && live->Fits(history_.back());
   if (std::optional<Opened> unread = has_not_moved ? std::nullopt : FirstUnread())
     return Enter(std::move(*unread), /*is_live=*/false);
-  if (!live)
-    Fail("{}: it is not a regular file", LogFile(path_).path());  // Or whatever keeps it shut.
+  if (!live) return;
   const Bookmark place = PlaceIn(*live, /*is_live=*/true);
   Enter({std::move(*live), place}, /*is_live=*/true);
-  if (const std::optional<Bookmark> missing = std::exchange(missing_, std::nullopt))
+  if (const std::optional<Bookmark> missing = std::exchange(missing_, std::nullopt)) {
+    gaps_.SkipCheck();
     metrics_.Drop(
         Loss::kFileGone, 1,
         fmt::format("an earlier {}, which was read up to line {}", path_, missing->lines));
+  }
 }
 
 void LogTail::Enter(Opened opened, bool is_live) {
@@ -177,6 +263,7 @@ void LogTail::Enter(Opened opened, bool is_live) {
   seen_ = {};
   next_search_ = {};
   backlog_bytes_ = 0;
+  gaps_.Enter(file_->path(), opened.span, place_.offset == 0);
   if (place_.offset == 0) sink_.StartFile();
 }
 
@@ -184,10 +271,10 @@ void LogTail::Enter(Opened opened, bool is_live) {
 std::optional<LogTail::Opened> LogTail::FirstUnread(uint64_t except_inode) {
   constexpr int kMostTries = 100;
   for (int tries = 0; tries < kMostTries; ++tries) {
-    const std::vector<Rotated> files = ListRotated(except_inode);
+    const std::vector<RotatedFile> files = ListRotated(except_inode);
     if (files != ListRotated(except_inode)) continue;
     if (files.empty()) return std::nullopt;
-    for (const Rotated& rotated : files) {
+    for (const RotatedFile& rotated : files) {
       if (std::optional<Opened> unread = UnreadPart(rotated)) return unread;
       if (!exhausted_.contains(rotated.listed)) break;
     }
@@ -196,48 +283,33 @@ std::optional<LogTail::Opened> LogTail::FirstUnread(uint64_t except_inode) {
 }
 
 // If there is none, the file is entered as exhausted, unless it has moved.
-std::optional<LogTail::Opened> LogTail::UnreadPart(const Rotated& rotated) {
-  constexpr auto kStillBeingWritten = std::chrono::seconds(10);
-  const auto& [listed, path] = rotated;
+std::optional<LogTail::Opened> LogTail::UnreadPart(const RotatedFile& rotated) {
+  const auto& [listed, path, span] = rotated;
+  const bool may_be_partial = IsCompressedName(path) && MayStillGrow(listed);
+  if (may_be_partial && listed.size == 0) throw NotYetWhole();
   try {
     LogFile file(path);
     if (file.Stat() != listed) return std::nullopt;
     const Bookmark place = PlaceIn(file, /*is_live=*/false);
     char next = 0;
-    if (file.ReadAt(place.offset, {&next, 1}) > 0) return Opened{std::move(file), place};
+    if (file.ReadAt(place.offset, {&next, 1}) > 0) return Opened{std::move(file), place, span};
   } catch (const Error& error) {
     if (Listed::At(path) != listed) return std::nullopt;
-    if (TimeOfDay() - listed.modified > kStillBeingWritten)
-      metrics_.Drop(Loss::kFileGone, 1, error.what());
+    if (may_be_partial) throw NotYetWhole();
+    metrics_.Drop(Loss::kFileGone, 1, error.what());
   }
   exhausted_.insert(listed);
   return std::nullopt;
 }
 
-std::vector<LogTail::Rotated> LogTail::ListRotated(uint64_t except_inode) const {
-  namespace fs = std::filesystem;
-  std::vector<Rotated> found;
+std::vector<RotatedFile> LogTail::ListRotated(uint64_t except_inode) const {
   const uint64_t live_inode = Listed::At(path_).value_or(Listed()).inode;
-  const auto add = [&](const std::string& path) {
-    const std::optional<Listed> listed = Listed::At(path);
-    if (listed && listed->modified >= since_ && !exhausted_.contains(*listed) &&
-        listed->inode != live_inode && listed->inode != except_inode)
-      found.push_back({*listed, path});
-  };
-  std::error_code error;
-  const fs::path own = fs::absolute(path_, error);
-  for (fs::directory_iterator entry(own.parent_path(), error); !error && entry != end(entry);
-       entry.increment(error)) {
-    if (IsRotatedName(entry->path().filename().string(), own.filename().string()))
-      add(entry->path());
-  }
-  glob_t matches{};
-  if (!pattern_.empty() && glob(pattern_.c_str(), GLOB_NOSORT, nullptr, &matches) == 0) {
-    for (const char* path : std::span(matches.gl_pathv, matches.gl_pathc)) add(path);
-  }
-  globfree(&matches);
-  std::ranges::sort(found);
-  return found;
+  std::vector<RotatedFile> files = ListRotatedFiles(path_, pattern_, since_);
+  std::erase_if(files, [&](const RotatedFile& file) {
+    return exhausted_.contains(file.listed) || file.listed.inode == live_inode ||
+           file.listed.inode == except_inode;
+  });
+  return files;
 }
 
 // The furthest place that fits.

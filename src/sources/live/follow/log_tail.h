@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "sources/live/follow/gap_finder.h"
 #include "sources/live/follow/log_file.h"
+#include "sources/live/follow/rotated_files.h"
 #include "telemetry/metrics.h"
 
 namespace neuropulse {
@@ -32,7 +34,7 @@ struct TailCursor {
 // ran at the time. The *live* file is the one at the path.
 class LogTail {
  public:
-  // `pattern` matches rotated files in other folders. It may be empty.
+  // `pattern` matches rotated files in other folders than Zeek's own. It may be empty.
   LogTail(std::string path, std::string pattern, LineSink& sink, Metrics& metrics);
 
   // Returns whether there may be more at once.
@@ -50,18 +52,16 @@ class LogTail {
  private:
   enum Ending : uint8_t { kRenamed, kTruncated, kInterrupted, kSetAside };
 
-  struct Rotated {
-    Listed listed;
-    std::string path;
-
-    auto operator<=>(const Rotated&) const = default;
-  };
   struct Opened {
     LogFile file;
     Bookmark place;
+    ZeekSpan span = {};
   };
 
+  void SkipQueuedFiles();
+  void CheckPresence();
   bool ReadLive(LogFile& file);
+  bool SwitchToCopy(const LogFile& file);
   bool ReadChange(LogFile& file, const Listed& own, bool was_renamed);
   bool ReadRotated(LogFile& file);
   void Fill(LogFile& file, size_t count);
@@ -71,14 +71,15 @@ class LogTail {
   void OpenNext();
   void Enter(Opened opened, bool is_live);
   std::optional<Opened> FirstUnread(uint64_t except_inode = 0);
-  std::optional<Opened> UnreadPart(const Rotated& rotated);
-  std::vector<Rotated> ListRotated(uint64_t except_inode) const;
+  std::optional<Opened> UnreadPart(const RotatedFile& rotated);
+  std::vector<RotatedFile> ListRotated(uint64_t except_inode) const;
   Bookmark PlaceIn(LogFile& file, bool is_live);
 
   std::string path_;
   std::string pattern_;
   LineSink& sink_;
   Metrics& metrics_;
+  GapFinder gaps_;
 
   Bookmark place_;
   std::deque<Bookmark> history_;      // Of the files before, the oldest first.
@@ -90,8 +91,9 @@ class LogTail {
   bool is_live_ = false;
   std::string unread_;  // From the place on.
   bool is_in_long_line_ = false;
-  Listed seen_;                    // The live file, at the last look.
-  Clock::time_point next_search_;  // For rotated files, while the new one is empty.
+  Listed seen_;                    // The live file, when it was last read.
+  Clock::time_point next_search_;  // For rotated files, while the new one is empty or absent.
+  std::optional<Clock::time_point> overdue_at_;  // When its absence becomes a health error.
   size_t files_left_ = 0;
   uint64_t backlog_bytes_ = 0;
 };
