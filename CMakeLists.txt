@@ -54,6 +54,7 @@ if(NEUROPULSE_KAFKA)
   pkg_check_modules(rdkafka IMPORTED_TARGET rdkafka)
 endif()
 
+include(cmake/embed.cmake)
 include(cmake/layers.cmake)
 add_subdirectory(src)
 

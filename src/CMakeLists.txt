@@ -17,6 +17,8 @@ add_layer(incidents incidents USES features inference)
 add_layer(pipeline pipeline USES incidents sources)
 add_layer(teaching teaching USES continual pipeline)
 add_layer(outputs outputs USES evaluation incidents)
+embed_text(layer_outputs web/report.css kReportCss)
+embed_text(layer_outputs web/report.js kReportJs)
 add_layer(simulate simulate ALSO traffic USES decode)
 add_layer(api api USES outputs simulate teaching)
 add_library_of_layers(neuropulse base io kernels model inference evaluation training continual
