@@ -255,3 +255,19 @@ def test_a_rotation_is_healthy_before_zeek_begins_the_next_file(
     time.sleep(1)
     zeek.begin()
     expect(running, range(zeek.hour + 1))  # A health error would have left a warning.
+
+
+def test_a_pause_that_was_watched_is_no_gap(follow, expect, log):
+    """Zeek begins the next file only when it has a row for it."""
+
+    def write(hour, opened, closed):
+        mark = "#{}\t2026-01-05-22-00-{:02}\n".format
+        append(log, [TSV_HEADER, mark("open", opened), *as_tsv(rows(hour)), mark("close", closed)])
+
+    write(0, 0, 1)
+    running = follow(log)
+    wait_for_rows(running, 1)
+    log.rename(log.with_suffix(".log.1"))
+    time.sleep(3)
+    write(1, 3, 4)
+    expect(running, range(2))
