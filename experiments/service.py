@@ -57,7 +57,7 @@ class Watch:
         self.log = folder / "messages"
         if "-o" not in options and "--config" not in options:
             options = (*options, "-o", self.output)
-        if "--follow" in options:
+        if "--state" not in options:
             options = (*options, "--state", folder / "state")
         arguments = [*prefix, *command("watch", *options, "--metrics", 0)]
         with self.log.open("w") as log:

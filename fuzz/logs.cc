@@ -10,7 +10,7 @@
 #include "features/features.h"
 #include "incidents/incident_state.h"
 #include "outputs/report.h"
-#include "sources/flow_reader.h"
+#include "pipeline/pipeline.h"
 #include "tables/table_sequence.h"
 
 namespace {
@@ -25,18 +25,15 @@ void Check(const np::FlowUpdate& update, std::span<const float> record) {
 void ReadAndReport(const np::Input& input) {
   const std::vector<std::string> classes = {"benign"};
   np::FlowLabels labels(classes, "");
-  np::HostContext context(8);
-  std::vector<float> record(np::TrafficFeatures().size());
-  np::IncidentState gathered;
-  const auto add = [&](np::FlowUpdate&& update) {
-    np::SettleDirection(update);
-    np::ExtractFeatures(context.Add(update), record);
-    Check(update, record);
-    gathered.Add(update, record, {});
-  };
-  np::ReadUpdates(input, &labels, add, {});
-  if (gathered.alerts() == 0) return;
-  const np::Incident incident = gathered.Summary();
+  const np::HomeNetworks home;
+  np::IncidentState state;
+  np::Pipeline pipeline({.memory = 1, .on_record = [&](const np::Finding& finding, auto record) {
+                           Check(finding.update, record);
+                           state.AddAlert(finding, np::Scope::kChannel);
+                         }});
+  pipeline.Read(pipeline.Open("", np::Pipeline::kAsPushed), input, {.labels = &labels});
+  if (state.alerts == 0) return;
+  const np::Incident incident = state.Summary(home);
   const np::Findings findings{
       .incidents = {incident}, .flows = 1, .first = incident.first, .last = incident.last};
   NP_ASSERT(nlohmann::json::accept(np::ToEve(incident)));

@@ -21,7 +21,7 @@ set(debian COMPONENT debian EXCLUDE_FROM_ALL)
 install(FILES watch.toml DESTINATION /etc/neuropulse PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ ${debian})
 install(FILES logrotate DESTINATION /etc/logrotate.d RENAME neuropulse ${debian})
 install(FILES neuropulse.service DESTINATION /lib/systemd/system ${debian})
-install(FILES debian/copyright ../README.md DESTINATION share/doc/neuropulse ${debian})
+install(FILES debian/copyright ../CHANGELOG.md ../README.md DESTINATION share/doc/neuropulse ${debian})
 install(DIRECTORY ../docs DESTINATION share/doc/neuropulse ${debian})
 file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/neuropulse.1.gz
   PATHS ${CMAKE_CURRENT_SOURCE_DIR}/neuropulse.1 FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)

@@ -13,6 +13,12 @@ QUICK = "spiking.layers = [32, 32]\nattention.population = 8\nattention.width = 
 QUICK += "attention.feed_forward = 32\nencoder.steps = 8\ntraining.rounds = 3\n"
 
 
+@pytest.fixture(autouse=True)
+def own_state_folder(tmp_path_factory, monkeypatch):
+    """No test may write to the user's own store."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "states"))
+
+
 @pytest.fixture(scope="session")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("shared")

@@ -147,7 +147,7 @@ struct BinaryMetrics {
   double accuracy = 0;
   std::optional<double> detection_rate;
   std::optional<double> false_alarm_rate;
-  std::optional<double> auc;       // Of the suspicion by class, and of the score by alert.
+  std::optional<double> auc;       // Of the attack log-odds by class, and of the score by alert.
   std::vector<RocPoint> roc = {};  // Of the same, in a few hundred points from (0, 0) to (1, 1).
 };
 

@@ -84,9 +84,10 @@ struct Flow {
 
 using FlowSink = std::function<void(const Flow&)>;
 
-// Gives `sink` each flow of the files, which are captures, flow logs, or folders of Zeek logs. Bad
-// packets and lines are skipped, and counted in a warning. Throws Error for a file that cannot be
-// read, after the sink has had the flows before the failure.
+// Gives `sink` each flow of the files, which are captures, flow logs, or folders of Zeek logs. They
+// are merged by time, and a flow that is in several comes once. Bad packets and lines are skipped,
+// and counted in a warning. Throws Error for a file that cannot be read, after the sink has had all
+// other flows.
 void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback& progress = {});
 
 // Whether the path is a capture, a folder, or a log from Zeek, Suricata, Argus or nfdump. A pipe

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,9 +34,14 @@ struct Raster {
   std::vector<std::vector<uint16_t>> steps;
 };
 
+// From the suspect to the target, as seen from the site's own networks.
+enum class Direction : uint8_t { kInbound, kOutbound, kInternal, kExternal };
+
 struct Incident {
   uint64_t id = 0;  // 51 bits. Any run that finds the incident gives it the same.
   std::string class_name;
+  Direction direction = Direction::kExternal;
+  int severity = 0;  // From 1, the highest, to 4.
   Party suspect;
   Party target;
   Microseconds first{};
@@ -43,19 +50,23 @@ struct Incident {
   uint16_t port = 0;     // For ICMP, the type.
   size_t ports = 0;
 
-  // Of the flows that alerted. The first few of an attack seldom do.
+  // Of the whole activity, with its flows that did not alert. For a table, the rows that did.
   size_t flows = 0;
   size_t failed_flows = 0;
   uint64_t packets = 0;  // From the suspect.
   uint64_t ip_bytes = 0;
 
-  double confidence = 0;     // The mean probability of an attack that the network gave them.
+  double confidence = 0;     // The mean probability of an attack that the network gave its alerts.
   float score = 0;           // The highest.
   std::string technique_id;  // MITRE ATT&CK's. Empty for a class that has none.
   std::string technique;
   std::vector<std::string> reasons;  // What happened, and then what drove the network.
   std::vector<Flow> samples;   // From the suspect's side. The first is the one that is explained.
   std::vector<Raster> spikes;  // For that flow.
+
+  // An incident in a table has these, and no hosts, ports or samples.
+  std::vector<std::string> subjects;  // The first few.
+  std::string sample_row;             // The place of the one that is explained.
 };
 
 // Hosts whose flows raise no alert, such as known scanners and monitors.
@@ -82,24 +93,68 @@ class AllowList {
   std::vector<Rule> rules_;
 };
 
+inline constexpr size_t kDefaultMemory = 1'000'000'000;
+
+// A site's store. See docs/store.md.
+struct StoreOptions {
+  std::string folder = {};  // If it is empty, nothing is kept.
+  // The store remembers these two. At first they are 90 days and 2 GB.
+  std::optional<size_t> retention_days = {};
+  std::optional<size_t> most_bytes = {};
+  // Told of damage, and of what the size limit has cost.
+  std::function<void(const std::string&)> warn = {};
+};
+
 struct IncidentOptions {
   RunOptions run = {};
   AllowList allow = {};
   // If set, it gets each flow with its verdict, in the order of ReadFlows.
   std::function<void(const Flow&, const Verdict&)> on_flow = {};
+  std::vector<Subnet> home = {};   // The site's own networks. Without any, the private ones.
+  size_t memory = kDefaultMemory;  // The bytes that the tables of hosts may grow to.
+  StoreOptions store = {};         // A run goes on from the earlier ones that used it.
 };
 
 struct Findings {
-  std::vector<Incident> incidents;  // By their first time.
+  std::vector<Incident> incidents;  // Those that the input opened or added to, by first time.
   size_t flows = 0;
   size_t allowed_flows = 0;  // They would have alerted.
   Microseconds first{};
   Microseconds last{};
-  // The Error that ended the reading, if one did. The rest is what was found before it.
+  size_t skipped_inputs = 0;     // Flows and packets that an earlier run with this store has read.
+  size_t dropped_incidents = 0;  // The least severe, past the limit of a run.
+  // The Error of a bad file, if there was one. The rest is what was found in all that could be
+  // read.
   std::exception_ptr failure;
 };
 
-// Needs a model of traffic, and runs in fixed memory. Throws Error if no flow can be read.
+// Finds incidents in flows that come in any number of calls. It serves one thread at a time.
+class Detector {
+ public:
+  // Throws Error for a model of tables, a bad rule, or a store that cannot be used.
+  explicit Detector(Model model, IncidentOptions options = {});
+  ~Detector();
+  Detector(const Detector&) = delete;
+  Detector& operator=(const Detector&) = delete;
+
+  // Flows that have ended, in about the order of time.
+  void Push(std::span<const Flow> flows);
+  // Captures and flow logs, merged by time. A bad file is the `failure` of the findings, or is
+  // thrown if there has been no flow at all.
+  void Read(const Input& input);
+  // Closes the incidents that have ended by `time`, when no flow has come to show it.
+  void Advance(Microseconds time);
+  // Scores all that was given. More flows may follow.
+  Findings Snapshot();
+  // Writes the store, if there is one. Until then, the next run would read the same input again.
+  void Save();
+
+ private:
+  struct Run;
+  std::unique_ptr<Run> run_;
+};
+
+// A Detector on one input, which it then saves. Throws Error if no flow can be read.
 Findings FindIncidents(const Model& model, const Input& input, const IncidentOptions& options = {});
 
 }  // namespace neuropulse

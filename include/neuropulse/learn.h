@@ -91,6 +91,12 @@ struct LearnResult {
 // The same model, input, options and CPU give the same result. Throws Error for bad input.
 LearnResult Learn(const Model& model, const Input& input, const LearnOptions& options = {});
 
+// The built-in model with the lessons in a site's store, if that folder has one. Throws Error.
+Model SiteModel(const std::string& state_folder);
+// Teaches that model, and adds the lesson to the store. Calls from several processes take turns.
+LearnResult LearnAtSite(const std::string& state_folder, const Input& input,
+                        const LearnOptions& options = {});
+
 struct CalibrateOptions {
   std::optional<double> false_alarms = {};  // The budget. The default is the model's.
   size_t threads = 0;

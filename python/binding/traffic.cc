@@ -1,4 +1,5 @@
 #include "binding.h"
+#include "incidents/wording.h"
 
 namespace neuropulse::python {
 namespace {
@@ -7,6 +8,8 @@ nb::dict ToRecord(const Incident& incident) {
   nb::dict record;
   record["id"] = incident.id;
   record["class"] = incident.class_name;
+  record["direction"] = DirectionName(incident.direction);
+  record["severity"] = incident.severity;
   record["suspect"] = incident.suspect.address.ToString();
   record["suspects"] = incident.suspect.hosts;
   record["target"] = incident.target.address.ToString();
@@ -30,11 +33,15 @@ nb::dict ToRecord(const Incident& incident) {
 
 // The incidents, and if asked, a line of JSON and a verdict for each flow.
 nb::tuple Find(const Model& model, const Source& source, const std::vector<std::string>& allow,
-               bool with_flows, EngineKind engine, size_t threads) {
+               const std::vector<std::string>& home, std::optional<size_t> memory,
+               const std::string& state, bool with_flows, EngineKind engine, size_t threads) {
   std::vector<std::string> lines;
   std::vector<Verdict> verdicts;
   IncidentOptions options;
   for (const std::string& rule : allow) options.allow.Add(rule, "allow");
+  for (const std::string& text : home) options.home.push_back(Subnet::Parse(text, "home"));
+  options.memory = memory.value_or(options.memory);
+  options.store.folder = state;
   if (with_flows) {
     options.on_flow = [&](const Flow& flow, const Verdict& verdict) {
       lines.push_back(ToJson(flow));
@@ -43,6 +50,7 @@ nb::tuple Find(const Model& model, const Source& source, const std::vector<std::
   }
   const Findings findings = Call(source, [&](const Input& input, const ProgressCallback& progress) {
     options.run = {threads, progress, engine};
+    options.store.warn = input.warn;
     return FindIncidents(model, input, options);
   });
   if (findings.failure) std::rethrow_exception(findings.failure);
@@ -62,7 +70,9 @@ std::vector<std::string> FlowLines(const Source& source) {
 }  // namespace
 
 void BindTraffic(nb::module_& module) {
-  module.def("find_incidents", Find);
+  module.def("find_incidents", Find, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg(), nb::arg(), nb::arg(), nb::arg());
+  module.def("site_model", SiteModel);
   module.def("flows", FlowLines);
 }
 

@@ -95,10 +95,14 @@ def operations(
 ) -> dict[str, NDArray[np.float64]]: ...
 def tensors(model: Model, kind: TensorKind, /) -> dict[str, _Floats]: ...
 def hardware() -> list[tuple[str, float, float, float, float]]: ...
+def site_model(state: str, /) -> Model: ...
 def find_incidents(
     model: Model,
     source: Source,
     allow: list[str],
+    home: list[str],
+    memory: int | None,
+    state: str,
     with_flows: bool,
     engine: Engine,
     threads: int,

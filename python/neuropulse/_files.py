@@ -48,6 +48,9 @@ def detect(
     *,
     each_flow: bool = False,
     allow: Sequence[str] = (),
+    home: Sequence[str] = (),
+    memory: int | None = None,
+    state: Path | None = None,
     decimal: DecimalMark = None,
     engine: EngineName = "fast",
     n_jobs: int | None = None,
@@ -56,16 +59,25 @@ def detect(
 
     `model` is a model file, and None is the built-in one. With `each_flow`, or with a model of
     tables, each flow or row has a record, with its `class`, `score` and `alert`. `allow` has
-    rules of the allow-list.
+    rules of the allow-list, and `home` the site's own networks. `memory` is the bytes that the
+    tables of hosts may grow to. With the folder `state`, a run goes on from the earlier ones.
     """
-    loaded = _core.Model.built_in() if model is None else _core.Model.load(os.fspath(model))
+    if model is not None:
+        loaded = _core.Model.load(os.fspath(model))
+    else:
+        loaded = _core.Model.built_in() if state is None else _core.site_model(os.fspath(state))
     source, run = _source(path, decimal), (engine_of(engine), threads_of(n_jobs))
     if not loaded.is_traffic:
         if allow:
             raise _core.Error("the allow-list is for traffic, and this model scores tables")
+        if home or memory is not None or state is not None:
+            raise _core.Error(
+                "home, memory and state are for traffic, and this model scores tables"
+            )
         return _verdicts(loaded, _core.predict(loaded, source, *run)[0])
+    site = (as_list(home), memory, "" if state is None else os.fspath(state))
     incidents, lines, verdicts = _core.find_incidents(
-        loaded, source, as_list(allow), bool(each_flow), *run
+        loaded, source, as_list(allow), *site, bool(each_flow), *run
     )
     if each_flow:
         pairs = zip(_verdicts(loaded, verdicts), lines, strict=True)

@@ -4,11 +4,13 @@
 #include "base/clock.h"
 #include "base/fail.h"
 #include "base/thread_pool.h"
+#include "features/feature_binding.h"
+#include "features/features.h"
 #include "neuropulse/detect.h"
-#include "pipeline/traffic_records.h"
+#include "pipeline/pipeline.h"
 #include "snn/inference/engine.h"
 #include "snn/inference/modules.h"
-#include "snn/inference/stream.h"
+#include "snn/inference/scheduler.h"
 #include "snn/kernels/targets.h"
 #include "tables/table_records.h"
 
@@ -52,13 +54,12 @@ size_t ReadTableInto(const Input& input, const Schema& schema, Matrix room) {
   return read;
 }
 
-size_t ReadTrafficInto(const Input& input, Matrix room) {
+size_t ReadTrafficInto(const Input& input, const Schema& schema, Matrix room) {
+  const FeatureBinding binding(TrafficColumns(), schema.features);
   size_t read = 0;
-  ReadTraffic(input, nullptr,
-              [&](FlowUpdate&& /*update*/, std::span<const float> record) {
-                if (read++ < room.rows) std::ranges::copy(record, room[read - 1].begin());
-              },
-              {});
+  TapPipeline(nullptr, input, nullptr, {}, [&](const Finding& finding, auto /*record*/) {
+    if (read++ < room.rows) binding.Apply(finding.features, room[read - 1]);
+  });
   return read;
 }
 
@@ -112,7 +113,7 @@ Benchmark Bench(const Model& model, const Input& input, double seconds, const Ru
   Benchmark result;
   const Clock::time_point start = Clock::now();
   const Matrix room = buffer.Top(kMaxValues / features);
-  const size_t read = model.is_traffic() ? ReadTrafficInto(input, room)
+  const size_t read = model.is_traffic() ? ReadTrafficInto(input, model.data().schema, room)
                                          : ReadTableInto(input, model.data().schema, room);
   if (read == 0) Fail("{}: there are no rows of data", NameOf(input));
   result.records = std::min(read, room.rows);

@@ -1,15 +1,14 @@
 #include "neuropulse/detect.h"
 
 #include "base/fail.h"
-#include "base/thread_pool.h"
 #include "neuropulse/incidents.h"
 #include "neuropulse/input.h"
 #include "outputs/report.h"
 #include "outputs/verdicts.h"
-#include "pipeline/traffic_stream.h"
+#include "pipeline/pipeline.h"
 #include "snn/evaluation/metrics.h"
 #include "snn/inference/explainer.h"
-#include "snn/inference/stream.h"
+#include "snn/inference/scheduler.h"
 #include "tables/table_records.h"
 
 namespace neuropulse {
@@ -19,10 +18,11 @@ Evaluation EvaluateTraffic(const ModelData& model, const Input& input, const Run
   FlowLabels labels(model.schema.classes, input.benign);
   Scoreboard board;
   Workload workload;
-  ScoreTraffic(
-      model, input, &labels, options,
-      [&](const FlowUpdate& update, auto /*record*/, const Verdict& verdict) {
-        if (update.is_last && update.label != kUnlabelled) board.Add(verdict, update.label);
+  TapPipeline(
+      &model, input, &labels, options,
+      [&](const Finding& finding, auto /*record*/) {
+        const FlowUpdate& update = finding.update;
+        if (update.is_last && update.label != kUnlabelled) board.Add(finding.verdict, update.label);
       },
       &workload);
   labels.Require(NameOf(input), "");
@@ -53,9 +53,7 @@ Predictions Predict(const Model& model, const Input& input, const RunOptions& op
   const Schema& schema = model.data().schema;
   TableRecords records(input, schema, TableRecords::kUnlabelled, options.progress);
   Predictions all;
-  RunOptions run = options;
   if (input.frame != nullptr) {
-    run.threads = std::min(ThreadCount(run.threads), input.frame->rows / kBatchRecords + 1);
     all.verdicts.reserve(input.frame->rows);
     all.logits.reserve(input.frame->rows * schema.classes.size());
   }
@@ -64,7 +62,7 @@ Predictions Predict(const Model& model, const Input& input, const RunOptions& op
     for (size_t i = 0; i < scored.logits.rows; ++i)
       all.logits.insert(all.logits.end(), scored.logits[i].begin(), scored.logits[i].end());
   };
-  ScoreStream(model.data(), records, run, append, {.spares = &model.spares()});
+  ScoreStream(model.data(), records, options, append, {.spares = &model.spares()});
   return all;
 }
 

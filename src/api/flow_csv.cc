@@ -8,7 +8,7 @@
 #include "features/features.h"
 #include "net/zeek_terms.h"
 #include "outputs/report.h"
-#include "pipeline/traffic_records.h"
+#include "pipeline/pipeline.h"
 #include "teaching/flow_sampler.h"
 
 namespace neuropulse {
@@ -39,25 +39,20 @@ void WriteFeatures(const Input& input, OutputFile& file, const ProgressCallback&
   FlowLabels labels(schema.classes, input.benign);
   FlowSampler sampler;
   std::vector<std::string> names;
-  const auto write = [&](FlowUpdate&& update, std::span<const float> record) {
+  const auto write = [&](const Finding& finding, std::span<const float> record) {
+    const FlowUpdate& update = finding.update;
     if (update.label != kUnlabelled && update.label >= names.size()) names = labels.Names();
     const auto out = std::back_inserter(line);
     fmt::format_to(out, FMT_COMPILE("{},{},{},{:d},{},{:d}"), SecondsText(update.time()),
                    update.source().address.ToString(), update.target().address.ToString(),
                    update.is_last, update.label == kUnlabelled ? "" : CsvCell(names[update.label]),
                    sampler.Takes(update, record, update.label));
-    for (size_t i = 0; i < record.size(); ++i) {
-      line += ',';
-      if (schema.features[i].categorical) {
-        line += CsvCell(schema.features[i].categories[static_cast<size_t>(record[i])]);
-      } else if (!std::isnan(record[i])) {
-        fmt::format_to(out, FMT_COMPILE("{}"), record[i]);
-      }
-    }
+    for (size_t i = 0; i < record.size(); ++i)
+      (line += ',') += CsvCell(schema.features[i], record[i]);
     file.Write(line += '\n');
     line.clear();
   };
-  ReadTraffic(input, &labels, write, progress);
+  TapPipeline(nullptr, input, &labels, {.progress = progress}, write);
   file.Write(line);  // The header, if there were no flows.
   file.Commit();
 }

@@ -1,84 +1,171 @@
 #include "neuropulse/incidents.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 #include <utility>
 
-#include "incidents/alert_correlator.h"
 #include "incidents/classes.h"
-#include "incidents/incident_explainer.h"
 #include "neuropulse/error.h"
-#include "pipeline/traffic_stream.h"
+#include "pipeline/checkpoint.h"
+#include "pipeline/pipeline.h"
 
 namespace neuropulse {
-namespace {
 
 // Flows are scored in order of time, and passed on in the order of the input.
 class InputOrder {
  public:
-  explicit InputOrder(const IncidentOptions& options) : options_(options) {}
-
-  void Add(const FlowUpdate& update, const Verdict& verdict) {
-    if (!options_.on_flow) return;
-    waiting_.resize(std::max(waiting_.size(), update.row - next_ + 1));
-    waiting_[update.row - next_].emplace(update.flow, verdict);
+  void Add(const Finding& finding, const IncidentOptions& options) {
+    const size_t place = finding.update.row - next_;
+    waiting_.resize(std::max(waiting_.size(), place + 1));
+    waiting_[place].emplace(finding.update.flow, finding.verdict);
     for (; !waiting_.empty(); waiting_.pop_front(), ++next_) {
       const auto& front = waiting_.front();
       if (!front) break;
-      failed_ = true;
-      options_.on_flow(front->first, front->second);
-      failed_ = false;
+      options.on_flow(front->first, front->second);
     }
   }
 
-  bool failed() const { return failed_; }
-
  private:
-  const IncidentOptions& options_;
   std::deque<std::optional<std::pair<Flow, Verdict>>> waiting_;
   size_t next_ = 0;
-  bool failed_ = false;
 };
 
-}  // namespace
+struct Detector::Run {
+  static constexpr size_t kMostIncidents = 10'000;
+
+  Run(Model given, IncidentOptions given_options)
+      : model(std::move(given)),
+        options(std::move(given_options)),
+        pipeline({.run = options.run,
+                  .home = options.home,
+                  .memory = options.memory,
+                  .on_record = [this](const Finding& finding, auto /*record*/) { Count(finding); },
+                  .on_incident = [this](const Sensor& /*sensor*/, const IncidentState& state,
+                                        IncidentStatus status) { KeepIfClosed(state, status); }}) {
+    pipeline.SetModel(model.data(), options.allow);
+    if (options.store.folder.empty()) {
+      sensor = &pipeline.Open("");
+      return;
+    }
+    store = std::make_unique<Store>(options.store, std::span<const Store::Source>());
+    sensor = &pipeline.Resume("", *store);
+    history = store->LoadHistory();
+  }
+
+  void Count(const Finding& finding) {
+    const FlowUpdate& update = finding.update;
+    if (!update.is_last || update.row == FlowUpdate::kNoRow) return;
+    totals.first =
+        totals.flows++ == 0 ? update.flow.start : std::min(totals.first, update.flow.start);
+    totals.last = std::max(totals.last, update.end());
+    if (options.on_flow) order.Add(finding, options);
+  }
+
+  void Put(const IncidentState& state, const Incident& incident, IncidentStatus status) const {
+    store->Transact(
+        [&] { store->PutIncident({"", incident, state.samples, state.subject, status}); });
+  }
+
+  void KeepIfClosed(const IncidentState& state, IncidentStatus status) {
+    if (status != IncidentStatus::kClosed) return;
+    if (store) Put(state, pipeline.Describe(state), status);
+    if (state.has_grown) closed.push_back(state);
+    if (closed.size() == 2 * kMostIncidents) totals.dropped_incidents += KeepMostSevere(closed);
+  }
+
+  // Returns how many it drops.
+  size_t KeepMostSevere(std::vector<IncidentState>& states) const {
+    if (states.size() <= kMostIncidents) return 0;
+    std::ranges::stable_sort(states, {}, [&](const IncidentState& state) {
+      return std::pair{SeverityOf(state.class_name, state.DirectionIn(pipeline.home())),
+                       SIZE_MAX - state.alerts};
+    });
+    const size_t dropped = states.size() - kMostIncidents;
+    states.resize(kMostIncidents);
+    return dropped;
+  }
+
+  void Save() {
+    store->Transact([&] {
+      for (const auto& [number, state] : sensor->tracker.states()) {
+        if (state.stage == Stage::kOpen && state.has_grown)
+          Put(state, pipeline.Describe(state), IncidentStatus::kOpened);
+      }
+      store->PutContext([&](const PageSink& sink) { SavePages(*sensor, sink); });
+      store->PutMarks(history.seen);
+      store->Prune();
+    });
+    history.earlier.merge(history.seen);
+    history.seen.clear();
+  }
+
+  Model model;
+  IncidentOptions options;
+  Pipeline pipeline;
+  std::unique_ptr<Store> store;
+  Sensor* sensor = nullptr;
+  ReadHistory history;
+  InputOrder order;
+  Findings totals;
+  std::vector<IncidentState> closed;
+};
+
+Detector::Detector(Model model, IncidentOptions options)
+    : run_(std::make_unique<Run>(std::move(model), std::move(options))) {}
+
+Detector::~Detector() = default;
+
+void Detector::Push(std::span<const Flow> flows) {
+  for (const Flow& flow : flows)
+    run_->pipeline.Push(*run_->sensor, {.flow = flow, .origin = Origin::kLog});
+}
+
+void Detector::Read(const Input& input) {
+  Run& run = *run_;
+  try {
+    run.pipeline.Read(*run.sensor, input,
+                      {run.options.run.progress, nullptr, run.store ? &run.history : nullptr});
+  } catch (const UnreadableInput&) {
+    if (run.totals.flows == 0) throw;
+    run.totals.failure = std::current_exception();
+  }
+}
+
+void Detector::Save() {
+  run_->pipeline.Drain();
+  if (run_->store) run_->Save();
+}
+
+void Detector::Advance(Microseconds time) {
+  run_->pipeline.Drain();
+  run_->sensor->clock.AdvanceTo(time);
+  run_->sensor->tracker.Expire(time);
+}
+
+Findings Detector::Snapshot() {
+  Run& run = *run_;
+  run.pipeline.Drain();
+  Advance(run.sensor->clock.now());
+  std::vector<IncidentState> states = run.closed;
+  for (const auto& [number, state] : run.sensor->tracker.states()) {
+    if (state.stage == Stage::kOpen && state.has_grown) states.push_back(state);
+  }
+  Findings findings = run.totals;
+  findings.allowed_flows = run.pipeline.allowed_flows();
+  findings.skipped_inputs = run.history.skipped;
+  findings.dropped_incidents += run.KeepMostSevere(states);
+  std::ranges::sort(states, {},
+                    [](const IncidentState& state) { return std::pair{state.first, state.id}; });
+  for (const IncidentState& state : states)
+    findings.incidents.push_back(run.pipeline.Describe(state));
+  return findings;
+}
 
 Findings FindIncidents(const Model& model, const Input& input, const IncidentOptions& options) {
-  const ModelData& data = model.data();
-  const std::vector<std::string> names = AlertNames(data.schema);
-  options.allow.CheckClasses(names);
-  Findings findings;
-  AlertCorrelator gatherer(names);
-  InputOrder order(options);
-  const auto add = [&](const FlowUpdate& update, std::span<const float> record, Verdict verdict) {
-    const bool is_allowed =
-        verdict.alert && options.allow.Allows(update.source().address, names[verdict.class_id],
-                                              update.target().address);
-    verdict.alert &= !is_allowed;
-    if (verdict.alert) gatherer.Add(update, record, verdict);
-    if (!update.is_last) return;
-    findings.allowed_flows += is_allowed ? 1 : 0;
-    findings.first =
-        findings.flows++ == 0 ? update.flow.start : std::min(findings.first, update.flow.start);
-    findings.last = std::max(findings.last, update.flow.start + update.flow.duration);
-    order.Add(update, verdict);
-  };
-  try {
-    ScoreTraffic(data, input, nullptr, options.run, add);
-  } catch (const Error&) {
-    if (findings.flows == 0 || order.failed()) throw;
-    findings.failure = std::current_exception();
-  }
-  if (gatherer.shed() > 0 && input.warn) {
-    input.warn(fmt::format("a run is limited to {} incidents, so {} alerts were shed",
-                           AlertCorrelator::kMostIncidents, gatherer.shed()));
-  }
-  const std::vector<IncidentState> cases = gatherer.Finish();
-  if (cases.empty()) return findings;
-  IncidentExplainer narrator(data, options.run.engine);
-  for (const IncidentState& gathered : cases)
-    narrator.Explain(findings.incidents.emplace_back(gathered.Summary()), gathered.record());
+  Detector detector(model, options);
+  detector.Read(input);
+  Findings findings = detector.Snapshot();
+  detector.Save();
   return findings;
 }
 

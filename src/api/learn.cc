@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <utility>
 
+#include "api/site_model.h"
 #include "base/fail.h"
 #include "snn/continual/lesson.h"
 #include "snn/continual/site_calibration.h"
 #include "snn/model/settings.h"
+#include "store/lessons.h"
 #include "tables/lesson_loader.h"
 #include "teaching/class_names.h"
 #include "teaching/traffic_calibration.h"
@@ -36,14 +39,15 @@ Dataset LoadTableLesson(const ModelData& model, const Input& input, const LearnO
   return data;
 }
 
-}  // namespace
-
-LearnResult Learn(const Model& model, const Input& input, const LearnOptions& options) {
+// `csv` gets the lesson's records, unless it is null.
+LearnResult LoadAndTeach(const Model& model, const Input& input, const LearnOptions& options,
+                         std::string* csv) {
   ChooseMethod(options);  // A wrong option should not wait for a long file.
   std::vector<std::string> full;
   Dataset data = model.is_traffic() ? LoadTrafficLesson(model.data(), input, options)
                                     : LoadTableLesson(model.data(), input, options, full);
   if (!options.force) CheckNewClasses(data.schema.classes, model.data().schema.classes.size());
+  if (csv != nullptr) *csv = LessonCsv(data);
   auto [taught, report] = Teach(model.data(), std::move(data), input.files, options);
   if (!full.empty()) {
     report.warnings.push_back(
@@ -54,6 +58,31 @@ LearnResult Learn(const Model& model, const Input& input, const LearnOptions& op
   if (result.report.objections.empty() || options.force) {
     result.model.emplace(std::make_shared<ModelData>(std::move(taught)));
   }
+  return result;
+}
+
+}  // namespace
+
+LearnResult Learn(const Model& model, const Input& input, const LearnOptions& options) {
+  return LoadAndTeach(model, input, options, nullptr);
+}
+
+Model SiteModel(const std::string& state_folder) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(std::filesystem::path(state_folder) / kStoreName, ignored))
+    return Model::BuiltIn();
+  Database database(state_folder, {});
+  return SiteModelOf(SiteModelFile(database), database.file());
+}
+
+LearnResult LearnAtSite(const std::string& state_folder, const Input& input,
+                        const LearnOptions& options) {
+  Database database(state_folder, {});
+  LockLessons(database);
+  std::string csv;
+  LearnResult result =
+      LoadAndTeach(SiteModelOf(SiteModelFile(database), database.file()), input, options, &csv);
+  if (result.model) AddLesson(database, result.report.lesson.files, csv, result.model->Serialize());
   return result;
 }
 

@@ -53,11 +53,6 @@ class Random {
     for (size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[Below(i)]);
   }
 
-  template <typename Archive>
-  void Serialize(Archive& archive) {
-    archive(state_);
-  }
-
  private:
   uint64_t state_;
 };

@@ -31,7 +31,7 @@ Meter::Meter(UpdateSink sink, size_t capacity) : sink_(std::move(sink)), capacit
 // Packets that are a little out of order leave the clock alone. One from long before starts anew,
 // so that a wrong date or an older file cannot stop the clock.
 void Meter::SetClock(Microseconds time) {
-  if (time < now_ - kTimeouts[std::exchange(starts_file_, false) ? kAnswer : kNextSegment]) {
+  if (time < now_ - kTimeouts[kNextSegment]) {
     ++clock_restarts_;
     Flush();
     now_ = time;

@@ -31,8 +31,6 @@ class Meter {
   // end.
   void UpdateEarly(FlowSink ended) { ended_ = std::move(ended); }
 
-  // The next packet continues the open flows only if its time follows on.
-  void StartFile() { starts_file_ = true; }
   void Add(const Packet& packet);
   // Ends the flows whose time is up, as a packet of that time would.
   void SetClock(Microseconds time);
@@ -89,7 +87,6 @@ class Meter {
   std::array<boost::intrusive::list<Entry>, kWaits> queues_;  // Each by rising deadline.
   Microseconds now_{};
   Microseconds none_due_before_{};
-  bool starts_file_ = false;
   size_t ended_early_ = 0;
   size_t clock_restarts_ = 0;
 };

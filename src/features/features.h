@@ -1,4 +1,5 @@
-// The features of a traffic model. Stored models depend on each one's meaning.
+// The features of traffic. Stored models find each by its name, so a name never changes its
+// meaning.
 #pragma once
 
 #include <cstdint>

@@ -105,6 +105,11 @@ void SettleDirection(FlowUpdate& update) {
                         ComesFromServer(flow.protocol, flow.originator.port, flow.responder.port));
 }
 
+uint32_t ServiceOf(const FlowUpdate& update) {
+  return uint32_t{update.flow.protocol} << 16 |
+         (IsIcmp(update.flow.protocol) ? update.source() : update.target()).port;
+}
+
 FlowSummary::FlowSummary(const FlowUpdate& update)
     : outcome(OutcomeOf(update)),
       has_syn(HasSyn(update)),
@@ -116,8 +121,7 @@ FlowSummary::FlowSummary(const FlowUpdate& update)
       seconds(std::chrono::duration<float>(update.flow.duration).count()),
       new_share(1),
       new_seconds(std::chrono::duration<float>(update.flow.duration - update.earlier.age).count()),
-      service(uint32_t{update.flow.protocol} << 16 |
-              (IsIcmp(update.flow.protocol) ? update.source() : update.target()).port) {
+      service(ServiceOf(update)) {
   const uint64_t packets = FlowProgress::Of(update.flow).packets;
   if (packets > 0) {
     new_share = static_cast<float>(packets - update.earlier.packets) / static_cast<float>(packets);

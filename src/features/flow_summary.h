@@ -21,6 +21,9 @@ inline constexpr std::array<std::string_view, 6> kOutcomeNames = {
     "an unrequested reply", "answered without data",
     "an exchange",          "seen in one direction"};
 
+// The protocol and the target's port, or ICMP's type.
+uint32_t ServiceOf(const FlowUpdate& update);
+
 // What one end sent so far. All are kMissing if the sensor did not see that end's packets.
 struct Sent {
   float packets;
@@ -32,6 +35,7 @@ struct FlowSummary {
   explicit FlowSummary(const FlowUpdate& update);
 
   bool failed() const { return outcome <= Outcome::kUnrequested; }
+  bool lacks_data() const { return outcome <= Outcome::kEmpty; }
 
   Outcome outcome;
   bool has_syn;
@@ -40,7 +44,7 @@ struct FlowSummary {
   float seconds;      // So far.
   float new_share;    // Of the packets, since the update before.
   float new_seconds;  // Likewise.
-  uint32_t service;   // The protocol and the target's port, or ICMP's type.
+  uint32_t service;   // As ServiceOf() gives it.
 };
 
 }  // namespace neuropulse

@@ -1,53 +1,194 @@
 #include "features/host_context.h"
 
+#include <algorithm>
+#include <cmath>
+
+#include "features/services.h"
 #include "net/protocols.h"
 
 namespace neuropulse {
+namespace {
 
-HostContext::HostContext(size_t capacity)
-    : sources_(capacity),
-      targets_(capacity),
-      pairs_(capacity * 3 / 2),
-      sweeps_(capacity),
-      servers_(capacity),
-      channels_(capacity * 3 / 2) {}
+using std::chrono::duration_cast;
+using std::chrono::hours;
 
-FlowContext HostContext::Add(const FlowUpdate& update) {
+// By then, even the long window has decayed to 0.25%.
+constexpr Ticks kForgotten = hours(12);
+
+template <typename Value>
+BoundedTable<Value> TableOf(double share, size_t unconfirmed, MemoryBudget& budget) {
+  constexpr double kMostEntries = 1 << 28;
+  const double entries =
+      share * static_cast<double>(budget.limit) / BoundedTable<Value>::kEntryBytes;
+  return {static_cast<size_t>(std::min(entries, kMostEntries)), unconfirmed, budget};
+}
+
+// Rates the entries of any table.
+struct EntryWorth {
+  Ticks time;
+  Ticks watermark;
+
+  float operator()(const auto& entry) const {
+    return entry.used_at() < watermark - kForgotten - hours(1) ? -1 : entry.Worth(time);
+  }
+};
+
+// Only a handshake shows that a stranger's address is its own. Within the site, any answer does.
+bool Confirms(const FlowUpdate& update, const FlowSummary& summary, bool is_home) {
+  return !summary.lacks_data() && (is_home || update.flow.protocol == kTcp);
+}
+
+Rank RankOf(bool is_home, bool is_confirmed) {
+  if (is_home) return is_confirmed ? Rank::kHome : Rank::kUnconfirmedHome;
+  return is_confirmed ? Rank::kStranger : Rank::kUnconfirmedStranger;
+}
+
+// A few flows before a long pause are no part of what follows it.
+void EndAfterPause(Streak& streak, const CounterStep& step, Ticks time) {
+  constexpr uint32_t kFewFlows = 16;
+  if (streak.flows < kFewFlows && step.before < time - hours(1)) streak = {};
+}
+
+void AddIfWithoutData(Streak& streak, const FlowUpdate& update, const FlowSummary& summary,
+                      const CounterStep& peer) {
+  if (!summary.lacks_data()) return streak.AddUnlike();
+  streak.Add(update, summary, peer.before < duration_cast<Ticks>(streak.first));
+}
+
+// A resolver or a proxy also carries the host's ordinary traffic, which differs in size.
+void AddToChannel(Streak& streak, const FlowUpdate& update, const FlowSummary& summary) {
+  if (streak.flows > 0 && update.is_first() && IsRelay(summary.service)) {
+    constexpr float kLikeFactor = 1.3F;
+    const float usual = streak.ip_bytes / static_cast<float>(streak.flows);
+    const auto size = static_cast<float>(update.source().ip_bytes);
+    if (size > usual * kLikeFactor || usual > size * kLikeFactor) {
+      streak.AddUnlike();
+      if (streak.flows > 0) return;
+    }
+  }
+  streak.Add(update, summary, /*is_new_peer=*/false);
+}
+
+}  // namespace
+
+// The shares are about those that a large office needs.
+HostContext::HostContext(const HomeNetworks& home, MemoryBudget& budget, size_t unconfirmed)
+    : home_(home),
+      sources_(TableOf<entries::Source>(0.04, unconfirmed, budget)),
+      targets_(TableOf<entries::Target>(0.07, unconfirmed, budget)),
+      pairs_(TableOf<entries::Pair>(0.25, unconfirmed * 3 / 2, budget)),
+      sweeps_(TableOf<entries::Sweep>(0.06, unconfirmed, budget)),
+      servers_(TableOf<entries::Server>(0.05, unconfirmed, budget)),
+      channels_(TableOf<entries::Channel>(0.33, unconfirmed * 3 / 2, budget)),
+      intervals_(TableOf<IntervalStats>(0.2, unconfirmed, budget)) {}
+
+void HostContext::ForEachTable(auto& self, const auto& visit) {
+  visit("sources", self.sources_);
+  visit("targets", self.targets_);
+  visit("pairs", self.pairs_);
+  visit("sweeps", self.sweeps_);
+  visit("servers", self.servers_);
+  visit("channels", self.channels_);
+  visit("intervals", self.intervals_);
+}
+
+const IntervalStats& HostContext::AddSample(uint64_t key, Rank rank, entries::Channel& channel,
+                                            const FlowUpdate& update, const FlowSummary& summary,
+                                            const auto& worth) {
+  IntervalStats* intervals = &first_intervals_;
+  if (channel.has_sample) intervals = &intervals_.At(key, rank, worth);
+  // What is kept may be from before the channel was forgotten.
+  if (!channel.has_sample || intervals->latest() != channel.sample.start) {
+    *intervals = {};
+    if (channel.has_sample) intervals->Add(channel.sample);
+  }
+  if (!update.is_last) return *intervals;
+  channel.has_sample = true;
+  channel.sample = {update.flow.start, 1000 * summary.seconds, summary.sent.payload_bytes,
+                    summary.received.payload_bytes};
+  intervals->Add(channel.sample);
+  return *intervals;
+}
+
+FlowContext HostContext::Add(const FlowUpdate& update, const EventClock& clock) {
   constexpr uint32_t kDns = uint32_t{kUdp} << 16 | 53;
+  constexpr Ticks kPauseInFlood = std::chrono::seconds(1);
   const FlowSummary summary(update);
   const Address& from = update.source().address;
   const Address& to = update.target().address;
-  const auto worth = [&](const DecayingCounters& tally) { return tally.Worth(update.time()); };
-  Source& source = sources_.At(hash_(WordsOf(from, {}, 0)), worth);
-  DecayingCounters& target = targets_.At(hash_(WordsOf({}, to, 0)), worth);
-  DecayingCounters& pair = pairs_.At(hash_(WordsOf(from, to, 0)), worth);
-  DecayingCounters& sweep = sweeps_.At(hash_(WordsOf(from, {}, summary.service)), worth);
-  DecayingCounters& server = servers_.At(hash_(WordsOf({}, to, summary.service)), worth);
-  Channel& channel = channels_.At(hash_(WordsOf(from, to, summary.service)), worth);
+  const auto time = duration_cast<Ticks>(update.time());
+  const EntryWorth worth{time, duration_cast<Ticks>(clock.watermark())};
+  // An entry from the future was left by a wrong date, or before the clock stepped back.
+  const auto future =
+      duration_cast<Ticks>(std::max(clock.now(), update.end()) + EventClock::kTolerance);
+  const auto entry = [&](auto& table, uint64_t key, Rank rank) -> auto& {
+    auto& found = table.At(key, rank, worth);
+    if (found.used_at() < time - kForgotten || found.used_at() > future) found = {};
+    return found;
+  };
 
-  source.Add(update, summary);
-  target.Add(update, summary);
-  const DecayingCounters::Amounts new_pair = pair.Add(update, summary);
-  source.AddDistinct(DecayingCounters::kHosts, new_pair);
-  target.AddDistinct(DecayingCounters::kHosts, new_pair);
-  source.AddDistinct(DecayingCounters::kPorts, sweep.Add(update, summary));
-  target.AddDistinct(DecayingCounters::kPorts, server.Add(update, summary));
-  const DecayingCounters::Amounts new_channel = channel.Add(update, summary);
-  pair.AddDistinct(DecayingCounters::kPorts, new_channel);
-  sweep.AddDistinct(DecayingCounters::kHosts, new_channel);
-  server.AddDistinct(DecayingCounters::kHosts, new_channel);
-  if (summary.outcome <= Outcome::kEmpty) {
-    pair.AddDistinct(DecayingCounters::kFailedTargets, new_channel);
-    sweep.AddDistinct(DecayingCounters::kFailedTargets, new_channel);
+  const uint64_t source_key = hash_(WordsOf(from, {}, 0));
+  const uint64_t target_key = hash_(WordsOf({}, to, 0));
+  const uint64_t pair_key = hash_(WordsOf(from, to, 0));
+  const uint64_t sweep_key = hash_(WordsOf(from, {}, summary.service));
+  const uint64_t server_key = hash_(WordsOf({}, to, summary.service));
+  const uint64_t channel_key = hash_(WordsOf(from, to, summary.service));
+  const std::array keys = {source_key, target_key,  pair_key,   sweep_key,
+                           server_key, channel_key, channel_key};
+  size_t next = 0;
+  ForEachTable(*this,
+               [&](const char* /*name*/, auto& table) { table.PrefetchBucket(keys[next++]); });
+  next = 0;
+  ForEachTable(*this,
+               [&](const char* /*name*/, auto& table) { table.PrefetchEntry(keys[next++]); });
+
+  const bool is_home = home_.Holds(from);
+  const entries::Source* known = sources_.Find(source_key);
+  const bool is_confirmed =
+      Confirms(update, summary, is_home) || (known != nullptr && known->is_confirmed);
+  const Rank rank = RankOf(is_home, is_confirmed);
+  entries::Source& source = entry(sources_, source_key, rank);
+  entries::Target& target = entry(targets_, target_key, rank);
+  entries::Pair& pair = entry(pairs_, pair_key, rank);
+  entries::Sweep& sweep = entry(sweeps_, sweep_key, rank);
+  entries::Server& server = entry(servers_, server_key, rank);
+  entries::Channel& channel = entry(channels_, channel_key, rank);
+  source.is_confirmed = is_confirmed;
+
+  const CounterStep source_step = source.Add(update, summary);
+  const CounterStep target_step = target.Add(update, summary);
+  const CounterStep pair_step = pair.Add(update, summary);
+  const CounterStep sweep_step = sweep.Add(update, summary);
+  const CounterStep server_step = server.Add(update, summary);
+  const CounterStep channel_step = channel.Add(update, summary);
+  source.AddDistinct(Sum::kHosts, source_step, pair_step);
+  source.AddDistinct(Sum::kPorts, source_step, sweep_step);
+  target.AddDistinct(Sum::kHosts, target_step, pair_step);
+  target.AddDistinct(Sum::kPorts, target_step, server_step);
+  pair.AddDistinct(Sum::kPorts, pair_step, channel_step);
+  sweep.AddDistinct(Sum::kHosts, sweep_step, channel_step);
+  server.AddDistinct(Sum::kHosts, server_step, channel_step);
+  if (summary.lacks_data()) {
+    pair.AddDistinct(Sum::kFailedTargets, pair_step, channel_step);
+    sweep.AddDistinct(Sum::kFailedTargets, sweep_step, channel_step);
   }
-  if (update.is_last) channel.intervals.Add(update, summary);
+
+  if (update.is_first()) EndAfterPause(channel.streak, channel_step, time);
+  EndAfterPause(sweep.streak, sweep_step, time);
+  EndAfterPause(pair.streak, pair_step, time);
+  if (target_step.before < time - kPauseInFlood) target.streak = {};
+  AddToChannel(channel.streak, update, summary);
+  AddIfWithoutData(sweep.streak, update, summary, channel_step);
+  AddIfWithoutData(pair.streak, update, summary, channel_step);
+  AddIfWithoutData(target.streak, update, summary, pair_step);
 
   const float since_lookup =
-      source.lookup
-          ? std::abs(std::chrono::duration<float>(update.flow.start - *source.lookup).count())
+      source.lookup != entries::Source::kNoLookup
+          ? std::abs(std::chrono::duration<float>(update.flow.start - source.lookup).count())
           : kMissing;
   if (summary.service == kDns) source.lookup = update.time();
-  const Source* acting = sources_.Find(hash_(WordsOf(to, {}, 0)));
+  const entries::Source* acting = sources_.Find(hash_(WordsOf(to, {}, 0)));
+  const bool acts = acting != nullptr && acting->used_at() >= time - kForgotten;
   return {update,
           summary,
           source,
@@ -56,22 +197,36 @@ FlowContext HostContext::Add(const FlowUpdate& update) {
           sweep,
           server,
           channel,
-          channel.intervals,
+          AddSample(channel_key, rank, channel, update, summary, worth),
           since_lookup,
-          acting != nullptr ? acting->FlowsAt(update.time()) : 0};
+          acts ? acting->FlowsAt(time) : 0};
+}
+
+size_t HostContext::evicted() const {
+  size_t sum = 0;
+  ForEachTable(*this, [&](const char* /*name*/, const auto& table) { sum += table.evicted(); });
+  return sum;
 }
 
 double HostContext::fill() const {
-  const auto share = [](const auto& table) {
-    return static_cast<double>(table.size()) / static_cast<double>(table.capacity());
-  };
-  return std::max({share(sources_), share(targets_), share(pairs_), share(sweeps_), share(servers_),
-                   share(channels_)});
+  double most = 0;
+  ForEachTable(
+      *this, [&](const char* /*name*/, const auto& table) { most = std::max(most, table.fill()); });
+  return most;
 }
 
-size_t HostContext::shed() const {
-  return sources_.shed() + targets_.shed() + pairs_.shed() + sweeps_.shed() + servers_.shed() +
-         channels_.shed();
+void HostContext::Save(const PageSink& sink) const {
+  sink("hash", ToColumns(std::vector{hash_}));
+  for (const Rank rank :
+       {Rank::kHome, Rank::kUnconfirmedHome, Rank::kStranger, Rank::kUnconfirmedStranger})
+    ForEachTable(*this, [&](const char* name, const auto& table) { table.Save(name, rank, sink); });
+}
+
+void HostContext::Load(std::string_view table, const Columns& page, Microseconds now) {
+  if (table == "hash") hash_ = FromColumns<SeededHash>(page).at(0);
+  ForEachTable(*this, [&](const char* name, auto& own) {
+    if (table == name) own.Load(page, EntryWorth{duration_cast<Ticks>(now), {}});
+  });
 }
 
 }  // namespace neuropulse

@@ -1,75 +1,140 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <string_view>
 
 #include "features/bounded_table.h"
 #include "features/decaying_counters.h"
 #include "features/interval_stats.h"
+#include "features/streak.h"
+#include "net/event_clock.h"
 #include "net/hash.h"
+#include "net/home_networks.h"
 
 namespace neuropulse {
+
+// Each kind of entry has only the counters that some feature reads.
+namespace entries {
+
+using enum Sum;
+
+template <Counter... kCounters>
+struct WithStreak : DecayingCounters<kCounters...> {
+  Streak streak;
+
+  void Fields(const auto& visit) {
+    DecayingCounters<kCounters...>::Fields(visit);
+    streak.Fields(visit);
+  }
+};
+
+// All that one host began.
+struct Source : DecayingCounters<{kFlows, kMedium}, {kFlows, kLong}, {kFailed, kMedium},
+                                 {kHosts, kMedium}, {kPorts, kMedium}> {
+  static constexpr Microseconds kNoLookup = Microseconds::min();
+
+  bool is_confirmed = false;
+  Microseconds lookup = kNoLookup;  // Its last DNS query.
+
+  void Fields(const auto& visit) {
+    DecayingCounters::Fields(visit);
+    visit("is_confirmed", is_confirmed);
+    visit("lookup", lookup);
+  }
+};
+
+// All that was begun to one host.
+using Target =
+    WithStreak<{kFlows, kShort}, {kFlows, kLong}, {kWithoutData, kShort}, {kPackets, kShort},
+               {kHosts, kShort}, {kHosts, kMedium}, {kHosts, kLong}, {kPorts, kShort}>;
+
+// From one host to another.
+using Pair =
+    WithStreak<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong}, {kWithoutData, kMedium},
+               {kPorts, kMedium}, {kPorts, kLong}, {kFailedTargets, kLong}>;
+
+// From one host to one port of any host.
+using Sweep =
+    WithStreak<{kFlows, kMedium}, {kFlows, kLong}, {kWithoutData, kMedium}, {kHosts, kShort},
+               {kHosts, kMedium}, {kHosts, kLong}, {kFailedTargets, kLong}>;
+
+// From any host to one port of one host.
+using Server = DecayingCounters<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong},
+                                {kFailed, kMedium}, {kHosts, kLong}>;
+
+// From one host to one port of another.
+struct Channel : WithStreak<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong}, {kFailed, kLong},
+                            {kSeconds, kShort}, {kPackets, kMedium}, {kBytes, kMedium},
+                            {kReplyPackets, kMedium}, {kReplyBytes, kMedium}> {
+  // Most channels have one flow, so IntervalStats are kept apart, and only from the second on.
+  bool has_sample = false;
+  FlowSample sample;  // Of the last flow that ended.
+
+  void Fields(const auto& visit) {
+    WithStreak::Fields(visit);
+    visit("has_sample", has_sample);
+    sample.Fields(visit);
+  }
+};
+
+}  // namespace entries
 
 // All that is known around one update, with that update counted. Valid until the next is added.
 struct FlowContext {
   const FlowUpdate& update;
   FlowSummary summary;
-  const DecayingCounters& source;   // All that the source began.
-  const DecayingCounters& target;   // All that was begun to the target.
-  const DecayingCounters& pair;     // From the source to the target.
-  const DecayingCounters& sweep;    // From the source to this port, on any host.
-  const DecayingCounters& server;   // From any host to this port of the target.
-  const DecayingCounters& channel;  // From the source to this port of the target.
-  const IntervalStats& intervals;   // Of the channel.
-  float since_lookup;               // Seconds since the source's last DNS query, or kMissing.
-  float begun_by_target;            // Its own recent flows. A host behind the sensor has some.
+  const entries::Source& source;
+  const entries::Target& target;
+  const entries::Pair& pair;
+  const entries::Sweep& sweep;
+  const entries::Server& server;
+  const entries::Channel& channel;
+  const IntervalStats& intervals;  // Of the channel.
+  float since_lookup;              // Seconds since the source's last DNS query, or kMissing.
+  float begun_by_target;           // Its own recent flows. A host behind the sensor has some.
+
+  Streaks streaks() const { return {{channel.streak, sweep.streak, pair.streak, target.streak}}; }
 };
 
-// The recent past of each host, pair and service, in fixed memory.
+// The recent past of each host, pair and service.
 class HostContext {
  public:
-  static constexpr size_t kDefaultCapacity = 49'152;
+  static constexpr size_t kDefaultUnconfirmed = 49'152;
 
-  // Each table holds `capacity` entries, and those for pairs and channels half as many again.
-  explicit HostContext(size_t capacity = kDefaultCapacity);
+  // The tables grow to the limit of `budget`. Each has room for about `unconfirmed` entries of
+  // each unconfirmed rank. `home` and `budget` must outlive the context.
+  HostContext(const HomeNetworks& home, MemoryBudget& budget,
+              size_t unconfirmed = kDefaultUnconfirmed);
 
-  FlowContext Add(const FlowUpdate& update);
+  // `clock` has observed the update.
+  FlowContext Add(const FlowUpdate& update, const EventClock& clock);
 
   // Entries in recent use that had to make room.
-  size_t shed() const;
+  size_t evicted() const;
   // The share in use of the fullest table.
   double fill() const;
 
-  template <typename Archive>
-  void Serialize(Archive& archive) {
-    archive(hash_, sources_, targets_, pairs_, sweeps_, servers_, channels_);
-  }
+  // The site's own hosts come first, in case the store has no room for all.
+  void Save(const PageSink& sink) const;
+  void Load(std::string_view table, const Columns& page, Microseconds now);
 
  private:
-  struct Source : DecayingCounters {
-    std::optional<Microseconds> lookup;
+  // Calls visit(name, table) for each.
+  static void ForEachTable(auto& self, const auto& visit);
+  const IntervalStats& AddSample(uint64_t key, Rank rank, entries::Channel& channel,
+                                 const FlowUpdate& update, const FlowSummary& summary,
+                                 const auto& worth);
 
-    template <typename Archive>
-    void Serialize(Archive& archive) {
-      archive(static_cast<DecayingCounters&>(*this), lookup);
-    }
-  };
-  struct Channel : DecayingCounters {
-    IntervalStats intervals;
-
-    template <typename Archive>
-    void Serialize(Archive& archive) {
-      archive(static_cast<DecayingCounters&>(*this), intervals);
-    }
-  };
-
+  const HomeNetworks& home_;
   SeededHash hash_;
-  BoundedTable<Source> sources_;
-  BoundedTable<DecayingCounters> targets_;
-  BoundedTable<DecayingCounters> pairs_;
-  BoundedTable<DecayingCounters> sweeps_;
-  BoundedTable<DecayingCounters> servers_;
-  BoundedTable<Channel> channels_;
+  BoundedTable<entries::Source> sources_;
+  BoundedTable<entries::Target> targets_;
+  BoundedTable<entries::Pair> pairs_;
+  BoundedTable<entries::Sweep> sweeps_;
+  BoundedTable<entries::Server> servers_;
+  BoundedTable<entries::Channel> channels_;
+  BoundedTable<IntervalStats> intervals_;
+  IntervalStats first_intervals_;
 };
 
 }  // namespace neuropulse

@@ -49,17 +49,17 @@ Typical TypicalOf(std::array<float, kSize> ring, size_t size) {
 
 }  // namespace
 
-void IntervalStats::Add(const FlowUpdate& update, const FlowSummary& summary) {
+void IntervalStats::Add(const FlowSample& sample) {
   constexpr auto kLongSilence = std::chrono::hours(12);
-  const Microseconds step = update.flow.start - latest_;
+  const Microseconds step = sample.start - latest_;
   if (std::chrono::abs(step) > kLongSilence) flows_ = 0;
   for (float& start : starts_) start -= Milliseconds(step);
-  latest_ = update.flow.start;
+  latest_ = sample.start;
   const size_t slot = flows_++ % kKept;
   starts_[slot] = 0;
-  durations_[slot] = 1000 * summary.seconds;
-  sent_[slot] = summary.sent.payload_bytes;
-  received_[slot] = summary.received.payload_bytes;
+  durations_[slot] = sample.duration;
+  sent_[slot] = sample.sent;
+  received_[slot] = sample.received;
 }
 
 Typical IntervalStats::Gap() const {

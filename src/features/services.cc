@@ -78,4 +78,9 @@ size_t ServiceKind(uint8_t protocol, uint16_t port) {
   return port < 1024 ? kLowPort : kHighPort;
 }
 
+bool IsRelay(uint32_t service) {
+  const uint16_t port = service & 0xFFFF;
+  return port == 53 || port == 1080 || port == 3128;
+}
+
 }  // namespace neuropulse

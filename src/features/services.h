@@ -13,4 +13,7 @@ std::vector<std::string> ServiceKinds();
 // An index into those. For ICMP, `port` is the type.
 size_t ServiceKind(uint8_t protocol, uint16_t port);
 
+// Whether a FlowSummary's service passes requests on to others, as a resolver or a proxy does.
+bool IsRelay(uint32_t service);
+
 }  // namespace neuropulse

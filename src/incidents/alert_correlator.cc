@@ -1,126 +1,192 @@
 #include "incidents/alert_correlator.h"
 
 #include <algorithm>
-
+#include <optional>
 #include <utility>
 
 #include "features/features.h"
 #include "incidents/classes.h"
+#include "incidents/duplicates.h"
 
 namespace neuropulse {
 namespace {
 
-constexpr size_t kMostHosts = 16'384;
-
-struct Summed {
-  const IncidentState* gathered;
-  Incident summary;
-};
-
-// Part of an attack may get another class, as its first flows often do. That is no second incident.
-bool IsDuplicateOf(const Summed& smaller, const Summed& larger) {
-  constexpr Microseconds kSlack = std::chrono::minutes(1);
-  constexpr Microseconds kNoSlack = std::chrono::seconds(1);
-  const Incident& minor = smaller.summary;
-  const Incident& major = larger.summary;
-  if (!larger.gathered->MayTarget(minor.target.address)) return false;
-  const bool same_port = minor.ports == 1 && major.ports == 1 && minor.port == major.port &&
-                         minor.protocol == major.protocol;
-  if (same_port || minor.class_name == kUnknownClass) {
-    return minor.first <= major.last + kSlack && minor.last >= major.first - kSlack;
-  }
-  return minor.ports > 1 && major.ports > 1 && minor.first >= major.first - kNoSlack &&
-         minor.last <= major.last + kNoSlack;
+Side SideOf(const std::string& class_name, const Finding& finding) {
+  const bool is_target =
+      FindKnownClass(class_name) != nullptr ? class_name == "flood" : IsOneOfMany(finding.features);
+  return is_target ? Side::kTarget : Side::kSuspect;
 }
+
+// The streak that an alert most likely belongs to.
+std::optional<Scope> ScopeOf(const IncidentState& state, const Finding& finding) {
+  const Streaks& streaks = finding.streaks;
+  if (state.side == Side::kTarget) {
+    if (streaks[Scope::kTarget].has_update) return Scope::kTarget;
+    // A source that does not stand out may be an ordinary client, with a long past of its own.
+    return IsOneOfMany(finding.features) ? std::nullopt : std::optional(Scope::kChannel);
+  }
+  const Scope widest =
+      streaks[Scope::kSweep].peers >= streaks[Scope::kPair].peers ? Scope::kSweep : Scope::kPair;
+  if (state.class_name == "scan") return widest;
+  const bool is_wide = FindKnownClass(state.class_name) == nullptr && streaks[widest].has_update &&
+                       streaks[widest].peers > streaks[Scope::kChannel].flows;
+  return is_wide ? widest : Scope::kChannel;
+}
+
+// An attack on a target keeps alerting while it lasts.
+bool IsGoingOn(const IncidentState& state, const FlowUpdate& update) {
+  constexpr Microseconds kLull = std::chrono::minutes(1);
+  return update.time() <= state.last_alert + kLull && update.time() >= state.first - kLull;
+}
+
+// Whether the attack on a target spreads to its neighbour. Another attack, at another time or on
+// another service, is an incident of its own.
+bool SpreadsTo(const IncidentState& state, const FlowUpdate& update) {
+  constexpr size_t kManyPorts = 8;
+  if (!IsGoingOn(state, update)) return false;
+  return state.stage == Stage::kCandidate || state.targets.count() > 1 ||
+         state.services.count() > kManyPorts || state.services.Has(HashOf(ServiceOf(update))) ||
+         state.suspects.Has(HashOf(update.source().address));
+}
+
+// Whether an alert at a new target is more of the same. After a pause, a call to another server is
+// news of its own, unless the suspect is known to go from one to the next.
+bool MovesOnTo(const IncidentState& state, const FlowUpdate& update) {
+  if (state.class_name == "scan" ||
+      update.time() <= state.last_alert + IncidentTracker::kPauseToForget)
+    return true;
+  return state.services.Has(HashOf(ServiceOf(update))) &&
+         (state.targets.count() > 1 || state.class_name == "bruteforce");
+}
+
+// A rule may name the class of an incident, or the one that its flows have in the CSV.
+bool Allows(const AllowList& allow, const Address& source, const std::string& class_name,
+            bool was_scan, const Address& target) {
+  return allow.Allows(source, class_name, target) ||
+         (was_scan && allow.Allows(source, "scan", target));
+}
+
+// Whether the rules, as they are now, silence such an incident between these hosts.
+bool Covers(const AllowList& allow, const IncidentState& state, const Address& source,
+            const Address& target) {
+  return Allows(allow, source, state.class_name, state.is_allowed && state.class_name == "flood",
+                target);
+}
+
+// Whether flows of the streak were silenced, so that its totals are not those of an incident.
+bool HasAllowedFlows(const Finding& finding, Scope scope, const IncidentTracker& tracker,
+                     const AllowList& allow) {
+  const auto has_claimed = [&](const IncidentState* other) {
+    return other->claimed_at[static_cast<size_t>(scope)] >= finding.streaks[scope].first &&
+           other->is_allowed && Covers(allow, *other, other->suspect(), other->target());
+  };
+  return scope != Scope::kChannel &&
+         (std::ranges::any_of(tracker.At(Side::kSuspect, finding.update.source().address),
+                              has_claimed) ||
+          std::ranges::any_of(tracker.At(Side::kTarget, finding.update.target().address),
+                              has_claimed));
+}
+
+IncidentState& StateFor(const std::string& class_name, bool is_allowed, const Finding& finding,
+                        IncidentTracker& tracker) {
+  const FlowUpdate& update = finding.update;
+  const Side side = SideOf(class_name, finding);
+  const Address& host = (side == Side::kTarget ? update.target() : update.source()).address;
+  IncidentState* related = nullptr;
+  for (IncidentState* state : tracker.At(side, host)) {
+    if (state->class_name != class_name || state->is_allowed != is_allowed ||
+        !IncidentTracker::IsCurrent(*state, update.time()))
+      continue;
+    if (state->targets.Has(HashOf(update.target().address))) return *state;
+    if (related == nullptr && (side == Side::kTarget ? SpreadsTo : MovesOnTo)(*state, update))
+      related = state;
+  }
+  if (related != nullptr) return *related;
+  IncidentState state;
+  state.class_name = class_name;
+  state.side = side;
+  state.host = host;
+  state.is_allowed = is_allowed;
+  return tracker.Add(std::move(state));
+}
+
+// A duplicate may outgrow the incident that it repeats, so it is checked again at each alert. It
+// then takes that incident's place and id, since a report cannot be taken back.
+void OpenUnlessDuplicate(IncidentState& state, IncidentTracker& tracker, const AllowList& allow) {
+  IncidentState* smaller = nullptr;
+  for (const auto others :
+       {tracker.At(Side::kSuspect, state.suspect()), tracker.At(Side::kTarget, state.target())}) {
+    for (IncidentState* other : others) {
+      const bool counts =
+          other->stage == Stage::kOpen || (other->stage == Stage::kHidden && other->is_allowed &&
+                                           Covers(allow, *other, state.suspect(), state.target()));
+      if (!counts) continue;
+      if (other->alerts >= state.alerts && IsDuplicateOf(state, *other)) return;
+      if (other->alerts < state.alerts && !other->is_allowed && IsDuplicateOf(*other, state))
+        smaller = other;
+    }
+  }
+  if (smaller == nullptr) return tracker.Open(state);
+  std::swap(state.id, smaller->id);
+  std::swap(state.stage, smaller->stage);
+  std::swap(state.pacing, smaller->pacing);
+}
+
+void MarkGrown(IncidentState& state) { state.has_grown = state.pacing.has_news = true; }
 
 }  // namespace
 
-AlertCorrelator::AlertCorrelator(std::span<const std::string> classes, std::string_view sensor)
-    : sensor_(StableHash(sensor)), entries_(kMostHosts) {
-  SetClasses(classes);
+AlertCorrelator::AlertCorrelator(std::vector<std::string> classes, AllowList allow)
+    : classes_(std::move(classes)), allow_(std::move(allow)) {
+  allow_.CheckClasses(classes_);
 }
 
-void AlertCorrelator::SetClasses(std::span<const std::string> classes) {
-  classes_.clear();
-  for (const std::string& name : classes) {
-    const Side side = FindKnownClass(name) == nullptr ? Side::kEither
-                      : name == "flood"               ? Side::kTarget
-                                                      : Side::kSuspect;
-    classes_.push_back({name, side, StableHash(name)});
-  }
-}
-
-// Each source of a flood at random ports updates like a scanner.
-const AlertCorrelator::Class& AlertCorrelator::ClassOf(const Verdict& verdict,
-                                                       std::span<const float> record) const {
-  const Class& given = classes_[verdict.class_id];
-  if (given.name != "scan" || !IsPartOfSpray(record)) return given;
-  const auto flood = std::ranges::find(classes_, "flood", &Class::name);
+// Each source of a flood at random ports looks like a scanner.
+const std::string& AlertCorrelator::ClassOf(const Finding& finding) const {
+  const std::string& given = classes_[finding.verdict.class_id];
+  if (given != "scan" || !IsPartOfSpray(finding.features)) return given;
+  const auto flood = std::ranges::find(classes_, "flood");
   return flood != classes_.end() ? *flood : given;
 }
 
-IncidentState& AlertCorrelator::CaseOf(Entry& entry) {
-  const auto found = incidents_.find(entry.incident);
-  return found != incidents_.end() ? found->second : entry.waiting;
-}
-
-std::optional<AlertCorrelator::Serial> AlertCorrelator::Add(const FlowUpdate& update,
-                                                            std::span<const float> record,
-                                                            const Verdict& verdict) {
-  const auto& [name, side, class_hash] = ClassOf(verdict, record);
-  const bool by_target = side == Side::kTarget || (side == Side::kEither && IsOneOfMany(record));
-  const SeededHash::Words subject = by_target ? WordsOf({}, update.target().address, class_hash)
-                                              : WordsOf(update.source().address, {}, class_hash);
-  const auto is_over = [&](Entry& entry) {
-    return CaseOf(entry).DistanceTo(update.time()) > kSilenceToClose;
-  };
-  Entry& entry = entries_.At(hash_(subject), [&](Entry& other) {
-    return is_over(other) ? 0 : static_cast<double>(CaseOf(other).alerts());
-  });
-  if (is_over(entry)) entry = {};
-  IncidentState& gathered = CaseOf(entry);
-  const bool is_open = &gathered != &entry.waiting;
-  if (!is_open && incidents_.size() == kMostIncidents) {
-    ++shed_;
-    return std::nullopt;
+void AlertCorrelator::AddToOthers(const Finding& finding, const IncidentState* own,
+                                  const IncidentTracker& tracker) const {
+  const FlowUpdate& update = finding.update;
+  const Address& source = update.source().address;
+  const Address& target = update.target().address;
+  for (const auto states :
+       {tracker.At(Side::kSuspect, source), tracker.At(Side::kTarget, target)}) {
+    for (IncidentState* state : states) {
+      if (state == own || !IncidentTracker::IsCurrent(*state, update.time())) continue;
+      if (state->side == Side::kTarget && !IsGoingOn(*state, update)) continue;
+      if (state->is_allowed != Covers(allow_, *state, source, target)) continue;
+      if (state->AddIfClaimed(finding)) MarkGrown(*state);
+    }
   }
-  gathered.Add(update, record, verdict);
-  if (is_open) return entry.incident;
-  if (gathered.alerts() < kAlertsToOpen) return std::nullopt;
-  Random identity(sensor_);
-  for (const uint64_t word : subject) identity.Mix(word);
-  gathered.Name(name, {identity.Next(), update.time() / std::chrono::hours(1)});
-  entry.incident = ++opened_;
-  incidents_.emplace(opened_, std::exchange(entry.waiting, {}));
-  return opened_;
 }
 
-bool AlertCorrelator::IsDuplicate(const IncidentState& incident) const {
-  return std::ranges::any_of(incidents_, [&](const auto& other) {
-    const IncidentState& larger = other.second;
-    return larger.alerts() > incident.alerts() && larger.suspect() == incident.suspect() &&
-           IsDuplicateOf({&incident, incident.Summary()}, {&larger, larger.Summary()});
-  });
-}
-
-std::vector<IncidentState> AlertCorrelator::Finish() {
-  std::vector<IncidentState*> by_size;
-  for (auto& [serial, incident] : incidents_) by_size.push_back(&incident);
-  std::ranges::stable_sort(by_size, std::greater(), &IncidentState::alerts);
-  std::map<Address, std::vector<Summed>> by_suspect;
-  std::vector<std::pair<Microseconds, size_t>> kept;
-  for (size_t i = 0; i < by_size.size(); ++i) {
-    Summed one{by_size[i], by_size[i]->Summary()};
-    std::vector<Summed>& larger = by_suspect[one.summary.suspect.address];
-    if (std::ranges::any_of(larger, [&](const Summed& major) { return IsDuplicateOf(one, major); }))
-      continue;
-    kept.emplace_back(one.summary.first, i);
-    larger.push_back(std::move(one));
+bool AlertCorrelator::Add(const Finding& finding, IncidentTracker& tracker) const {
+  const FlowUpdate& update = finding.update;
+  const Address& source = update.source().address;
+  const Address& target = update.target().address;
+  IncidentState* own = nullptr;
+  if (finding.verdict.alert) {
+    const std::string& name = ClassOf(finding);
+    const bool is_allowed =
+        Allows(allow_, source, name, name != classes_[finding.verdict.class_id], target);
+    // Allowed alerts are gathered too, so that their duplicates stay silent with them.
+    own = &StateFor(name, is_allowed, finding, tracker);
+    const std::optional<Scope> scope = ScopeOf(*own, finding);
+    const bool is_mixed = scope && !is_allowed && HasAllowedFlows(finding, *scope, tracker, allow_);
+    own->AddAlert(finding, is_mixed ? std::nullopt : scope);
   }
-  std::ranges::sort(kept);
-  std::vector<IncidentState> cases;
-  for (const auto& [first, i] : kept) cases.push_back(std::move(*by_size[i]));
-  return cases;
+  AddToOthers(finding, own, tracker);
+  if (own == nullptr) return false;
+  if (own->stage == Stage::kCandidate && own->alerts >= IncidentTracker::kAlertsToOpen)
+    tracker.Name(*own, update.time() / std::chrono::hours(1));
+  if (own->stage == Stage::kHidden && !own->is_allowed) OpenUnlessDuplicate(*own, tracker, allow_);
+  MarkGrown(*own);
+  return own->is_allowed;
 }
 
 }  // namespace neuropulse

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/records.h"
+#include "neuropulse/incidents.h"
 
 namespace neuropulse {
 
@@ -35,6 +36,14 @@ inline const KnownClass* FindKnownClass(std::string_view name) {
     if (known.name == name) return &known;
   }
   return nullptr;
+}
+
+// Strangers probe every site all day, so their incidents rank one lower. A flood does the same harm
+// from anywhere.
+inline int SeverityOf(std::string_view class_name, Direction direction) {
+  const KnownClass* known = FindKnownClass(class_name);
+  const bool is_routine = direction == Direction::kInbound && class_name != "flood";
+  return (known != nullptr ? known->severity : 2) + (is_routine ? 1 : 0);
 }
 
 // An alert whose most probable class is benign.

@@ -66,14 +66,10 @@ std::string ReasonText(const TrafficFeature& feature, float value, const UsualVa
 }  // namespace
 
 IncidentExplainer::IncidentExplainer(const ModelData& model, EngineKind kind)
-    : model_(model), explainer_(model, kind), network_(model, {}) {
-  const std::span<const TrafficFeature> all = TrafficFeatures();
-  for (const Feature& feature : model.schema.features) {
-    places_.push_back(std::ranges::find(all, feature.name, &TrafficFeature::name) - all.begin());
-    if (places_.back() == all.size())
-      Fail("the model needs the feature {}, which this program lacks", Quoted(feature.name));
-  }
-}
+    : model_(model),
+      binding_(TrafficColumns(), model.schema.features),
+      explainer_(model, kind),
+      network_(model, {}) {}
 
 std::vector<Raster> IncidentExplainer::Spikes(std::span<const Code> codes) {
   network_.Run(codes);
@@ -96,11 +92,11 @@ void IncidentExplainer::Explain(Incident& incident, std::span<const float> recor
     incident.technique_id = known->technique_id;
     incident.technique = known->technique;
   }
-  std::vector<float> values;
+  std::vector<float> values(model_.schema.features.size());
+  binding_.Apply(record, values);
   std::map<std::string_view, Explainer::Group> topics;
-  for (size_t i = 0; i < places_.size(); ++i) {
-    const TrafficFeature& feature = TrafficFeatures()[places_[i]];
-    values.push_back(record[places_[i]]);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const TrafficFeature& feature = TrafficFeatures()[binding_.origin(i)];
     if (IsTelling(feature, values[i], explainer_.usual(i))) topics[feature.topic].push_back(i);
   }
   std::vector<Explainer::Group> groups;
@@ -110,7 +106,7 @@ void IncidentExplainer::Explain(Incident& incident, std::span<const float> recor
   incident.reasons = {WhatHappened(incident, SecondsBetweenFlows(record))};
   for (const size_t i : explainer_.GroupDrivers(codes, groups))
     incident.reasons.push_back(
-        ReasonText(TrafficFeatures()[places_[i]], values[i], explainer_.usual(i)));
+        ReasonText(TrafficFeatures()[binding_.origin(i)], values[i], explainer_.usual(i)));
   incident.spikes = Spikes(codes);
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "features/feature_binding.h"
 #include "neuropulse/incidents.h"
 #include "snn/inference/explainer.h"
 #include "snn/inference/integer_network.h"
@@ -22,7 +23,7 @@ class IncidentExplainer {
   std::vector<Raster> Spikes(std::span<const Code> codes);
 
   const ModelData& model_;
-  std::vector<size_t> places_;  // Of each of the model's features in TrafficFeatures().
+  FeatureBinding binding_;
   Explainer explainer_;
   IntegerNetwork network_;  // With no exits, so that a raster has all steps.
 };

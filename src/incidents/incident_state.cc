@@ -1,22 +1,82 @@
 #include "incidents/incident_state.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
 #include "base/random.h"
-#include "features/flow_summary.h"
+#include "features/services.h"
+#include "incidents/classes.h"
 #include "net/hash.h"
 
 namespace neuropulse {
 namespace {
 
-constexpr size_t kSamples = 4;
+uint64_t ClaimKey(Scope scope, const FlowUpdate& update, uint32_t service) {
+  const bool has_source = scope != Scope::kTarget;
+  const bool has_service = scope == Scope::kChannel || scope == Scope::kSweep;
+  Random key(static_cast<uint64_t>(scope));
+  for (const uint64_t word : WordsOf(has_source ? update.source().address : Address(),
+                                     scope != Scope::kSweep ? update.target().address : Address(),
+                                     has_service ? service : 0))
+    key.Mix(word);
+  return key.Next();
+}
 
-uint32_t Scatter(const Address& address) {
-  const SeededHash::Words words = WordsOf(address, {}, 0);
-  return Random(Random(words[0]).Next() ^ words[1]).Next() >> 32;
+// All that a suspect sends to its target's service belongs to the attack, also after a pause. In
+// any other scope, a new streak may be ordinary traffic.
+bool GoesOn(const Claim& claim, Scope scope, const Streak& streak, uint32_t service) {
+  return streak.first <= claim.first || (scope == Scope::kChannel && !IsRelay(service));
+}
+
+void CountEnds(IncidentState& state, const FlowUpdate& update, const FlowSummary& summary) {
+  state.suspects.Add(update.source().address, HashOf(update.source().address));
+  state.targets.Add(update.target().address, HashOf(update.target().address));
+  state.services.Add(summary.service, HashOf(summary.service));
+  state.first = std::min(state.first, update.flow.start);
+  state.last = std::max(state.last, update.end());
+}
+
+void CountFlow(IncidentState& state, const FlowUpdate& update, const FlowSummary& summary) {
+  const bool is_new = update.is_first() || state.flows == 0;
+  const double share = is_new ? 1 : summary.new_share;
+  state.flows += is_new ? 1 : 0;
+  state.failed_flows += is_new && summary.failed() ? 1 : 0;
+  state.packets += share * static_cast<double>(update.source().packets);
+  state.ip_bytes += share * static_cast<double>(update.source().ip_bytes);
+}
+
+void NoteClaimed(IncidentState& state, Scope scope, const Finding& finding) {
+  const auto index = static_cast<size_t>(scope);
+  state.claimed_at[index] = std::max(state.claimed_at[index], finding.update.time());
+  state.most_peers[index] = std::max(state.most_peers[index], finding.streaks[scope].peers);
+}
+
+// Returns whether it has counted the whole streak, with the finding.
+bool ClaimStreak(IncidentState& state, Scope scope, const Finding& finding, uint32_t service) {
+  constexpr size_t kMostClaims = 512;
+  const Streak& streak = finding.streaks[scope];
+  const uint64_t key = ClaimKey(scope, finding.update, service);
+  auto claim = std::ranges::lower_bound(state.claims, key, {}, &Claim::key);
+  const bool is_known = claim != state.claims.end() && claim->key == key;
+  const bool is_new = !is_known || !GoesOn(*claim, scope, streak, service);
+  const bool has_room = is_known || state.claims.size() < kMostClaims;
+  // Streaks of one scope share no flow, but one of another scope may have given some of these.
+  bool may_overlap = false;
+  for (size_t other = 0; other < kScopes; ++other)
+    may_overlap |= other != static_cast<size_t>(scope) && state.claimed_at[other] >= streak.first;
+  NoteClaimed(state, scope, finding);
+  if (!is_new || !has_room) return false;
+  if (!is_known) claim = state.claims.insert(claim, {key});
+  claim->first = streak.first;
+  if (may_overlap) return false;
+  state.first = std::min(state.first, streak.first);
+  state.flows += streak.flows;
+  state.failed_flows += streak.failed_flows;
+  state.packets += streak.packets;
+  state.ip_bytes += streak.ip_bytes;
+  state.backfilled_flows += streak.flows - 1;
+  return true;
 }
 
 bool IsSameFlow(const Flow& a, const Flow& b) {
@@ -25,89 +85,122 @@ bool IsSameFlow(const Flow& a, const Flow& b) {
          a.responder.address == b.responder.address;
 }
 
+void KeepSample(std::vector<SampleFlow>& samples, const Finding& finding, bool is_best) {
+  constexpr size_t kSamples = 4;
+  if (!is_best && samples.size() == kSamples) return;
+  Flow flow = finding.update.flow;
+  if (finding.update.is_reversed) std::swap(flow.originator, flow.responder);
+  auto place = std::ranges::find_if(
+      samples, [&](const SampleFlow& other) { return IsSameFlow(flow, other.flow); });
+  // The best one's features stay with it until a better one comes.
+  const bool keeps_features = !is_best && place == samples.begin();
+  if (place == samples.end())
+    place = samples.size() < kSamples ? samples.emplace(place) : samples.begin();
+  place->flow = std::move(flow);
+  if (!keeps_features) place->features.assign(finding.features.begin(), finding.features.end());
+  if (is_best) std::rotate(samples.begin(), place, place + 1);
+}
+
 uint64_t Whole(double amount) { return std::llround(std::min(amount, 1e18)); }
 
 }  // namespace
 
-bool IncidentState::IsNewFlow(const FlowUpdate& update) {
-  if (long_flows_.is_full() || (update.is_first() && update.is_last)) return update.is_first();
-  Random identity(uint64_t{Scatter(update.source().address)} << 32 |
-                  Scatter(update.target().address));
-  identity.Mix(update.flow.start.count());
-  identity.Mix(uint64_t{update.source().port} << 16 | update.target().port);
-  return long_flows_.Add(identity.Next() >> 32) || update.is_first();
+uint32_t HashOf(const Address& address) {
+  const SeededHash::Words words = WordsOf(address, {}, 0);
+  return Random(Random(words[0]).Next() ^ words[1]).Next() >> 32;
 }
 
-bool IncidentState::MayTarget(const Address& host) const { return targets_.MayHave(Scatter(host)); }
+uint32_t HashOf(uint32_t service) { return Random(service).Next() >> 32; }
 
-void IncidentState::Sample(const FlowUpdate& update, bool is_best) {
-  std::vector<Flow>& samples = totals_.samples;
-  if (!is_best && samples.size() == kSamples) return;
-  Flow flow = update.flow;
-  if (update.is_reversed) std::swap(flow.originator, flow.responder);
-  const auto same =
-      std::ranges::find_if(samples, [&](const Flow& other) { return IsSameFlow(flow, other); });
-  if (same != samples.end()) {
-    *same = std::move(flow);
-    if (is_best) std::iter_swap(same, samples.begin());
-  } else if (samples.size() < kSamples) {
-    samples.insert(is_best ? samples.begin() : samples.end(), std::move(flow));
-  } else {
-    samples.front() = std::move(flow);
-  }
+void IncidentState::AddVerdict(const Verdict& verdict, Microseconds start, Microseconds end) {
+  first = alerts == 0 ? start : std::min(first, start);
+  last = alerts == 0 ? end : std::max(last, end);
+  last_alert = alerts++ == 0 ? end : std::max(last_alert, end);
+  score = std::max(score, verdict.score);
+  probabilities += 1 / (1 + std::exp(-verdict.attack_log_odds));
 }
 
-void IncidentState::Add(const FlowUpdate& update, std::span<const float> record,
-                        const Verdict& verdict) {
+void IncidentState::AddAlert(const Finding& finding, std::optional<Scope> scope) {
+  const FlowUpdate& update = finding.update;
   const FlowSummary summary(update);
-  const Microseconds end = update.flow.start + update.flow.duration;
-  // A long flow may first alert at any update, and is then counted whole.
-  const bool counts = IsNewFlow(update);
-  totals_.first = alerts_ == 0 ? update.flow.start : std::min(totals_.first, update.flow.start);
-  totals_.last = alerts_ == 0 ? end : std::max(totals_.last, end);
-  totals_.flows += counts ? 1 : 0;
-  totals_.failed_flows += counts && summary.failed() ? 1 : 0;
-  totals_.score = std::max(totals_.score, verdict.score);
-  const double share = counts ? 1 : summary.new_share;
-  packets_ += share * static_cast<double>(update.source().packets);
-  ip_bytes_ += share * static_cast<double>(update.source().ip_bytes);
-  probabilities_ += 1 / (1 + std::exp(-verdict.attack_log_odds));
-  suspects_.Add(update.source().address, Scatter(update.source().address));
-  targets_.Add(update.target().address, Scatter(update.target().address));
-  services_.Add(summary.service, Random(summary.service).Next() >> 32);
-  ++alerts_;
+  AddVerdict(finding.verdict, update.flow.start, update.end());
+  CountEnds(*this, update, summary);
+  const bool is_counted = scope && finding.streaks[*scope].has_update &&
+                          ClaimStreak(*this, *scope, finding, summary.service);
+  if (!is_counted) CountFlow(*this, update, summary);
 
   // If it can, the flow that is explained runs between the hosts that lead.
   const auto is_between_leaders = [&](const Address& from, const Address& to) {
-    return from == suspects_.leader() && to == targets_.leader();
+    return from == suspects.leader && to == targets.leader;
   };
   const bool is_best =
-      alerts_ == 1 || (verdict.score >= recent_score_ &&
-                       (is_between_leaders(update.source().address, update.target().address) ||
-                        !is_between_leaders(totals_.samples[0].originator.address,
-                                            totals_.samples[0].responder.address)));
-  recent_score_ +=
-      (verdict.score - recent_score_) / static_cast<float>(std::min<size_t>(alerts_, 16));
-  if (is_best) record_.assign(record.begin(), record.end());
-  Sample(update, is_best);
+      alerts == 1 || (finding.verdict.score >= recent_score &&
+                      (is_between_leaders(update.source().address, update.target().address) ||
+                       !is_between_leaders(suspect(), target())));
+  recent_score +=
+      (finding.verdict.score - recent_score) / static_cast<float>(std::min<size_t>(alerts, 16));
+  KeepSample(samples, finding, is_best);
+}
+
+bool IncidentState::AddIfClaimed(const Finding& finding) {
+  const uint32_t service = ServiceOf(finding.update);
+  for (const Scope scope : {Scope::kChannel, Scope::kSweep, Scope::kPair, Scope::kTarget}) {
+    const Streak& streak = finding.streaks[scope];
+    if (!streak.has_update || most_peers[static_cast<size_t>(scope)] == 0) continue;
+    const uint64_t key = ClaimKey(scope, finding.update, service);
+    const auto claim = std::ranges::lower_bound(claims, key, {}, &Claim::key);
+    if (claim == claims.end() || claim->key != key || !GoesOn(*claim, scope, streak, service))
+      continue;
+    const FlowSummary summary(finding.update);
+    NoteClaimed(*this, scope, finding);
+    CountEnds(*this, finding.update, summary);
+    CountFlow(*this, finding.update, summary);
+    return true;
+  }
+  return false;
+}
+
+// A streak also counts the peers before the first alert. It counts one again that was evicted.
+size_t IncidentState::Count(size_t known, Scope scope) const {
+  const size_t most =
+      std::clamp<size_t>(most_peers[static_cast<size_t>(scope)], known, known + backfilled_flows);
+  return known < kExactCount ? most : std::min(most, std::max(flows, kExactCount));
 }
 
 Microseconds IncidentState::DistanceTo(Microseconds time) const {
-  return std::max({totals_.first - time, time - totals_.last, Microseconds()});
+  return std::max({first - time, time - last, Microseconds()});
 }
 
-Incident IncidentState::Summary() const {
-  Incident incident = totals_;
-  incident.id = identity_.id();
-  incident.suspect = {suspect(), std::min(suspects_.count(), alerts_), suspects_.first()};
-  incident.target = {totals_.samples[0].responder.address, std::min(targets_.count(), alerts_),
-                     targets_.first()};
-  incident.protocol = services_.leader() >> 16;
-  incident.port = services_.leader() & 0xFFFF;
-  incident.ports = std::min(services_.count(), alerts_);
-  incident.packets = Whole(packets_);
-  incident.ip_bytes = Whole(ip_bytes_);
-  incident.confidence = probabilities_ / static_cast<double>(alerts_);
+Direction IncidentState::DirectionIn(const HomeNetworks& home) const {
+  if (side == Side::kRows) return Direction::kExternal;
+  if (home.Holds(suspect()))
+    return home.Holds(target()) ? Direction::kInternal : Direction::kOutbound;
+  return home.Holds(target()) ? Direction::kInbound : Direction::kExternal;
+}
+
+Incident IncidentState::Summary(const HomeNetworks& home) const {
+  Incident incident{.id = id,
+                    .class_name = class_name,
+                    .direction = DirectionIn(home),
+                    .severity = SeverityOf(class_name, DirectionIn(home)),
+                    .first = first,
+                    .last = last,
+                    .flows = flows,
+                    .failed_flows = failed_flows,
+                    .packets = Whole(packets),
+                    .ip_bytes = Whole(ip_bytes),
+                    .confidence = probabilities / static_cast<double>(alerts),
+                    .score = score,
+                    .reasons = reasons,
+                    .subjects = subjects,
+                    .sample_row = sample_row};
+  if (side == Side::kRows) return incident;
+  incident.suspect = {suspect(), Count(suspects.count(), Scope::kTarget), suspects.first};
+  incident.target = {target(), target_count(), targets.first};
+  incident.protocol = services.leader >> 16;
+  incident.port = services.leader & 0xFFFF;
+  incident.ports = port_count();
+  for (const SampleFlow& sample : samples) incident.samples.push_back(sample.flow);
   return incident;
 }
 

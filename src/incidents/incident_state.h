@@ -1,64 +1,109 @@
 #pragma once
 
-#include <span>
+#include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "incidents/distinct_counter.h"
-#include "incidents/identity.h"
-#include "net/flow_update.h"
+#include "incidents/finding.h"
+#include "incidents/pacing.h"
+#include "net/home_networks.h"
 #include "neuropulse/incidents.h"
 
 namespace neuropulse {
 
-// The alerts of one class that were gathered for one host. With enough of them it is an incident.
-class IncidentState {
- public:
-  void Add(const FlowUpdate& update, std::span<const float> record, const Verdict& verdict);
+// What alerts are gathered by.
+enum class Side : uint8_t {
+  kSuspect,
+  kTarget,  // With its neighbours, if they are attacked at the same time.
+  kRows,    // Of a table, which has no hosts.
+};
 
-  // Makes it an incident.
-  void Name(const std::string& class_name, const Identity& identity) {
-    totals_.class_name = class_name;
-    identity_ = identity;
-  }
+enum class Stage : uint8_t {
+  kCandidate,  // It has too few alerts so far.
+  kHidden,     // It repeats a larger incident, or the allow-list silences it.
+  kOpen,
+};
 
-  size_t alerts() const { return alerts_; }
-  const std::string& class_name() const { return totals_.class_name; }
-  const Identity& identity() const { return identity_; }
-  const Address& suspect() const { return totals_.samples[0].originator.address; }
-  Microseconds last() const { return totals_.last; }
-  // How long before or after all of its alerts `time` lies.
+enum class IncidentStatus : uint8_t { kOpened, kUpdated, kClosed };
+
+struct SampleFlow {
+  Flow flow;                    // From the suspect's side.
+  std::vector<float> features;  // In the order of TrafficFeatures().
+};
+
+// A streak whose flows count for an incident, whether or not they alert.
+struct Claim {
+  uint64_t key = 0;
+  Microseconds first{};
+};
+
+// The alerts of one class for one host, and the rest of the activity that they belong to.
+struct IncidentState {
+  // In the alert's streak of that scope, the flows before it and after it count too.
+  void AddAlert(const Finding& finding, std::optional<Scope> scope);
+  // For any other finding of the host. Returns whether it is part of the activity.
+  bool AddIfClaimed(const Finding& finding);
+  // The part of an alert that traffic and tables share.
+  void AddVerdict(const Verdict& verdict, Microseconds start, Microseconds end);
+
+  const Address& suspect() const { return samples[0].flow.originator.address; }
+  const Address& target() const { return samples[0].flow.responder.address; }
+  size_t target_count() const { return Count(targets.count(), Scope::kSweep); }
+  size_t port_count() const { return Count(services.count(), Scope::kPair); }
+  // How long before or after all of its activity `time` lies.
   Microseconds DistanceTo(Microseconds time) const;
-  bool MayTarget(const Address& host) const;
-  // The record of a late alert with a high score, which shows the attack at its clearest.
-  std::span<const float> record() const { return record_; }
+  Direction DirectionIn(const HomeNetworks& home) const;
+  // Without what needs the model: the reasons for traffic, and the spikes.
+  Incident Summary(const HomeNetworks& home) const;
 
-  // Without what needs the model: the reasons and the spikes.
-  Incident Summary() const;
+  std::string class_name;
+  Side side = Side::kSuspect;
+  Address host;  // Of that side, in the first alert.
+  bool is_allowed = false;
+  Stage stage = Stage::kCandidate;
+  uint64_t subject = 0;  // A hash of the sensor, the class and the host.
+  uint64_t id = 0;
+  Pacing pacing;
+  bool has_grown = false;  // In this run.
 
-  template <typename Archive>
-  void Serialize(Archive& archive) {
-    archive(totals_.class_name, totals_.first, totals_.last, totals_.flows, totals_.failed_flows,
-            totals_.score, totals_.samples, identity_, alerts_, probabilities_, packets_, ip_bytes_,
-            recent_score_, suspects_, targets_, services_, long_flows_, record_);
-  }
+  size_t alerts = 0;
+  Microseconds last_alert{};
+  double probabilities = 0;  // Summed over the alerts.
+  float score = 0;
+  float recent_score = 0;
+
+  Microseconds first{};
+  Microseconds last{};
+  size_t flows = 0;
+  size_t failed_flows = 0;
+  double packets = 0;
+  double ip_bytes = 0;
+  DistinctCounter<Address> suspects;
+  DistinctCounter<Address> targets;
+  DistinctCounter<uint32_t> services;
+  // The first is a late alert with a high score, which shows the attack at its clearest.
+  std::vector<SampleFlow> samples;
+
+  std::vector<Claim> claims;  // By rising key.
+  // For each scope: the last time that it gave a flow, and the most peers of any of its streaks.
+  std::array<Microseconds, kScopes> claimed_at{};
+  std::array<uint32_t, kScopes> most_peers{};
+  size_t backfilled_flows = 0;  // They are counted, but their hosts and ports are not known.
+
+  // These three are for a table.
+  std::vector<std::string> subjects;
+  std::string sample_row;
+  std::vector<std::string> reasons;
 
  private:
-  bool IsNewFlow(const FlowUpdate& update);
-  void Sample(const FlowUpdate& update, bool is_best);
-
-  Incident totals_;
-  Identity identity_;
-  size_t alerts_ = 0;
-  double probabilities_ = 0;
-  double packets_ = 0;
-  double ip_bytes_ = 0;
-  float recent_score_ = 0;
-  DistinctCounter<Address> suspects_;
-  DistinctCounter<Address> targets_;
-  DistinctCounter<uint32_t> services_;
-  Sketch long_flows_;
-  std::vector<float> record_;
+  size_t Count(size_t known, Scope scope) const;
 };
+
+// For a DistinctCounter.
+uint32_t HashOf(const Address& address);
+uint32_t HashOf(uint32_t service);
 
 }  // namespace neuropulse

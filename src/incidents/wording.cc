@@ -56,6 +56,16 @@ std::string Estimated(size_t count, std::string_view thing) {
   return fmt::format("{} {}{}", EstimateText(count), thing, count == 1 ? "" : "s");
 }
 
+std::string_view DirectionName(Direction direction) {
+  constexpr std::array kNames = {"inbound", "outbound", "internal", "external"};
+  return kNames[static_cast<size_t>(direction)];
+}
+
+std::string_view StatusName(IncidentStatus status) {
+  constexpr std::array kNames = {"opened", "updated", "closed"};
+  return kNames[static_cast<size_t>(status)];
+}
+
 std::string ServiceText(uint8_t protocol, uint16_t port) {
   if (protocol == kSctp) return fmt::format("sctp/{}", port);
   if (!HasPorts(protocol) && !IsIcmp(protocol)) return fmt::format("ip/{}", protocol);

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "incidents/incident_state.h"
 #include "neuropulse/incidents.h"
 
 namespace neuropulse {
@@ -13,6 +14,9 @@ std::string SpanText(double seconds);  // 40 ms, 23 s, 5 min, 2 h
 std::string SpanText(Microseconds span);
 std::string Counted(size_t count, std::string_view thing);    // 1 flow, 1,234 flows
 std::string Estimated(size_t count, std::string_view thing);  // Also: about 37,000 hosts
+
+std::string_view DirectionName(Direction direction);
+std::string_view StatusName(IncidentStatus status);
 
 // tcp/22, icmp/8, or ip/47.
 std::string ServiceText(uint8_t protocol, uint16_t port);

@@ -7,9 +7,10 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "base/fail.h"
-#include "io/output_file.h"
 
 namespace neuropulse {
 
@@ -54,6 +55,28 @@ std::string ShortList(std::vector<std::string> names) {
   for (std::string& name : names) name = Quoted(name);
   return fmt::format("{}{}", fmt::join(names, ", "),
                      total > kShown ? fmt::format(" and {} more", total - kShown) : "");
+}
+
+std::string CsvCell(const Feature& feature, float value) {
+  if (std::isnan(value) || (feature.categorical && value < 0)) return "";
+  return feature.categorical ? CsvCell(feature.categories[static_cast<size_t>(value)])
+                             : fmt::to_string(value);
+}
+
+size_t ParseSize(std::string_view text, const std::string& where) {
+  constexpr double kLeast = 16e6;
+  constexpr double kMost = 1e15;
+  double size = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), size).ptr;
+  const std::string unit = Folded({end, text.end()});
+  const size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
+  const std::string rest = unit.substr(power > 0 ? 1 : 0);
+  const bool is_binary = power > 0 && (rest == "i" || rest == "ib");
+  size *= std::pow(is_binary ? 1024 : 1000, power);
+  const bool has_unit = is_binary || rest.empty() || rest == "b";
+  if (!has_unit || std::isnan(size) || size < kLeast || size > kMost)
+    Fail("{}: {} is not a size of 16MB or more, such as 512MB or 2GB", where, Quoted(text));
+  return static_cast<size_t>(size);
 }
 
 std::string Printable(std::string_view text) {

@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/records.h"
+
 namespace neuropulse {
 
 // Without the spaces, tabs and NULs around it.
@@ -25,6 +27,9 @@ bool IsUtf8(std::string_view text);
 
 std::string Count(size_t count);  // 12,345
 
+// Bytes from "512MB", "2 GiB" or the like, of at least 16 MB. Throws Error, starting with `where`.
+size_t ParseSize(std::string_view text, const std::string& where);
+
 // In quotes and shortened, for a message.
 std::string Quoted(std::string_view text);
 
@@ -33,6 +38,8 @@ std::string ShortList(std::vector<std::string> names);
 
 // Quoted where CSV needs it, and never something that a spreadsheet would run as a formula.
 std::string CsvCell(std::string_view text);
+// For a record's value: a number, the name of a category, or nothing if it is missing or unknown.
+std::string CsvCell(const Feature& feature, float value);
 
 // A map that finds a string_view without making a string.
 struct TextHash {

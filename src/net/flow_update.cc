@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/random.h"
+
 namespace neuropulse {
 namespace {
 
@@ -25,6 +27,18 @@ uint64_t Part(uint64_t total, double share) {
 }
 
 }  // namespace
+
+uint64_t Fingerprint(const Flow& flow) {
+  Random hash(flow.start.count());
+  hash.Mix(flow.duration.count() << 8 | flow.protocol);
+  for (const FlowEnd* end : {&flow.originator, &flow.responder}) {
+    for (const uint64_t word : std::bit_cast<std::array<uint64_t, 2>>(end->address.bytes))
+      hash.Mix(word);
+    hash.Mix(end->packets << 16 | end->port);
+    hash.Mix(end->payload_bytes);
+  }
+  return hash.Next();
+}
 
 bool IsDue(const FlowProgress& earlier, const FlowProgress& now) {
   return now.packets >= earlier.packets + kFewestNewPackets &&

@@ -28,12 +28,7 @@ class SeededHash {
     return static_cast<uint64_t>(sum >> 64);
   }
 
-  template <typename Archive>
-  void Serialize(Archive& archive) {
-    auto halves = std::bit_cast<std::array<uint64_t, 12>>(factors_);
-    archive(halves);
-    factors_ = std::bit_cast<decltype(factors_)>(halves);
-  }
+  void Fields(const auto& visit) { visit("factors", factors_); }
 
  private:
   std::array<__uint128_t, 6> factors_{};

@@ -52,35 +52,35 @@ void Append(Json& list, const Value& value) {
 }
 
 // What incidents in traffic and in tables share. `occasion` may be null.
-template <typename Finding>
-Json Event(const Finding& finding, const Occasion* occasion) {
-  const KnownClass* known = FindKnownClass(finding.class_name);
-  const bool is_update = occasion != nullptr && occasion->is_update;
+Json Event(const Incident& incident, const Occasion* occasion) {
+  const KnownClass* known = FindKnownClass(incident.class_name);
+  const bool is_update = occasion != nullptr && occasion->status != IncidentStatus::kOpened;
   Json metadata;
-  Append(metadata["class"], finding.class_name);
-  Append(metadata["incident_id"], finding.id);
-  if (occasion != nullptr) Append(metadata["status"], is_update ? "updated" : "opened");
-  Append(metadata["confidence"], fmt::format("{:.4f}", finding.confidence));
-  Append(metadata["score"], fmt::format("{:.2f}", finding.score));
-  metadata["reasons"] = finding.reasons;
-  Json event = {{"timestamp", Timestamp(is_update ? finding.last : finding.first)},
-                {"flow_id", finding.id},
+  Append(metadata["class"], incident.class_name);
+  Append(metadata["incident_id"], incident.id);
+  if (occasion != nullptr) Append(metadata["status"], StatusName(occasion->status));
+  Append(metadata["confidence"], fmt::format("{:.4f}", incident.confidence));
+  Append(metadata["score"], fmt::format("{:.2f}", incident.score));
+  metadata["reasons"] = incident.reasons;
+  Json event = {{"timestamp", Timestamp(is_update ? incident.last : incident.first)},
+                {"flow_id", incident.id},
                 {"event_type", "alert"}};
   if (occasion != nullptr && !occasion->sensor.empty()) event["host"] = occasion->sensor;
   event["alert"] = {{"action", "allowed"},
                     {"gid", 1},
-                    {"signature_id", SignatureId(finding.class_name, known)},
+                    {"signature_id", SignatureId(incident.class_name, known)},
                     {"rev", 1},
                     {"signature", "NeuroPulse " + (known != nullptr ? std::string(known->title)
-                                                                    : finding.class_name)},
+                                                                    : incident.class_name)},
                     {"category", known != nullptr ? known->category : "Potentially Bad Traffic"},
-                    {"severity", known != nullptr ? known->severity : 2},
+                    {"severity", incident.severity},
                     {"metadata", std::move(metadata)}};
   return event;
 }
 
 void AddMetadata(const Incident& incident, Json& metadata) {
   const auto add = [&](const char* key, const auto& value) { Append(metadata[key], value); };
+  add("direction", DirectionName(incident.direction));
   add("flows", incident.flows);
   add("suspects", incident.suspect.hosts);
   add("targets", incident.target.hosts);
@@ -105,7 +105,18 @@ std::string EventLine(Json& event) {
   return event.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
 }
 
+std::string RowsLine(const Incident& incident, const Occasion* occasion) {
+  Json event = Event(incident, occasion);
+  Json& metadata = event["alert"]["metadata"];
+  Append(metadata["rows"], incident.flows);
+  Append(metadata["sample_row"], incident.sample_row);
+  if (!incident.subjects.empty()) metadata["subjects"] = incident.subjects;
+  event["flow"] = {{"start", Timestamp(incident.first)}, {"end", Timestamp(incident.last)}};
+  return EventLine(event);
+}
+
 std::string IncidentLine(const Incident& incident, const Occasion* occasion) {
+  if (incident.samples.empty()) return RowsLine(incident, occasion);
   const Flow& sample = incident.samples.front();
   Json event = Event(incident, occasion);
   AddMetadata(incident, event["alert"]["metadata"]);
@@ -132,16 +143,6 @@ std::string ToEve(const Incident& incident) { return IncidentLine(incident, null
 
 std::string ToEve(const Incident& incident, const Occasion& occasion) {
   return IncidentLine(incident, &occasion);
-}
-
-std::string ToEve(const Episode& episode, const Occasion& occasion) {
-  Json event = Event(episode, &occasion);
-  Json& metadata = event["alert"]["metadata"];
-  Append(metadata["rows"], episode.rows);
-  Append(metadata["sample_row"], episode.where);
-  if (!episode.subjects.empty()) metadata["subjects"] = episode.subjects;
-  event["flow"] = {{"start", Timestamp(episode.first)}, {"end", Timestamp(episode.last)}};
-  return EventLine(event);
 }
 
 }  // namespace neuropulse

@@ -5,17 +5,16 @@
 #include <string>
 #include <string_view>
 
-#include "incidents/episodes.h"
+#include "incidents/incident_state.h"
 #include "neuropulse/incidents.h"
 
 namespace neuropulse {
 
 struct Occasion {
   std::string_view sensor;
-  bool is_update = false;
+  IncidentStatus status = IncidentStatus::kOpened;
 };
 
 std::string ToEve(const Incident& incident, const Occasion& occasion);
-std::string ToEve(const Episode& episode, const Occasion& occasion);
 
 }  // namespace neuropulse

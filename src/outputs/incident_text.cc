@@ -14,10 +14,11 @@ namespace neuropulse {
 namespace {
 
 std::string Details(const Incident& incident, size_t number) {
-  std::string text = fmt::format("\n{}. {}: {} > {}\n   {} to {}, confidence {}", number,
-                                 Printable(incident.class_name), PartyText(incident.suspect),
-                                 PartyText(incident.target), TimeText(incident.first),
-                                 TimeText(incident.last), ConfidenceText(incident));
+  std::string text =
+      fmt::format("\n{}. {}: {} > {}\n   {} to {}, {}, severity {}, confidence {}", number,
+                  Printable(incident.class_name), PartyText(incident.suspect),
+                  PartyText(incident.target), TimeText(incident.first), TimeText(incident.last),
+                  DirectionName(incident.direction), incident.severity, ConfidenceText(incident));
   if (!incident.technique.empty())
     text += fmt::format(", ATT&CK {} {}", incident.technique_id, incident.technique);
   for (const std::string& reason : incident.reasons) text += "\n   - " + Printable(reason);
@@ -39,6 +40,11 @@ std::string Overview(const Findings& findings) {
               : fmt::format(". Incidents: {}.", Count(findings.incidents.size()));
   if (findings.allowed_flows > 0)
     text += fmt::format(" The allow-list silenced {}.", Counted(findings.allowed_flows, "flow"));
+  if (findings.skipped_inputs > 0)
+    text += fmt::format(" Flows or packets that an earlier run has read were skipped: {}.",
+                        Count(findings.skipped_inputs));
+  if (findings.dropped_incidents > 0)
+    text += fmt::format(" The least severe {} are left out.", Count(findings.dropped_incidents));
   return findings.failure ? text + " An error ended the reading early." : text;
 }
 
@@ -46,7 +52,7 @@ std::vector<std::string> HostLists(const Incident& incident) {
   std::vector<std::string> lists;
   for (const auto& [title, party] :
        {std::pair{"Suspects: ", &incident.suspect}, {"Targets: ", &incident.target}}) {
-    if (party->hosts == 1 || party->hosts > kMostNamed) continue;
+    if (party->hosts == 1 || party->hosts != party->named.size()) continue;
     std::string list;
     for (const Address& host : party->named)
       list += (list.empty() ? title : ", ") + host.ToString();
@@ -70,16 +76,18 @@ std::string EndsText(const Flow& flow) {
 }
 
 std::string ToText(const Findings& findings) {
-  std::vector<TextRow> rows = {{"", "class", "suspect", "target", "first seen", "lasted", "flows"}};
+  std::vector<TextRow> rows = {
+      {"", "class", "suspect", "target", "direction", "first seen", "lasted", "flows"}};
   std::string details;
   for (const Incident& incident : findings.incidents) {
     details += Details(incident, rows.size());
     rows.push_back({Count(rows.size()), incident.class_name, PartyText(incident.suspect),
-                    PartyText(incident.target), TimeText(incident.first),
-                    SpanText(incident.last - incident.first), Count(incident.flows)});
+                    PartyText(incident.target), std::string(DirectionName(incident.direction)),
+                    TimeText(incident.first), SpanText(incident.last - incident.first),
+                    Count(incident.flows)});
   }
   return Overview(findings) + '\n' +
-         (findings.incidents.size() > 1 ? '\n' + TextTable(rows, 5) : "") + details;
+         (findings.incidents.size() > 1 ? '\n' + TextTable(rows, 6) : "") + details;
 }
 
 }  // namespace neuropulse

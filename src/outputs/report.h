@@ -58,7 +58,7 @@ class FlowCsv {
   bool has_header_ = false;
 };
 
-// Writes and commits, as CSV, the record that a model of traffic gets for each look at a flow.
+// Writes and commits, as CSV, the record that a model of traffic gets for each flow update.
 void WriteFeatures(const Input& input, OutputFile& file, const ProgressCallback& progress = {});
 
 enum class DetectFormat : uint8_t { kText, kCsv, kCsvWithReasons };

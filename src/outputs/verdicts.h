@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "snn/inference/stream.h"
+#include "snn/inference/scheduler.h"
 
 namespace neuropulse {
 

@@ -11,6 +11,7 @@ ReorderBuffer::ReorderBuffer(UpdateSink sink, size_t capacity)
 }
 
 void ReorderBuffer::Add(FlowUpdate&& update) {
+  if (capacity_ == 0) return sink_(std::move(update));
   if (order_.size() == capacity_) Release(capacity_ / 2);
   if (free_.empty()) {
     free_.push_back(slots_.size());
@@ -19,6 +20,14 @@ void ReorderBuffer::Add(FlowUpdate&& update) {
   order_.push_back({update.time(), arrivals_++, free_.back()});
   slots_[free_.back()] = std::move(update);
   free_.pop_back();
+}
+
+std::vector<const FlowUpdate*> ReorderBuffer::Waiting() const {
+  std::vector<Place> places = order_;
+  std::ranges::sort(places, {}, &Place::arrival);
+  std::vector<const FlowUpdate*> updates;
+  for (const Place& place : places) updates.push_back(&slots_[place.slot]);
+  return updates;
 }
 
 void ReorderBuffer::Release(size_t count) {

@@ -14,11 +14,15 @@ class ReorderBuffer {
  public:
   static constexpr size_t kDefaultCapacity = 131'072;
 
-  // An update that comes under `capacity` / 2 places late is put right.
+  // An update that comes under `capacity` / 2 places late is put right. With the
+  // capacity 0, none waits.
   explicit ReorderBuffer(UpdateSink sink, size_t capacity = kDefaultCapacity);
 
   void Add(FlowUpdate&& update);
   void Flush() { Release(order_.size()); }
+
+  // In the order in which they came.
+  std::vector<const FlowUpdate*> Waiting() const;
 
  private:
   struct Place {

@@ -11,42 +11,11 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "base/stable_hash.h"
 #include "decode/decoder.h"
 
 namespace neuropulse {
 namespace {
-
-// libpcap reads from a C stream, and an exception must not pass through it.
-class Stream {
- public:
-  explicit Stream(InputFile& file) : file_(file) {}
-
-  // For libpcap to close.
-  std::FILE* Open() {
-    std::FILE* stream = fopencookie(this, "r", {.read = Read});
-    if (stream == nullptr) throw std::bad_alloc();
-    __fsetlocking(stream, FSETLOCKING_BYCALLER);
-    return stream;
-  }
-
-  void RethrowFailure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  static ssize_t Read(void* cookie, char* out, size_t count) {
-    Stream& self = *static_cast<Stream*>(cookie);
-    try {
-      return static_cast<ssize_t>(self.file_.Read({out, count}));
-    } catch (...) {
-      self.failure_ = std::current_exception();
-      return -1;
-    }
-  }
-
-  InputFile& file_;
-  std::exception_ptr failure_;
-};
 
 Microseconds TimeOf(const pcap_pkthdr& header) {
   constexpr time_t kLatest = time_t{1} << 37;  // Past the year 6000, and far from any overflow.
@@ -96,37 +65,108 @@ Microseconds MeterFrame(const pcap_pkthdr& header, const uint8_t* data, Layer fi
   return time;
 }
 
-void ReadCapture(InputFile& file, Fragments& fragments, Meter& meter, const Warn& warn,
-                 const std::function<void()>& tick) {
-  constexpr size_t kFramesBetweenTicks = 1 << 16;
-  Stream source(file);
-  std::FILE* stream = source.Open();
+// libpcap reads from a C stream, and an exception must not pass through it.
+class CaptureReader::Stream {
+ public:
+  explicit Stream(InputFile& file) : file_(file) {}
+
+  // For libpcap to close.
+  std::FILE* Open() {
+    std::FILE* stream = fopencookie(this, "r", {.read = Read});
+    if (stream == nullptr) throw std::bad_alloc();
+    __fsetlocking(stream, FSETLOCKING_BYCALLER);
+    return stream;
+  }
+
+  void RethrowFailure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  static ssize_t Read(void* cookie, char* out, size_t count) {
+    Stream& self = *static_cast<Stream*>(cookie);
+    try {
+      return static_cast<ssize_t>(self.file_.Read({out, count}));
+    } catch (...) {
+      self.failure_ = std::current_exception();
+      return -1;
+    }
+  }
+
+  InputFile& file_;
+  std::exception_ptr failure_;
+};
+
+CaptureReader::CaptureReader(InputFile file, Fragments& fragments, ReadHistory* history,
+                             const Warn& warn)
+    : file_(std::move(file)),
+      warn_(warn),
+      source_(std::make_unique<Stream>(file_)),
+      decoder_(fragments) {
+  std::FILE* stream = source_->Open();
   std::array<char, PCAP_ERRBUF_SIZE> error{};
-  const std::unique_ptr<pcap_t, void (*)(pcap_t*)> capture(pcap_fopen_offline(stream, error.data()),
-                                                           pcap_close);
-  if (!capture) {
+  capture_.reset(pcap_fopen_offline(stream, error.data()));
+  if (!capture_) {
     std::fclose(stream);
-    source.RethrowFailure();
-    Fail("{}: cannot read the capture: {}", file.name(), error.data());
+    source_->RethrowFailure();
+    Fail("{}: cannot read the capture: {}", file_.name(), error.data());
   }
-  const Layer first = FirstLayerOrFail(pcap_datalink(capture.get()), file.name());
-  Decoder decoder(fragments);
-  meter.StartFile();
-  pcap_pkthdr* header = nullptr;
-  const uint8_t* data = nullptr;
-  int status = 0;
-  while ((status = pcap_next_ex(capture.get(), &header, &data)) == 1) {
-    MeterFrame(*header, data, first, decoder, meter);
-    if (decoder.counts().frames % kFramesBetweenTicks == 0) tick();
+  first_layer_ = FirstLayerOrFail(pcap_datalink(capture_.get()), file_.name());
+  if (history != nullptr) filter_.emplace(*history);
+}
+
+CaptureReader::~CaptureReader() = default;
+
+bool CaptureReader::ReadFrame() {
+  if (status_ == 1) status_ = pcap_next_ex(capture_.get(), &header_, &data_);
+  frames_ += status_ == 1 ? 1 : 0;
+  return status_ == 1;
+}
+
+bool CaptureReader::ReadNewFrame(Filter& filter) {
+  constexpr size_t kHashedBytes = 64;
+  while ((filter.is_skipping() || filter.held().empty()) && ReadFrame()) {
+    const std::span bytes(data_, header_->caplen);
+    const std::string_view head(reinterpret_cast<const char*>(data_),
+                                std::min(bytes.size(), kHashedBytes));
+    if (filter.Add(StableHash(head, time().count()),
+                   [&] { return Frame{*header_, {bytes.begin(), bytes.end()}}; }))
+      return true;
   }
-  WarnOfSkipped(decoder, file.name(), warn);
-  source.RethrowFailure();
-  if (status != PCAP_ERROR) return;
-  const size_t frames = decoder.counts().frames;
-  if (std::feof(stream) == 0)
-    Fail("{}: cannot read packet {}: {}", file.name(), frames + 1, pcap_geterr(capture.get()));
-  warn(fmt::format("{}: the capture is cut off in packet {}; those before it were read",
-                   file.name(), frames + 1));
+  if (filter.held().empty()) return false;
+  held_ = std::move(filter.held().front());
+  filter.held().pop_front();
+  header_ = &held_.header;
+  data_ = held_.bytes.data();
+  return true;
+}
+
+bool CaptureReader::Next() {
+  if (filter_ ? ReadNewFrame(*filter_) : ReadFrame()) return true;
+  Finish();
+  return false;
+}
+
+void CaptureReader::Finish() {
+  if (filter_) filter_->MarkEnd();
+  WarnOfSkipped(decoder_, file_.name(), warn_);
+  source_->RethrowFailure();
+  if (status_ != PCAP_ERROR) return;
+  if (std::feof(pcap_file(capture_.get())) == 0)
+    Fail("{}: cannot read packet {}: {}", file_.name(), frames_ + 1, pcap_geterr(capture_.get()));
+  warn_(fmt::format("{}: the capture is cut off in packet {}; those before it were read",
+                    file_.name(), frames_ + 1));
+}
+
+Microseconds CaptureReader::time() const { return TimeOf(*header_); }
+
+bool CaptureReader::HasSameFrameAs(const CaptureReader& other) const {
+  return time() == other.time() && header_->len == other.header_->len &&
+         std::equal(data_, data_ + std::min(header_->caplen, other.header_->caplen), other.data_);
+}
+
+void CaptureReader::MeterInto(Meter& meter) {
+  MeterFrame(*header_, data_, first_layer_, decoder_, meter);
 }
 
 }  // namespace neuropulse

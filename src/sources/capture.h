@@ -4,12 +4,16 @@
 #include <pcap/pcap.h>
 
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "decode/decoder.h"
 #include "decode/fragments.h"
 #include "decode/meter.h"
 #include "io/input_file.h"
+#include "sources/read_history.h"
 
 namespace neuropulse {
 
@@ -24,9 +28,48 @@ Layer FirstLayerOrFail(int link_type, const std::string& name);
 Microseconds MeterFrame(const pcap_pkthdr& header, const uint8_t* data, Layer first,
                         Decoder& decoder, Meter& meter);
 
-// Gives the meter every packet, and calls `tick` now and then. A file that is cut off, and packets
-// that cannot be read, are warnings. Throws Error for an unknown link type or a damaged file.
-void ReadCapture(InputFile& file, Fragments& fragments, Meter& meter, const Warn& warn,
-                 const std::function<void()>& tick);
+// The frames of one file. One that is cut off, and packets that cannot be read, are warnings.
+class CaptureReader {
+ public:
+  // Throws Error for an unknown link type. `history` may be null. All three must outlive it.
+  CaptureReader(InputFile file, Fragments& fragments, ReadHistory* history, const Warn& warn);
+  ~CaptureReader();
+  CaptureReader(const CaptureReader&) = delete;
+  CaptureReader& operator=(const CaptureReader&) = delete;
+
+  // Moves to the next frame, or returns false at the end. Throws Error for a damaged file.
+  bool Next();
+  Microseconds time() const;
+  bool HasSameFrameAs(const CaptureReader& other) const;
+  void MeterInto(Meter& meter);
+
+  double Fraction() const { return file_.Fraction().value_or(0); }
+
+ private:
+  class Stream;
+  struct Frame {
+    pcap_pkthdr header;
+    std::vector<uint8_t> bytes;
+  };
+
+  using Filter = HistoryFilter<Frame, 16'384>;
+
+  bool ReadFrame();
+  bool ReadNewFrame(Filter& filter);
+  void Finish();
+
+  InputFile file_;
+  const Warn& warn_;
+  std::unique_ptr<Stream> source_;
+  std::unique_ptr<pcap_t, decltype(&pcap_close)> capture_{nullptr, pcap_close};
+  Layer first_layer_{};
+  Decoder decoder_;
+  std::optional<Filter> filter_;
+  Frame held_{};
+  pcap_pkthdr* header_ = nullptr;
+  const uint8_t* data_ = nullptr;
+  size_t frames_ = 0;
+  int status_ = 1;
+};
 
 }  // namespace neuropulse

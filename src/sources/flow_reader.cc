@@ -1,188 +1,308 @@
 #include "sources/flow_reader.h"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
-#include <set>
+#include <list>
+#include <memory>
 #include <utility>
 
 #include "base/fail.h"
 #include "io/line_reader.h"
-
 #include "sources/capture.h"
+#include "sources/flow_merger.h"
 #include "sources/logs/log_reader.h"
 #include "sources/logs/pairing.h"
 
 namespace neuropulse {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Flows go on from one file to the next, as they do in rotated captures.
-class FlowReader {
+// The flows of one log file.
+class LogFileReader {
  public:
-  // `metered` gets the updates at a capture's flows, and `logged` gets a log's flows whole.
-  FlowReader(const Input& input, FlowLabels* labels, UpdateSink metered, UpdateSink logged)
-      : input_(input),
-        warn_(input.warn ? input.warn : [](const std::string&) {}),
-        labels_(labels),
-        logged_(std::move(logged)),
-        meter_(std::move(metered)),
-        pairing_([this](const Flow& flow) { logged_({flow}); }) {}
-
-  // `report` gets the share of the file that has been read.
-  void Read(const std::string& path, const std::function<void(double)>& report) {
-    report(0);
-    InputFile file(path);
-    if (IsCapture(file)) {
-      ReadCapture(file, fragments_, meter_, warn_, [&] { report(file.Fraction().value_or(0)); });
-    } else {
-      LineReader lines(std::move(file), LineReader::kSkipLongLines);
-      ReadLog(lines, report);
-    }
+  LogFileReader(InputFile file, const Input& input, const ReadOptions& options)
+      : lines_(std::move(file), LineReader::kSkipLongLines),
+        log_(lines_, input),
+        labels_(options.labels) {
+    if (options.history != nullptr) filter_.emplace(*options.history);
   }
 
-  void Finish() {
-    meter_.Flush();
+  // Reads a few lines. Returns false at the end.
+  bool ReadSome() {
+    constexpr size_t kLines = 64;
+    std::string_view line;
+    for (size_t i = 0; i < kLines; ++i) {
+      if (!lines_.Next(line)) return false;
+      std::optional<Flow> flow = log_.Read(line);
+      if (!flow) continue;
+      const bool is_one_way = log_.row().format().is_one_way;
+      FlowUpdate update{.flow = std::move(*flow),
+                        .origin = is_one_way ? Origin::kOneWay : Origin::kLog};
+      if (labels_ != nullptr && !is_one_way) update.label = labels_->Read(log_.row(), lines_);
+      filter_ ? filter_->Pass(std::move(update), keep_) : keep_(std::move(update));
+    }
+    return true;
+  }
+
+  // Also after a failure, since what was read before it counts.
+  void ReleaseHeld() {
+    if (!filter_) return;
+    filter_->Release(keep_);
+    filter_->MarkEnd();
+  }
+
+  std::string Finish() const { return log_.Finish(); }
+  double Fraction() const { return lines_.Fraction().value_or(0); }
+
+  std::deque<FlowUpdate> ready;
+
+ private:
+  LineReader lines_;
+  LogReader log_;
+  FlowLabels* labels_;
+  std::optional<LogFilter> filter_;
+  UpdateSink keep_ = [this](FlowUpdate&& update) { ready.push_back(std::move(update)); };
+};
+
+struct FlowFile {
+  std::string path;
+  Microseconds start = Microseconds::min();
+  bool is_capture = false;
+  std::unique_ptr<LogFileReader> log = {};  // While the file is open, it has one of these.
+  std::unique_ptr<CaptureReader> capture = {};
+};
+
+// Reads files side by side, in order of time. Each is opened when its time has come. The frames of
+// all captures go through one meter, so flows go on from one file into the next.
+class FlowReader {
+ public:
+  FlowReader(const Input& input, UpdateSink sink, const ReadOptions& options)
+      : input_(input),
+        options_(options),
+        warn_(input.warn ? input.warn : [](const std::string&) {}),
+        sink_(std::move(sink)),
+        pairing_([this](const Flow& flow) { sink_({.flow = flow, .origin = Origin::kLog}); }),
+        meter_([this](FlowUpdate&& update) { metered_.push_back(std::move(update)); }) {}
+
+  void Run() {
+    for (std::string& path : FlowFiles(input_.files)) files_.push_back({std::move(path)});
+    ShowProgress(0);
+    for (FlowFile& file : files_) FindStart(file);
+    std::ranges::stable_sort(files_, {}, &FlowFile::start);
+    for (size_t i = 0; i < files_.size(); ++i)
+      (files_[i].is_capture ? captures_ : logs_).push_back(i);
+    Merge();
+    if (options_.progress) options_.progress({"reading", 1, ""});
     pairing_.Flush();
-    if (fragments_.incomplete() > 0) {
-      warn_(
-          fmt::format("datagrams that lack a fragment were skipped: {}", fragments_.incomplete()));
-    }
-    if (meter_.clock_restarts() > 0) {
-      warn_(fmt::format(
-          "steps back in time, which end all open flows: {}; give captures in order of time",
-          meter_.clock_restarts()));
-    }
-    if (meter_.ended_early() > 0) {
-      warn_(fmt::format("over {} flows were open at once, so {} were ended early",
-                        Meter::kDefaultCapacity, meter_.ended_early()));
-    }
+    if (failure_) throw UnreadableInput(*failure_);
   }
 
  private:
-  void ReadLog(LineReader& lines, const std::function<void(double)>& report) {
-    constexpr size_t kLinesBetweenReports = 1 << 14;
-    LogReader log(lines, input_);
-    for (std::string_view line; lines.Next(line);) {
-      if (lines.number() % kLinesBetweenReports == 0) report(lines.Fraction().value_or(0));
-      std::optional<Flow> flow = log.Read(line);
-      if (!flow) continue;
-      if (log.row().format().is_one_way) {
-        pairing_.Add(std::move(*flow));
-      } else {
-        logged_({.flow = std::move(*flow),
-                 .label = labels_ != nullptr ? labels_->Read(log.row(), lines) : kUnlabelled});
-      }
+  static constexpr size_t kMostOpen = 256;
+
+  // A bad file ends there, and the others are still read.
+  bool Try(const auto& read) {
+    try {
+      return read();
+    } catch (const Error& error) {
+      failure_ ? warn_(error.what()) : void(failure_ = error.what());
+      return false;
     }
-    if (const std::string warning = log.Finish(); !warning.empty()) warn_(warning);
+  }
+
+  void Open(FlowFile& file, const ReadOptions& options, const Warn& warn) {
+    InputFile bytes(file.path);
+    file.is_capture = IsCapture(bytes);
+    if (file.is_capture) {
+      file.capture =
+          std::make_unique<CaptureReader>(std::move(bytes), fragments_, options.history, warn);
+    } else {
+      file.log = std::make_unique<LogFileReader>(std::move(bytes), input_, options);
+    }
+  }
+
+  // A pipe can be read only once, so it is taken to begin first. So is a bad file, whose error
+  // comes when it is read.
+  void FindStart(FlowFile& file) {
+    std::error_code ignored;
+    if (files_.size() == 1 || file.path == "-" ||
+        !std::filesystem::is_regular_file(file.path, ignored)) {
+      Try([&] { return Open(file, options_, warn_), true; });
+      if (!file.log && !file.capture) file.path.clear();
+      return;
+    }
+    const Warn silent = [](const std::string& /*text*/) {};
+    try {
+      Open(file, {}, silent);
+      if (file.capture && file.capture->Next()) file.start = file.capture->time();
+      while (file.log && file.log->ready.size() < FlowMerger::kLookahead && file.log->ReadSome()) {
+      }
+      if (file.log && !file.log->ready.empty()) file.start = FlowMerger::TimeOf(file.log->ready);
+    } catch (const Error&) {
+      file.start = Microseconds::min();
+    }
+    file.log.reset();
+    file.capture.reset();
+    if (options_.progress) options_.progress({});
+  }
+
+  bool OpenToRead(FlowFile& file) {
+    if (file.log || file.capture) return true;
+    return !file.path.empty() && Try([&] { return Open(file, options_, warn_), true; });
+  }
+
+  // The merger's inputs are the logs, by their places in `files_`, and then the meter.
+  void Merge() {
+    const size_t meter_input = files_.size();
+    FlowMerger merger(
+        [this](FlowUpdate&& update) {
+          update.origin == Origin::kOneWay ? pairing_.Add(std::move(update.flow))
+                                           : sink_(std::move(update));
+        },
+        logs_.size() + (captures_.empty() ? 0 : 1));
+    merger.SetIdle(meter_input, captures_.empty());
+    for (size_t open = 0;;) {
+      const bool may_open = !logs_.empty() && open < kMostOpen;
+      const std::optional<size_t> wanted =
+          merger.Release(may_open ? files_[logs_.front()].start : Microseconds::max());
+      if (!wanted && !may_open) break;
+      if (!wanted) {
+        merger.SetIdle(logs_.front(), false);
+        logs_.pop_front();
+        if (++open == kMostOpen) WarnOfOverlap();
+        continue;
+      }
+      std::deque<FlowUpdate> updates;
+      const bool has_more =
+          *wanted == meter_input ? ReadCaptures(updates) : ReadLog(files_[*wanted], updates);
+      for (FlowUpdate& update : updates) merger.Add(*wanted, std::move(update));
+      merger.SetIdle(*wanted, !has_more);
+      open -= has_more || *wanted == meter_input ? 0 : 1;
+    }
+    if (const size_t copies = merger.duplicates() + copied_frames_; copies > 0)
+      warn_(fmt::format("flows or packets that are in more than one file count once: {}", copies));
+  }
+
+  bool ReadLog(FlowFile& file, std::deque<FlowUpdate>& updates) {
+    if (!OpenToRead(file) || !file.log) return false;
+    LogFileReader& log = *file.log;
+    const bool has_more = Try([&] {
+      if (log.ReadSome()) return true;
+      if (const std::string warning = log.Finish(); !warning.empty()) warn_(warning);
+      return false;
+    });
+    if (!has_more) log.ReleaseHeld();
+    updates.swap(log.ready);
+    has_more ? CountStep(log) : Close(file);
+    return has_more;
+  }
+
+  // Meters a few frames, each time the earliest of any capture.
+  bool ReadCaptures(std::deque<FlowUpdate>& updates) {
+    constexpr size_t kFrames = 256;
+    const auto time_of = [](const FlowFile* file) { return file->capture->time(); };
+    for (size_t i = 0; i < kFrames && !(reading_.empty() && captures_.empty()); ++i) {
+      const auto earliest = std::ranges::min_element(reading_, {}, time_of);
+      if (!captures_.empty() && reading_.size() < kMostOpen &&
+          (reading_.empty() || files_[captures_.front()].start <= time_of(*earliest))) {
+        StartCapture();
+        continue;
+      }
+      FlowFile* chosen = *earliest;
+      chosen->capture->MeterInto(meter_);
+      reading_.remove_if([&](FlowFile* other) {
+        if (other == chosen || !other->capture->HasSameFrameAs(*chosen->capture)) return false;
+        ++copied_frames_;
+        return !NextFrame(*other);
+      });
+      if (!NextFrame(*chosen)) reading_.erase(earliest);
+    }
+    const bool has_more = !reading_.empty() || !captures_.empty();
+    if (!reading_.empty()) CountStep(*reading_.front()->capture);
+    if (!has_more) FinishMeter();
+    updates.swap(metered_);
+    return has_more;
+  }
+
+  void StartCapture() {
+    FlowFile& file = files_[captures_.front()];
+    captures_.pop_front();
+    if (OpenToRead(file) && file.capture && NextFrame(file)) reading_.push_back(&file);
+    if (reading_.size() == kMostOpen) WarnOfOverlap();
+  }
+
+  bool NextFrame(FlowFile& file) {
+    if (Try([&] { return file.capture->Next(); })) return true;
+    Close(file);
+    return false;
+  }
+
+  void Close(FlowFile& file) {
+    file = {};
+    ++files_done_;
+    ShowProgress(0);
+  }
+
+  void FinishMeter() {
+    meter_.Flush();
+    if (fragments_.incomplete() > 0)
+      warn_(
+          fmt::format("datagrams that lack a fragment were skipped: {}", fragments_.incomplete()));
+    if (meter_.clock_restarts() > 0)
+      warn_(
+          fmt::format("steps back in time, which end all open flows: {}", meter_.clock_restarts()));
+    if (meter_.ended_early() > 0)
+      warn_(fmt::format("over {} flows were open at once, so {} were ended early",
+                        Meter::kDefaultCapacity, meter_.ended_early()));
+  }
+
+  void WarnOfOverlap() {
+    if (!std::exchange(has_warned_of_overlap_, true))
+      warn_(
+          fmt::format("{} files cover the same time, and any more are read after them", kMostOpen));
+  }
+
+  void CountStep(const auto& reader) {
+    constexpr size_t kStepsBetweenReports = 256;
+    if (++steps_ % kStepsBetweenReports == 0) ShowProgress(reader.Fraction());
+  }
+
+  void ShowProgress(double share_of_file) const {
+    const double done = static_cast<double>(files_done_) + share_of_file;
+    if (options_.progress && !files_.empty())
+      options_.progress({"reading", std::min(done / static_cast<double>(files_.size()), 0.99), ""});
   }
 
   const Input& input_;
+  const ReadOptions& options_;
   Warn warn_;
-  FlowLabels* labels_;
-  UpdateSink logged_;
+  UpdateSink sink_;
+  Pairing pairing_;
   Fragments fragments_;
   Meter meter_;
-  Pairing pairing_;
+  std::deque<FlowUpdate> metered_;
+  std::vector<FlowFile> files_;
+  std::deque<size_t> logs_;  // These two are yet to be opened.
+  std::deque<size_t> captures_;
+  std::list<FlowFile*> reading_;  // The open captures.
+  std::optional<std::string> failure_;
+  size_t copied_frames_ = 0;
+  size_t files_done_ = 0;
+  size_t steps_ = 0;
+  bool has_warned_of_overlap_ = false;
 };
-
-std::vector<std::string> ConnLogsUnder(const std::string& folder) {
-  std::vector<std::string> files;
-  std::error_code error;
-  // Zeek's `current` is a link to its spool. Another link may lead to what was listed already.
-  std::set<fs::path> seen = {fs::canonical(folder, error)};
-  for (fs::recursive_directory_iterator entry(
-           folder, fs::directory_options::follow_directory_symlink, error);
-       !error && entry != end(entry); entry.increment(error)) {
-    std::error_code ignored;
-    const bool is_folder = entry->is_directory(ignored);
-    if (!is_folder && !entry->path().filename().string().starts_with("conn.")) continue;
-    if (!seen.insert(fs::weakly_canonical(entry->path(), ignored)).second) {
-      entry.disable_recursion_pending();
-    } else if (!is_folder) {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) Fail("{}: cannot list the folder: {}", folder, error.message());
-  if (files.empty())
-    Fail("{}: the folder has no Zeek log named conn.*; name other files one by one", folder);
-  std::ranges::sort(files);
-  return files;
-}
-
-std::vector<std::string> FlowFiles(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    std::error_code error;
-    const bool is_folder = path != "-" && fs::is_directory(path, error);
-    // A mistyped name should not wait for the files before it.
-    if (error) Fail("{}: cannot open: {}", path, error.message());
-    std::ranges::copy(is_folder ? ConnLogsUnder(path) : std::vector{path},
-                      std::back_inserter(files));
-  }
-  return files;
-}
-
-void ReadFiles(const Input& input, FlowLabels* labels, const UpdateSink& metered,
-               const UpdateSink& logged, const ProgressCallback& progress) {
-  const std::vector<std::string> files = FlowFiles(input.files);
-  // A sink that has thrown is not called again.
-  bool sink_failed = false;
-  size_t rows = 0;
-  const auto watched = [&](const UpdateSink& sink) {
-    return [&](FlowUpdate&& update) {
-      if (update.is_last) update.row = rows++;
-      sink_failed = true;
-      sink(std::move(update));
-      sink_failed = false;
-    };
-  };
-  FlowReader reader(input, labels, watched(metered), watched(logged));
-  try {
-    for (size_t done = 0; done < files.size(); ++done) {
-      reader.Read(files[done], [&](double share) {
-        const double fraction =
-            (static_cast<double>(done) + share) / static_cast<double>(files.size());
-        if (progress) progress({"reading", std::min(fraction, 0.99), ""});
-      });
-    }
-  } catch (const Error&) {
-    if (!sink_failed) reader.Finish();
-    throw;
-  }
-  if (progress) progress({"reading", 1, ""});
-  reader.Finish();
-}
 
 }  // namespace
 
+void ReadUpdates(const Input& input, const UpdateSink& sink, const ReadOptions& options) {
+  FlowReader(input, sink, options).Run();
+}
+
 void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback& progress) {
-  const UpdateSink when_ended = [&](FlowUpdate&& update) {
+  const auto when_ended = [&](FlowUpdate&& update) {
     if (update.is_last) sink(update.flow);
   };
-  ReadFiles(input, nullptr, when_ended, when_ended, progress);
-}
-
-void ReadUpdates(const Input& input, FlowLabels* labels, const UpdateSink& sink,
-                 const ProgressCallback& progress) {
-  ReadFiles(
-      input, labels, sink, [&](FlowUpdate&& whole) { Spread(std::move(whole), sink); }, progress);
-}
-
-bool IsTraffic(const std::string& path) {
-  constexpr size_t kMostLines = 100;
-  std::error_code ignored;
-  if (path == "-" || !fs::is_regular_file(path, ignored))
-    return path != "-" && fs::is_directory(path, ignored);
-  InputFile file(path);
-  if (IsCapture(file)) return true;
-  LineReader lines(std::move(file), LineReader::kSkipLongLines);
-  LogReader log(lines, {});
-  for (std::string_view line; lines.number() < kMostLines && lines.Next(line);) {
-    // CICFlowMeter's files are tables of features too, and are published as such.
-    if (log.Read(line)) return &log.row().format() != &CicFormat();
-  }
-  return false;
+  ReadUpdates(input, when_ended, {progress});
 }
 
 }  // namespace neuropulse

@@ -1,15 +1,27 @@
 #pragma once
 
-#include <string>
-
 #include "net/flow_update.h"
+#include "neuropulse/error.h"
 #include "neuropulse/flows.h"
+#include "sources/flow_files.h"
 #include "sources/flow_labels.h"
+#include "sources/read_history.h"
 
 namespace neuropulse {
 
-// As ReadFlows, but gives every update at each flow. `labels` may be null.
-void ReadUpdates(const Input& input, FlowLabels* labels, const UpdateSink& sink,
-                 const ProgressCallback& progress);
+// The first Error of any file. It is thrown at the end, when the sink has had all other flows.
+class UnreadableInput : public Error {
+ public:
+  using Error::Error;
+};
+
+struct ReadOptions {
+  ProgressCallback progress = {};
+  FlowLabels* labels = nullptr;
+  ReadHistory* history = nullptr;  // What it knows is skipped, and what is read is added to it.
+};
+
+// As ReadFlows, but also gives the meter's updates of flows that have not ended.
+void ReadUpdates(const Input& input, const UpdateSink& sink, const ReadOptions& options = {});
 
 }  // namespace neuropulse

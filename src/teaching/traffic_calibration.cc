@@ -7,9 +7,9 @@
 #include "base/fail.h"
 #include "incidents/alert_correlator.h"
 #include "incidents/classes.h"
-#include "pipeline/traffic_stream.h"
+#include "pipeline/pipeline.h"
 #include "snn/continual/site_calibration.h"
-#include "snn/inference/stream.h"
+#include "snn/inference/scheduler.h"
 
 namespace neuropulse {
 namespace {
@@ -21,16 +21,25 @@ constexpr size_t kMostCandidates = 250'000;
 
 struct Candidate {
   FlowUpdate update;
-  std::vector<float> record;
+  std::vector<float> features;
+  Streaks streaks;
   Verdict verdict;
 };
 
 size_t IncidentsAt(float threshold, const std::deque<Candidate>& candidates, const Schema& schema) {
-  AlertCorrelator gatherer(AlertNames(schema));
-  for (const auto& [update, record, verdict] : candidates) {
-    if (verdict.score > threshold) gatherer.Add(update, record, verdict);
+  size_t count = 0;
+  const HomeNetworks home;
+  IncidentTracker tracker("", home, [&](const IncidentState& /*state*/, IncidentStatus status) {
+    count += status == IncidentStatus::kOpened ? 1 : 0;
+  });
+  const AlertCorrelator correlator(AlertNames(schema), {});
+  for (const auto& [update, features, streaks, verdict] : candidates) {
+    Finding finding{update, features, streaks, verdict};
+    finding.verdict.alert = verdict.score > threshold;
+    correlator.Add(finding, tracker);
   }
-  return gatherer.Finish().size();
+  tracker.Flush();
+  return count;
 }
 
 // Incidents fall as the threshold rises, apart from one that splits in two.
@@ -55,8 +64,8 @@ CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& optio
   CalibrationReport report{.is_traffic = true, .budget = model.settings.alerts.false_alarms};
   FlowLabels labels(model.schema.classes, input.benign);
   std::deque<Candidate> candidates;
-  const auto add = [&](const FlowUpdate& update, std::span<const float> record,
-                       const Verdict& verdict) {
+  const auto add = [&](const Finding& finding, auto /*record*/) {
+    const auto& [update, features, streaks, verdict] = finding;
     const bool is_benign = update.label == kBenign || update.label == kUnlabelled;
     (is_benign ? report.benign_rows : report.attack_rows) += update.is_last ? 1 : 0;
     if (!is_benign || verdict.score <= std::min(before, kLowestThreshold)) return;
@@ -64,9 +73,9 @@ CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& optio
       Fail("{}: over the limit of {} suspicious flows; calibrate on a shorter or a quieter time",
            NameOf(input), Count(kMostCandidates));
     }
-    candidates.push_back({update, {record.begin(), record.end()}, verdict});
+    candidates.push_back({update, {features.begin(), features.end()}, streaks, verdict});
   };
-  ScoreTraffic(model, input, &labels, options, add);
+  TapPipeline(&model, input, &labels, options, add);
   if (report.benign_rows == 0) Fail("{}: there is no benign flow", NameOf(input));
 
   const auto flows = static_cast<double>(report.benign_rows);

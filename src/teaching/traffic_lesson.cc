@@ -5,7 +5,7 @@
 
 #include "base/fail.h"
 #include "features/flow_summary.h"
-#include "pipeline/traffic_stream.h"
+#include "pipeline/pipeline.h"
 #include "teaching/flow_sampler.h"
 
 namespace neuropulse {
@@ -15,12 +15,15 @@ namespace {
 // right would drown them.
 class LessonRows {
  public:
-  void Add(const FlowUpdate& update, std::span<const float> record, const Verdict& verdict,
-           uint16_t label) {
+  explicit LessonRows(const Schema& schema)
+      : easy_{schema, std::vector<std::deque<float>>(schema.features.size())}, hard_(easy_) {}
+
+  void Add(const Finding& finding, std::span<const float> record, uint16_t label) {
+    const Verdict& verdict = finding.verdict;
     ++updates_;
     has_alerts_ |= verdict.alert;
     const bool is_easy = label == kBenign && !verdict.alert && verdict.class_id == kBenign;
-    if ((is_easy ? easy_sampler_ : hard_sampler_).Takes(update, record, label))
+    if ((is_easy ? easy_sampler_ : hard_sampler_).Takes(finding.update, finding.features, label))
       (is_easy ? easy_ : hard_).Append(record, label);
   }
 
@@ -46,8 +49,8 @@ class LessonRows {
   bool has_alerts_ = false;
   FlowSampler easy_sampler_{8};
   FlowSampler hard_sampler_{128};
-  Dataset easy_ = TrafficDataset();
-  Dataset hard_ = TrafficDataset();
+  Dataset easy_;
+  Dataset hard_;
 };
 
 }  // namespace
@@ -56,20 +59,20 @@ Dataset LoadTrafficLesson(const ModelData& model, const Input& input, const Lear
   FlowLabels labels(model.schema.classes, input.benign);
   const bool is_labelled = options.as_class.empty();
   const uint16_t named = is_labelled ? kUnlabelled : labels.Named(options.as_class);
-  LessonRows begun;
-  LessonRows received;
-  ScoreTraffic(
-      model, input, is_labelled ? &labels : nullptr, {options.threads, options.progress},
-      [&](const FlowUpdate& update, std::span<const float> record, const Verdict& verdict) {
-        if (options.target && update.target().address != options.target) return;
-        if (options.port && (FlowSummary(update).service & 0xFFFF) != options.port) return;
-        const uint16_t label = is_labelled ? update.label : named;
-        if (!options.host || update.source().address == options.host) {
-          begun.Add(update, record, verdict, label);
-        } else if (update.target().address == options.host) {
-          received.Add(update, record, verdict, label);
-        }
-      });
+  LessonRows begun(model.schema);
+  LessonRows received(model.schema);
+  TapPipeline(&model, input, is_labelled ? &labels : nullptr, {options.threads, options.progress},
+              [&](const Finding& finding, std::span<const float> record) {
+                const FlowUpdate& update = finding.update;
+                if (options.target && update.target().address != options.target) return;
+                if (options.port && (ServiceOf(update) & 0xFFFF) != options.port) return;
+                const uint16_t label = is_labelled ? update.label : named;
+                if (!options.host || update.source().address == options.host) {
+                  begun.Add(finding, record, label);
+                } else if (update.target().address == options.host) {
+                  received.Add(finding, record, label);
+                }
+              });
   if (is_labelled) labels.Require(NameOf(input), "; or give all flows one class with --as");
   if (!begun.saw_any() && !received.saw_any()) {
     Fail("{}: {}", NameOf(input),
@@ -86,7 +89,6 @@ Dataset LoadTrafficLesson(const ModelData& model, const Input& input, const Lear
   if (data.labels.empty())
     Fail("{}: there are too few labelled flows to learn from; an attack needs more than three",
          NameOf(input));
-  data.schema = model.schema;
   data.schema.classes = labels.Names();
   return data;
 }

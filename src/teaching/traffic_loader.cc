@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "incidents/classes.h"
-#include "pipeline/traffic_records.h"
+#include "pipeline/pipeline.h"
 #include "teaching/flow_sampler.h"
 
 namespace neuropulse {
@@ -33,14 +33,14 @@ Dataset LoadTraffic(const Input& input, const TrainOptions& options, InputSummar
   FlowLabels labels(data.schema.classes, input.benign);
   const auto read = [&](const Input& files) {
     FlowSampler sampler;
-    ReadTraffic(
-        files, &labels,
-        [&](FlowUpdate&& update, std::span<const float> record) {
-          summary.flows += update.is_last ? 1 : 0;
-          summary.unlabelled_flows += update.is_last && update.label == kUnlabelled ? 1 : 0;
-          if (sampler.Takes(update, record, update.label)) data.Append(record, update.label);
-        },
-        options.progress);
+    TapPipeline(nullptr, files, &labels, {.progress = options.progress},
+                [&](const Finding& finding, std::span<const float> record) {
+                  const FlowUpdate& update = finding.update;
+                  summary.flows += update.is_last ? 1 : 0;
+                  summary.unlabelled_flows += update.is_last && update.label == kUnlabelled ? 1 : 0;
+                  if (sampler.Takes(update, record, update.label))
+                    data.Append(record, update.label);
+                });
   };
   read(input);
   if (!options.private_files.empty()) {

@@ -12,7 +12,8 @@ const std::array<LossKind, kLosses>& LossKinds() {
        {"capture", "bad_packet", "packets with a bad header were skipped"},
        {"meter", "table_full", "flows were ended early, since too many were open"},
        {"parse", "bad_line", "bad lines were skipped"},
-       {"follow", "file_gone", "files were gone before their end was seen"},
+       {"follow", "file_gone",
+        "files were gone before their end was seen, or may have been missed"},
        {"netflow", "buffer_full", "datagrams were dropped by the kernel, since they came too fast"},
        {"netflow", "queue_full", "datagrams were dropped, since they came too fast"},
        {"netflow", "unknown_exporter",
@@ -24,7 +25,9 @@ const std::array<LossKind, kLosses>& LossKinds() {
        {"kafka", "expired", "messages were deleted by the broker before they were read"},
        {"kafka", "sensors_full", "sensors were forgotten, since there were too many"},
        {"context", "table_full", "entries of hosts were evicted, since the tables were full"},
-       {"incidents", "table_full", "incidents were closed early, since too many were open"}});
+       {"incidents", "table_full", "incidents were closed early, since too many were open"},
+       {"output", "store_full", "reports were deleted from the store before an output took them"},
+       {"output", "flows_full", "flows were not logged, since their file takes nothing"}});
   return kKinds;
 }
 

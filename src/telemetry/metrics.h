@@ -30,6 +30,8 @@ enum class Loss : uint8_t {
   kSensorForgotten,
   kHostEvicted,
   kIncidentClosedEarly,
+  kReportDeleted,
+  kFlowNotLogged,
   kCount,
 };
 inline constexpr size_t kLosses = static_cast<size_t>(Loss::kCount);

@@ -6,29 +6,13 @@
 #include <cstring>
 
 #include "base/random.h"
+#include "features/feature_binding.h"
+#include "support/files.h"
+#include "support/observer.h"
 #include "support/property.h"
-#include "support/updates.h"
 
 namespace neuropulse {
 namespace {
-
-class Observer {
- public:
-  explicit Observer(size_t capacity = 4096) : context(capacity) {}
-
-  void Add(FlowUpdate update) {
-    SettleDirection(update);
-    ExtractFeatures(context.Add(update), record);
-  }
-
-  float operator[](std::string_view name) const {
-    return record.at(std::ranges::find(TrafficFeatures(), name, &TrafficFeature::name) -
-                     TrafficFeatures().begin());
-  }
-
-  HostContext context;
-  std::vector<float> record = std::vector<float>(TrafficFeatures().size());
-};
 
 TEST(Features, PortsAndHostsCountOnceHoweverOftenTheyAreTried) {
   Observer seen;
@@ -107,7 +91,83 @@ TEST(Features, AScanStaysVisibleWhileAFloodOverflowsTheTables) {
     if (i % 100 == 99) seen.Add(Probe(i / 1e4, 1, 2, 1000 + i / 100));
   }
   EXPECT_GT(seen["pair_ports_5m"], 900);
-  EXPECT_GT(seen.context.shed(), 300'000);
+  EXPECT_GT(seen.context.evicted(), 300'000);
+}
+
+TEST(Features, AnOlderRecordingStartsItsHostsAgain) {
+  Observer seen;
+  for (int i = 0; i < 100; ++i) seen.Add(Probe(7200 + i, 1, 2, 1000 + i));
+  for (int i = 0; i < 200; ++i) seen.Add(Probe(i / 100.0, 1, 2, 1000 + i));
+  EXPECT_NEAR(seen["pair_ports_5m"], 185, 2);
+}
+
+TEST(HostContext, StrangersNeverEvictAHostOfTheSite) {
+  for (const bool strangers_exchange : {false, true}) {
+    Observer seen(256, 2'000'000);
+    for (uint32_t i = 0; i < 100'000; ++i) {
+      const double time = i / 100.0;
+      seen.Add(FromStranger(strangers_exchange ? Exchange(time, 1000 + i, 2)
+                                               : Probe(time, 1000 + i, 2)));
+      if (i % 10'000 == 9999) seen.Add(Probe(time, 1, 3));
+    }
+    EXPECT_EQ(seen["channel_flows"], 10);
+    EXPECT_LE(seen.budget.used, seen.budget.limit);
+  }
+}
+
+TEST(HostContext, TheSiteGrowsPastTheRoomOfUnconfirmedSources) {
+  Observer seen(256);
+  for (int round = 0; round < 3; ++round) {
+    for (uint32_t host = 0; host < 5000; ++host) seen.Add(Exchange(300 * round, 10 + host, 2));
+  }
+  EXPECT_EQ(seen["channel_flows"], 3);
+  EXPECT_EQ(seen.context.evicted(), 0);
+}
+
+TEST(HostContext, WhatIsLongPastMakesRoom) {
+  Observer seen;
+  size_t after_two_days = 0;
+  for (uint32_t i = 0; i < 10 * 8640; ++i) {
+    seen.Add(Exchange(10.0 * i, 1, 10 + i));
+    if (i % 100 == 0) seen.clock.MoveWatermark();
+    if (i == 2 * 8640) after_two_days = seen.budget.used;
+  }
+  EXPECT_LT(seen.budget.used, after_two_days * 5 / 4);
+}
+
+TEST(HostContext, ASavedContextGivesTheSameRecords) {
+  CheckProperty([](uint64_t seed) {
+    Random random(seed);
+    const auto next = [&](int i) {
+      return (random.Chance(0.5) ? Exchange(i, random.Below(5), random.Below(5))
+                                 : Probe(i, random.Below(5), random.Below(5), random.Below(3)));
+    };
+    Observer first;
+    for (int i = 0; i < 100; ++i) first.Add(next(i));
+    Observer second;
+    second.clock = first.clock;
+    first.context.Save([&](const std::string& table, Columns page) {
+      page["of_a_later_release"] = "x";
+      second.context.Load(table, page, first.clock.now());
+    });
+    for (int i = 100; i < 150; ++i) {
+      second.Add(first.Add(next(i)));
+      RC_ASSERT(std::memcmp(first.record.data(), second.record.data(),
+                            sizeof(float) * first.record.size()) == 0);
+      RC_ASSERT(first.streaks[Scope::kChannel].flows == second.streaks[Scope::kChannel].flows);
+    }
+  });
+}
+
+TEST(FeatureBinding, AModelGetsItsFeaturesAndCategoriesByName) {
+  const std::vector<Feature> today = {{"added"}, {"proto", true, {"quic", "tcp", "udp"}}, {"size"}};
+  const FeatureBinding binding(today, {{"size"}, {"proto", true, {"udp", "tcp"}}});
+  std::array<float, 2> record{};
+  binding.Apply(std::array{7.0F, 2.0F, 99.0F}, record);
+  EXPECT_THAT(record, testing::ElementsAre(99, 0));
+  binding.Apply(std::array{7.0F, 0.0F, 99.0F}, record);
+  EXPECT_EQ(record[1], kOtherCategory);
+  EXPECT_THAT([&] { FeatureBinding(today, {{"later"}}); }, FailsWith("needs the feature 'later'"));
 }
 
 TEST(FlowSummary, AReflectedReplyComesFromTheReflector) {

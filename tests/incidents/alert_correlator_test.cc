@@ -2,37 +2,65 @@
 
 #include <gmock/gmock.h>
 
-#include "features/features.h"
+#include <map>
+
 #include "incidents/wording.h"
 #include "support/files.h"
-#include "support/updates.h"
+#include "support/observer.h"
 
 namespace neuropulse {
 namespace {
 
-enum Class : uint8_t { kUnknown, kScan, kFlood, kBeacon };
+using testing::ElementsAre;
+using testing::Field;
 
-class Gathering : public testing::Test {
+enum Class : uint8_t { kUnknown, kScan, kFlood, kBeacon, kQuiet };
+
+class Correlating : public testing::Test {
  protected:
-  void Alert(Class id, const FlowUpdate& update) {
-    gatherer_.Add(update, record_, {.class_id = id});
+  void Add(Class id, FlowUpdate update) {
+    const bool alerts = id != kQuiet;
+    correlator_.Add({seen_.Add(std::move(update)),
+                     seen_.record,
+                     seen_.streaks,
+                     {.class_id = static_cast<uint16_t>(alerts ? id : 0), .alert = alerts}},
+                    tracker_);
   }
 
-  std::vector<Incident> Finish() {
-    std::vector<Incident> incidents;
-    for (const IncidentState& gathered : gatherer_.Finish())
-      incidents.push_back(gathered.Summary());
-    return incidents;
+  void Allow(std::string_view rule) {
+    AllowList list;
+    list.Add(rule, "test");
+    correlator_ = AlertCorrelator(classes_, list);
   }
 
-  std::vector<float> record_ = std::vector<float>(TrafficFeatures().size());
-  AlertCorrelator gatherer_{std::vector<std::string>{"unknown", "scan", "flood", "c2"}};
+  // As their last reports have them, by their first time.
+  std::vector<Incident> Incidents() {
+    tracker_.Flush();
+    std::vector<Incident> all;
+    for (const auto& [id, incident] : reported_) all.push_back(incident);
+    std::ranges::sort(all, {}, &Incident::first);
+    return all;
+  }
+
+  Observer seen_;
+  std::vector<std::string> classes_ = {"unknown", "scan", "flood", "c2"};
+  AlertCorrelator correlator_{classes_, {}};
+  std::map<uint64_t, Incident> reported_;
+  IncidentTracker tracker_{"", seen_.home,
+                           [this](const IncidentState& state, IncidentStatus /*status*/) {
+                             reported_[state.id] = state.Summary(seen_.home);
+                           }};
 };
 
-TEST_F(Gathering, FiveAlertsOpenAnIncidentOfAnyClassAndFourDoNot) {
-  for (int i = 0; i < 4; ++i) Alert(kScan, Probe(i, 1, 2));
-  for (int i = 0; i < 5; ++i) Alert(kUnknown, Probe(10 + i, 3, 4, 1 + i));
-  const std::vector<Incident> incidents = Finish();
+FlowUpdate ToNeighbour(FlowUpdate update, uint8_t last_byte) {
+  update.flow.responder.address.bytes[15] = last_byte;
+  return update;
+}
+
+TEST_F(Correlating, FiveAlertsOpenAnIncidentOfAnyClassAndFourDoNot) {
+  for (int i = 0; i < 4; ++i) Add(kScan, Probe(i, 1, 2));
+  for (int i = 0; i < 5; ++i) Add(kUnknown, Probe(10 + i, 3, 4, 1 + i));
+  const std::vector<Incident> incidents = Incidents();
   ASSERT_EQ(incidents.size(), 1);
   EXPECT_EQ(incidents[0].suspect.address, Host(3));
   EXPECT_EQ(incidents[0].flows, 5);
@@ -41,58 +69,179 @@ TEST_F(Gathering, FiveAlertsOpenAnIncidentOfAnyClassAndFourDoNot) {
   EXPECT_EQ(incidents[0].last, At(14));
 }
 
-TEST_F(Gathering, AnHourOfSilenceEndsAnIncident) {
-  for (const int start : {0, 3500, 7200}) {
-    for (int i = 0; i < 5; ++i) Alert(kScan, Probe(start + i, 1, 2));
-  }
-  EXPECT_THAT(Finish(), testing::ElementsAre(testing::Field(&Incident::flows, 10),
-                                             testing::Field(&Incident::flows, 5)));
+TEST_F(Correlating, AlertsThatAreOverAnHourApartOpenNone) {
+  for (int i = 0; i < 20; ++i) Add(kScan, Probe(3700 * i, 1, 2));
+  EXPECT_THAT(Incidents(), testing::IsEmpty());
 }
 
-TEST_F(Gathering, AFloodFromManyIsOneIncidentWithAnEstimateOfItsSources) {
-  for (uint32_t i = 0; i < 50'000; ++i) Alert(kFlood, Probe(i / 1e3, 100 + i, 2));
-  const std::vector<Incident> incidents = Finish();
+TEST_F(Correlating, PausesOfHoursKeepAnIncidentAndADayEndsIt) {
+  for (const int hour : {0, 3, 26, 51}) {
+    for (int i = 0; i < 5; ++i) Add(kScan, Probe(3600 * hour + i, 1, 2, 1 + i));
+  }
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::flows, 15), Field(&Incident::flows, 5)));
+}
+
+TEST_F(Correlating, AnIncidentCountsTheFlowsBeforeBetweenAndAfterItsAlerts) {
+  for (int i = 0; i < 700; ++i) {
+    Add(i >= 300 && i < 560 && i % 20 == 0 ? kBeacon : kQuiet, Exchange(3 * i, 1, 2, 21));
+    Add(kQuiet, Exchange(3 * i, 1, 2, 443));
+    Add(kQuiet, Exchange(3 * i, 7, 2, 21));
+  }
+  const Incident incident = Incidents().at(0);
+  EXPECT_EQ(incident.flows, 700);
+  EXPECT_EQ(incident.packets, 3500);
+  EXPECT_EQ(incident.first, At(0));
+  EXPECT_EQ(incident.last, At(3 * 699));
+  EXPECT_EQ(incident.ports, 1);
+}
+
+TEST_F(Correlating, ASweepCountsItsFirstHostsAndNotItsHostsBrowsing) {
+  for (uint32_t i = 0; i < 100; ++i) Add(i < 30 ? kQuiet : kScan, Probe(i, 1, 100 + i, 443));
+  for (uint32_t i = 0; i < 100; ++i) Add(kScan, Probe(100 + i, 1, 100 + i, 443));
+  for (uint32_t i = 0; i < 100; ++i)
+    Add(kQuiet, i % 20 == 19 ? Probe(500 + i, 1, 9, 443) : Exchange(500 + i, 1, 8, 443));
+  const Incident incident = Incidents().at(0);
+  EXPECT_EQ(incident.flows, 200);
+  EXPECT_EQ(incident.target.hosts, 100);
+  EXPECT_EQ(incident.last, At(199));
+}
+
+TEST_F(Correlating, AScanOfManyPortsOnManyHostsCountsNoFlowTwice) {
+  for (uint32_t i = 0; i < 900; ++i)
+    Add(i % 7 < 3 ? kQuiet : kScan, Probe(i, 1, 100 + i / 30, 1 + i % 30));
+  EXPECT_THAT(Incidents().at(0).flows, testing::AllOf(testing::Le(900), testing::Gt(800)));
+}
+
+TEST_F(Correlating, OrdinaryQueriesToAResolverAreNoPartOfATunnel) {
+  for (int i = 0; i < 900; ++i) {
+    const bool is_tunnel = i >= 300 && i < 600;
+    Add(is_tunnel && i > 400 ? kBeacon : kQuiet, Exchange(i, 1, 2, 53, is_tunnel ? 400 : 30));
+  }
+  const Incident incident = Incidents().at(0);
+  EXPECT_NEAR(incident.flows, 300, 8);
+  EXPECT_EQ(incident.last, At(599));
+}
+
+TEST_F(Correlating, AFloodFromManyIsOneIncidentWithAnEstimateOfItsSources) {
+  for (uint32_t i = 0; i < 50'000; ++i) Add(i < 100 ? kQuiet : kFlood, Probe(i / 1e3, 100 + i, 2));
+  const std::vector<Incident> incidents = Incidents();
   ASSERT_EQ(incidents.size(), 1);
   EXPECT_EQ(incidents[0].flows, 50'000);
   EXPECT_NEAR(incidents[0].suspect.hosts, 50'000, 4000);
   EXPECT_EQ(incidents[0].target.hosts, 1);
 }
 
-TEST_F(Gathering, PartOfAnAttackUnderAnotherClassIsNoSecondIncident) {
+TEST_F(Correlating, AFloodOnANetworkIsOneIncidentAndAnotherOnANeighbourIsNot) {
+  for (uint32_t i = 0; i < 1000; ++i)
+    Add(kFlood, ToNeighbour(Probe(i / 100.0, 100 + i, 2, 1 + i), i % 200));
+  for (uint32_t i = 0; i < 10; ++i) Add(kFlood, ToNeighbour(Probe(600 + i, 7, 2), 201));
+  for (uint32_t i = 0; i < 10; ++i) Add(kFlood, ToNeighbour(Probe(610 + i, 8, 2, 53), 202));
+  const std::vector<Incident> incidents = Incidents();
+  ASSERT_EQ(incidents.size(), 3);
+  EXPECT_EQ(incidents[0].target.hosts, 200);
+  EXPECT_EQ(incidents[0].flows, 1000);
+}
+
+TEST_F(Correlating, PartOfAnAttackUnderAnotherClassIsNoSecondIncident) {
   for (int i = 0; i < 100; ++i) {
-    Alert(i % 10 == 5 ? kUnknown : kScan, Probe(i, 1, 2, 1 + i));
-    if (i % 10 == 5) Alert(kUnknown, Probe(i, 7, 2));
+    Add(i % 10 == 5 ? kUnknown : kScan, Probe(i, 1, 2, 1 + i));
+    if (i % 10 == 5) Add(kUnknown, Probe(i, 7, 2));
   }
-  EXPECT_THAT(Finish(), testing::ElementsAre(testing::Field(&Incident::flows, 90),
-                                             testing::Field(&Incident::ports, 1)));
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::flows, 100), Field(&Incident::ports, 1)));
 }
 
-TEST_F(Gathering, AnotherAttackOfAScanningHostIsAnIncidentOfItsOwn) {
-  for (uint32_t i = 0; i < 5000; ++i) {
-    Alert(kScan, Probe(i / 10.0, 1, 100 + i, 445));
-    if (i % 100 == 50) Alert(kBeacon, Probe(i / 10.0, 1, 7 + i / 100 % 2, 4444));
-  }
-  EXPECT_EQ(Finish().size(), 2);
+TEST_F(Correlating, AnIncidentKeepsItsIdWhenAnotherClassOutgrowsIt) {
+  for (int i = 0; i < 8; ++i) Add(kUnknown, Exchange(i, 1, 2));
+  const Incident before = Incidents().at(0);
+  for (int i = 8; i < 50; ++i) Add(kBeacon, Exchange(i, 1, 2));
+  EXPECT_THAT(Incidents(), ElementsAre(testing::AllOf(Field(&Incident::id, before.id),
+                                                      Field(&Incident::class_name, "c2"),
+                                                      Field(&Incident::flows, 50))));
 }
 
-TEST_F(Gathering, ALongFlowCountsOnceFromWhicheverLookAlertsFirst) {
-  for (uint32_t i = 0; i < 60; ++i) {
-    FlowUpdate update = Probe(0, 1, 2 + i % 20);
-    update.earlier.packets = 256 << (i / 20);
-    update.flow.originator.packets = 2 * update.earlier.packets;
-    update.is_last = i >= 40;
-    Alert(kScan, update);
+TEST_F(Correlating, ADuplicateIsReportedOnceItStandsAlone) {
+  for (int i = 0; i < 100; ++i) Add(i % 10 == 5 ? kUnknown : kScan, Probe(i, 1, 2, 1 + i));
+  EXPECT_EQ(Incidents().size(), 1);
+  for (int i = 0; i < 200; ++i) Add(kUnknown, Exchange(900 + i, 1, 9));
+  EXPECT_EQ(Incidents().size(), 2);
+}
+
+TEST_F(Correlating, ABeaconIsNoDuplicateOfASweepOnItsPort) {
+  for (const uint32_t hosts : {500, 20'000}) {
+    for (uint32_t i = 0; i < hosts; ++i) {
+      Add(kScan, Probe(i / 10.0, hosts, 100 + i, 4444));
+      if (i % (hosts / 25) == 1) Add(kBeacon, Probe(i / 10.0, hosts, 7, 4444));
+    }
   }
-  const Incident incident = Finish().at(0);
+  EXPECT_EQ(std::ranges::count(Incidents(), "c2", &Incident::class_name), 2);
+}
+
+TEST_F(Correlating, ARuleForAFloodHoldsForScansThatCountAsOne) {
+  Allow("* flood " + Host(2).ToString());
+  for (uint32_t i = 0; i < 5000; ++i)
+    Add(i < 500 ? kQuiet : kScan, Probe(i / 400.0, 100 + i % 500, 2, 1 + i));
+  EXPECT_THAT(Incidents(), testing::IsEmpty());
+  for (uint32_t i = 0; i < 5000; ++i)
+    Add(i < 500 ? kQuiet : kScan, Probe(99 + i / 400.0, 100 + i % 500, 3, 1 + i));
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::class_name, "flood")));
+}
+
+TEST_F(Correlating, TheDuplicateOfAnAllowedAttackStaysSilent) {
+  Allow(Host(1).ToString() + " scan");
+  for (int i = 0; i < 100; ++i) Add(i % 10 == 5 ? kUnknown : kScan, Probe(i, 1, 2, 1 + i));
+  EXPECT_THAT(Incidents(), testing::IsEmpty());
+}
+
+TEST_F(Correlating, AnAttackIsReportedAsSoonAsItsRuleIsGone) {
+  Allow(Host(1).ToString());
+  for (int i = 0; i < 500; ++i) Add(kBeacon, Exchange(i, 1, 2));
+  Allow(Host(9).ToString());
+  for (int i = 500; i < 505; ++i) Add(kBeacon, Exchange(i, 1, 2));
+  EXPECT_EQ(Incidents().size(), 1);
+}
+
+TEST_F(Correlating, FlowsThatARuleSilencesAreNotCounted) {
+  Allow("* scan 10.0.0.0/9");
+  for (uint32_t i = 0; i < 1000; ++i) Add(kScan, Probe(i, 1, i << 8 | (i % 10 == 9 ? 200 : 1)));
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::flows, 100)));
+}
+
+TEST_F(Correlating, ABeaconToANewServerIsNoPartOfAnEarlierOne) {
+  for (int i = 0; i < 200; ++i) Add(i < 10 ? kBeacon : kQuiet, Exchange(60 * i, 1, 2, 443));
+  for (int i = 200; i < 210; ++i) Add(kBeacon, Exchange(60 * i, 1, 3, 443));
+  for (int i = 210; i < 220; ++i) Add(kBeacon, Exchange(60 * i, 1, 2, 443));
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::flows, 210), Field(&Incident::flows, 10)));
+}
+
+TEST_F(Correlating, ALongFlowCountsOnceFromWhicheverUpdateAlertsFirst) {
+  for (uint32_t i = 0; i < 80; ++i) {
+    FlowUpdate update = Exchange(0, 1, 2 + i % 20);
+    update.flow.responder.packets = 0;
+    update.earlier.packets = i < 20 ? 0 : 128 << (i / 20);
+    update.flow.originator.packets = 256 << (i / 20);
+    update.is_last = i >= 60;
+    Add(i < 20 ? kQuiet : kBeacon, update);
+  }
+  const Incident incident = Incidents().at(0);
   EXPECT_EQ(incident.flows, 20);
   EXPECT_EQ(incident.packets, 20 * 2048);
 }
 
-TEST_F(Gathering, AlertsPastTheLimitOfIncidentsAreCounted) {
-  for (uint32_t i = 0; i < 5 * (AlertCorrelator::kMostIncidents + 3); ++i)
-    Alert(kScan, Probe(0, 10 + i / 5, 2));
-  EXPECT_EQ(gatherer_.shed(), 15);
-  EXPECT_EQ(Finish().size(), AlertCorrelator::kMostIncidents);
+TEST_F(Correlating, AStrangersProbeRanksBelowAnInsideHosts) {
+  for (int i = 0; i < 5; ++i) Add(kScan, Probe(i, 1, 2, 1 + i));
+  for (int i = 0; i < 5; ++i) Add(kScan, FromStranger(Probe(9 + i, 1, 2, 1 + i)));
+  const std::vector<Incident> incidents = Incidents();
+  EXPECT_THAT(incidents, ElementsAre(Field(&Incident::direction, Direction::kInternal),
+                                     Field(&Incident::direction, Direction::kInbound)));
+  EXPECT_THAT(incidents, ElementsAre(Field(&Incident::severity, 3), Field(&Incident::severity, 4)));
+}
+
+TEST_F(Correlating, StrangersDoNotPushOutTheAlertsOfAnInsideHost) {
+  for (uint32_t i = 0; i < 50'000; ++i) {
+    Add(kBeacon, FromStranger(Probe(i / 100.0, 100 + i / 2, 2)));
+    if (i % 10'000 == 0) Add(kScan, Probe(i / 100.0, 1, 3));
+  }
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::class_name, "scan")));
 }
 
 Address Ip(std::string_view text) { return Address::Parse(text).value_or(Address()); }

@@ -49,7 +49,7 @@ def test_a_scan_is_told_in_plain_words(cli, tmp_path):
     text = cli("detect", scenes.write(tmp_path / "conn.log", scenes.scan())).stdout
     assert f"1. scan: {scenes.SCANNER} > {scenes.VICTIM}\n" in text
     assert "ATT&CK T1046" in text
-    assert re.search(r"9\d\d flows to 9\d\d ports in 2\d s; 100% unanswered or refused", text)
+    assert "1,000 flows to 1,000 ports in 23 s; 100% unanswered or refused" in text
     assert re.search(r"\d ports of this host .*; usual is up to \d+\n", text)
 
 
@@ -155,4 +155,4 @@ def test_a_flood_past_the_size_of_the_tables_hides_no_scan(cli, tmp_path):
     result = cli("detect", tmp_path / "a.pcap")
     assert f". scan: {scanner} > " in result.stdout
     assert re.search(r"\. flood: 240\.\S+ and about 1[12]0,000 more > ", result.stdout)
-    assert "were shed" in result.stderr
+    assert "were evicted" in result.stderr

@@ -11,23 +11,23 @@
 namespace neuropulse {
 namespace {
 
-TEST(ReorderBuffer, LooksThatAreLessThanHalfItsRoomLateComeInOrder) {
+TEST(ReorderBuffer, UpdatesThatAreLessThanHalfItsRoomLateComeInOrder) {
   CheckProperty([](uint64_t seed) {
     Random random(seed);
     std::vector<Microseconds> times;
-    ReorderBuffer sorter([&](FlowUpdate&& update) { times.push_back(update.time()); }, 64);
-    for (int i = 0; i < 500; ++i) sorter.Add(Probe(i - random.Uniform(0, 30), 1, 2));
-    sorter.Flush();
+    ReorderBuffer buffer([&](FlowUpdate&& update) { times.push_back(update.time()); }, 64);
+    for (int i = 0; i < 500; ++i) buffer.Add(Probe(i - random.Uniform(0, 30), 1, 2));
+    buffer.Flush();
     RC_ASSERT(times.size() == 500U);
     RC_ASSERT(std::ranges::is_sorted(times));
   });
 }
 
-TEST(ReorderBuffer, ALookFromTheFutureDoesNotWaitForEver) {
+TEST(ReorderBuffer, AnUpdateFromTheFutureDoesNotWaitForEver) {
   Microseconds latest{};
-  ReorderBuffer sorter([&](FlowUpdate&& update) { latest = std::max(latest, update.time()); }, 64);
-  sorter.Add(Probe(1e6, 1, 2));
-  for (int i = 0; i < 200; ++i) sorter.Add(Probe(i, 1, 2));
+  ReorderBuffer buffer([&](FlowUpdate&& update) { latest = std::max(latest, update.time()); }, 64);
+  buffer.Add(Probe(1e6, 1, 2));
+  for (int i = 0; i < 200; ++i) buffer.Add(Probe(i, 1, 2));
   EXPECT_EQ(latest, At(1e6));
 }
 

@@ -101,3 +101,10 @@ def test_long_codes_among_words_keep_their_digits(cli, quick, tmp_path):
     assert (
         json.loads(cli("eval", table, "-m", tmp_path / "model", "--json").stdout)["accuracy"] == 1
     )
+
+
+def test_detect_takes_a_home_and_goes_on_from_a_state(day, tmp_path):
+    found = neuropulse.detect(day, home=["192.0.2.0/24"], memory=50_000_000, state=tmp_path)
+    ranks = {one["class"]: (one["direction"], one["severity"]) for one in found}
+    assert (ranks["c2"], ranks["bruteforce"]) == (("outbound", 1), ("inbound", 3))
+    assert neuropulse.detect(day, state=tmp_path) == []

@@ -27,4 +27,21 @@ inline FlowUpdate Probe(double seconds, uint32_t from, uint32_t to, uint16_t por
                    .history = "S"}};
 }
 
+// A connection with data in both directions.
+inline FlowUpdate Exchange(double seconds, uint32_t from, uint32_t to, uint16_t port = 80,
+                           uint64_t sent = 300) {
+  return {.flow = {.start = At(seconds),
+                   .originator = {Host(from), 40'000, 5, sent + 200, sent},
+                   .responder = {Host(to), port, 5, 1200, 1000},
+                   .protocol = kTcp,
+                   .state = FlowState::kSf,
+                   .history = "ShADadFf"}};
+}
+
+// The same flow, from outside the private networks.
+inline FlowUpdate FromStranger(FlowUpdate update) {
+  update.flow.originator.address.bytes[12] = 100;
+  return update;
+}
+
 }  // namespace neuropulse

@@ -206,10 +206,8 @@ def test_damaged_state_is_set_aside_and_a_second_run_is_kept_out(watch, log, cli
     again = cli("watch", "--follow", log, "--state", tmp_path / "run/state", status=1)
     assert "another watch follows the same file" in again.stderr
     running.stop()
-    (state,) = tmp_path.glob("run/state/*/state")
-    damaged = bytearray(state.read_bytes())
-    damaged[len(damaged) // 2] ^= 1
-    state.write_bytes(damaged)
+    state = tmp_path / "run/state/neuropulse.db"
+    state.write_bytes(state.read_bytes()[:8192] + b"\xff" * 8192)
     running = watch("--follow", log)
     first, repeat = running.stop()
     assert first == repeat
@@ -237,3 +235,29 @@ def test_other_tools_logs_give_the_flows_that_their_files_do(watch, cli, public,
     running.stop()
     expected = cli("flows", path).stdout.splitlines()
     assert sorted((tmp_path / "flows").read_text().splitlines()) == sorted(expected)
+
+
+@pytest.mark.parametrize("junk", ['{"ts": oops\n', '{"message": "hello"}\n', "some\twords\n"])
+def test_a_log_whose_lines_become_unusable_is_unhealthy_until_one_is_not(watch, log, junk):
+    append(log, [*lines(short_scan(0)), junk])
+    running = watch("--follow", log)
+    running.wait_for_inputs(151)
+    assert running.get("/healthz")[0] == 200
+    append(log, [junk] * 20)
+    running.wait_for(lambda: "cannot be used" in running.get("/healthz")[1])
+    append(log, lines(short_scan(1)))
+    running.wait_for(lambda: running.get("/healthz")[0] == 200)
+
+
+def test_an_incident_is_closed_once_after_a_day_without_it(watch, log):
+    def browsing(hour):
+        return lines([flow | {"ts": flow["ts"] + 3600 * hour} for flow in scenes.browsing()])
+
+    append(log, [*lines(short_scan(0)), *browsing(20)])
+    assert [note(event, "status") for event in watch("--follow", log).stop()] == ["opened"]
+    append(log, browsing(26))
+    running = watch("--follow", log)
+    running.wait_for(lambda: running.metric("delivered_reports_total") == 1)
+    running.kill()
+    opened, closed = watch("--follow", log).stop()
+    assert (closed["flow_id"], note(closed, "status")) == (opened["flow_id"], "closed")

@@ -11,6 +11,7 @@ import pytest
 from experiments import exports
 from experiments.exports import a_set, address, message, options_template, template
 from experiments.service import named, note
+from tests.watch.logs import append, ids, lines, short_scan
 
 NOW = 1_700_000_000
 FIELDS = [(8, 4), (12, 4), (7, 2), (11, 2), (4, 1), (2, 4), (1, 4)]
@@ -125,6 +126,26 @@ def test_a_bad_datagram_is_named_and_the_next_is_read(collect, datagram, cause):
 
 
 @pytest.mark.threads
+@pytest.mark.parametrize("end", ["stop", "kill"])
+def test_a_scan_goes_on_over_a_restart_and_a_log_is_read_beside_it(watch, log, end):
+    def probes(ports, time):
+        fields = template(9, 256, FIELDS)
+        return [message(9, fields + a_set(256, record(port, 1)), time) for port in ports]
+
+    append(log, lines(short_scan(0)))
+    running = watch("--netflow", 0, "--follow", log)
+    send(running, probes(range(200, 500), NOW))
+    running.wait_for(lambda: len(ids(running.events)) == 2)
+    getattr(running, end)()
+    before = running.events
+    running = watch("--netflow", 0, "--follow", log)
+    send(running, probes(range(500, 900), NOW + 7200))
+    (news,) = running.stop()[len(before) :]
+    assert ids([news]) < ids(before)
+    assert note(news, "status") == "updated"
+    assert note(news, "ports") == "700" or end == "kill"
+
+
 def test_one_exporter_cannot_push_out_the_templates_of_another(watch):
     running = watch("--netflow", 0, "--exporter", "127.0.0.2/31")
     send(running, [message(10, template(10, 256, FIELDS), NOW)], "127.0.0.2")

@@ -21,7 +21,10 @@ from tests.watch.logs import append, lines, scanner, short_scan, suspects
         ('follow = "x"\n\nrepaet = 5', ":3: there is no key 'repaet'"),
         ('follow = "x"\nrepeat = "often"', ":2: repeat must be a whole number"),
         ('follow = "x"\nfilter = "tcp"', ":2: filter is for interface"),
-        ('follow = "x"\nnetflow = 2055', ":2: there can be one source"),
+        ('follow = ["x", "./x"]', ":1: ./x is given twice"),
+        ('follow = ["x", "y"]\nrotated = "z*"', ":2: give one pattern for each"),
+        ('follow = "x"\nmemory = 512', ":2: '512' is not a size"),
+        ('follow = "x"\nhome = ["office"]', ":2: 'office' is not an address"),
         ('follow = "x"\nallow = ["10.0.0"]', ":2: '10.0.0' is not an address"),
         ('follow = "x"\nmetrics = "::1"', ":2: '::1' is not a port"),
         ('netflow = 0\nexporter = "router"', ":2: 'router' is not an address"),
@@ -49,7 +52,6 @@ def test_a_bad_setting_is_named_with_its_line(cli, tmp_path, monkeypatch, text, 
 
 def test_wrong_usage_and_wrong_files_are_refused_at_once(cli, model, tmp_path):
     assert "name a source" in cli("watch", status=2).stderr
-    assert "one source" in cli("watch", "--follow", "x", "--netflow", 0, status=2).stderr
     assert "regular file" in cli("watch", "--follow", tmp_path, status=1).stderr
     assert "cannot score traffic" in cli("watch", "--netflow", 0, "-m", model, status=1).stderr
     (tmp_path / "wide").write_text("{}", encoding="utf-16")
@@ -144,16 +146,40 @@ def test_what_was_undelivered_at_a_stop_comes_after_the_next_start(watch, log):
     assert suspects(watch("--follow", log).stop()) == {scanner(0)}
 
 
+def test_a_dead_output_makes_no_other_repeat_and_gets_all_when_it_is_back(watch, log, tmp_path):
+    dead, healthy = tmp_path / "dead", tmp_path / "healthy"
+    dead.symlink_to("/dev/full")
+    options = ("--follow", log, "-o", dead, "-o", healthy)
+    for number in range(2):
+        append(log, lines(short_scan(number)))
+        running = watch(*options)
+        running.wait_for(lambda it=running: it.metric("delivered_reports_total") == 1)
+        running.kill() if number == 0 else running.stop(status=1)
+    dead.unlink()
+    watch(*options).stop()
+    assert [event["src_ip"] for event in read_events(healthy)] == [scanner(0), scanner(1)]
+    assert read_events(dead) == read_events(healthy)
+
+
 @pytest.mark.heavy
-def test_reading_pauses_while_an_output_takes_nothing(watch, log):
+def test_a_dead_file_of_flows_does_not_stop_detection(watch, log):
+    append(log, lines(*[scenes.browsing(seed=seed) for seed in range(160)], short_scan(9)))
+    running = watch("--follow", log, "--flows", "/dev/full")
+    running.wait_for(lambda: scanner(9) in suspects(running.events))
+    assert running.metric("dropped_total", "flows_full") > 0
+
+
+@pytest.mark.heavy
+def test_reading_goes_on_while_an_output_takes_nothing(watch, log):
     scans = [short_scan(n) for n in range(1300)]
     append(log, lines(*scans))
     running = watch("--follow", log, "-o", "-", stdout=subprocess.PIPE)
-    running.wait_for_message("reading is paused")
-    assert running.metric("backlog") > 0
+    running.wait_for(lambda: running.metric("incidents_total") == len(scans))
+    assert running.metric("undelivered_reports") > 1000
     with running.process.stdout as reports:
-        seen = {json.loads(reports.readline())["src_ip"] for _ in scans}
-    assert len(seen) == len(scans)
+        seen = set()
+        while len(seen) < len(scans):
+            seen.add(json.loads(reports.readline())["src_ip"])
     append(log, lines(short_scan(2000)))
     assert running.process.wait(60) == 1
     assert "standard output was closed" in running.messages

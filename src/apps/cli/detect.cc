@@ -1,9 +1,12 @@
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <memory>
 
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
 #include "apps/cli/progress_bar.h"
+#include "io/text.h"
 #include "neuropulse/error.h"
 #include "outputs/report.h"
 
@@ -18,6 +21,10 @@ struct DetectArguments {
   std::string report;
   std::vector<std::string> allowed;
   std::vector<std::string> allow_lists;
+  std::vector<std::string> home;
+  std::string memory;
+  std::string state_size;
+  StoreOptions store;
   bool reasons = false;
   size_t threads = 0;
   EngineKind engine = EngineKind::kFast;
@@ -25,9 +32,11 @@ struct DetectArguments {
 
 void DetectInTables(const DetectArguments& args, const Model& model, OutputFile& output) {
   if (args.format == "eve" || !args.report.empty() || !args.allowed.empty() ||
-      !args.allow_lists.empty()) {
+      !args.allow_lists.empty() || !args.home.empty() || !args.memory.empty() ||
+      !args.store.folder.empty()) {
     throw CLI::ValidationError(
-        "--format eve, --report and the allow-list are for traffic, and this model scores tables");
+        "--format eve, --report, --home, --memory, --state and the allow-list are for traffic, and "
+        "this model scores tables");
   }
   DetectFormat format = args.reasons ? DetectFormat::kCsvWithReasons : DetectFormat::kCsv;
   if (args.format == "text" || (args.format.empty() && !args.reasons)) format = DetectFormat::kText;
@@ -48,6 +57,12 @@ void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile
               args.engine}};
   for (const std::string& rule : args.allowed) options.allow.Add(rule, "--allow");
   for (const std::string& path : args.allow_lists) options.allow.Load(path);
+  for (const std::string& text : args.home) options.home.push_back(Subnet::Parse(text, "--home"));
+  if (!args.memory.empty()) options.memory = ParseSize(args.memory, "--memory");
+  options.store = args.store;
+  options.store.warn = Warn;
+  if (!args.state_size.empty())
+    options.store.most_bytes = ParseSize(args.state_size, "--state-size");
   FlowCsv csv(model);
   if (args.format == "csv") {
     options.on_flow = [&](const Flow& flow, const Verdict& verdict) {
@@ -55,8 +70,12 @@ void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile
       output.Write(csv.Line(flow, verdict));
     };
   }
-  const Findings findings = FindIncidents(model, args.input, options);
+  Detector detector(model, options);
+  detector.Read(args.input);
+  const Findings findings = detector.Snapshot();
   bar.Clear();
+  if (findings.dropped_incidents > 0 && !args.format.empty() && args.format != "text")
+    Warn(fmt::format("the least severe {} incidents are left out", findings.dropped_incidents));
   if (args.format == "csv") {
     output.Write(csv.Header());
   } else if (args.format == "eve") {
@@ -69,8 +88,12 @@ void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile
     report->Write(ToHtml(findings, args.input.files));
     report->Commit();
   }
+  // The input counts as read only once its incidents are out.
+  if (!findings.failure || output.is_standard_output()) {
+    output.Commit();
+    detector.Save();
+  }
   if (findings.failure) std::rethrow_exception(findings.failure);
-  output.Commit();
 }
 
 void RunDetect(const DetectArguments& args) {
@@ -86,7 +109,9 @@ void RunDetect(const DetectArguments& args) {
     }
     report.emplace(args.report, taken);
   }
-  const Model model = LoadModel(args.model);
+  const Model model = args.model.empty() && !args.store.folder.empty()
+                          ? SiteModel(args.store.folder)
+                          : LoadModel(args.model);
   if (model.is_traffic()) return DetectInTraffic(args, model, output, report ? &*report : nullptr);
   try {
     DetectInTables(args, model, output);
@@ -125,6 +150,25 @@ void AddDetect(CLI::App& app) {
                   "Rules, one in each line: SOURCE [CLASS [TARGET]]")
       ->allow_extra_args(false)
       ->option_text("FILE");
+  command.add_option("--home", args->home, "The site's own networks (default: the private ones)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->option_text("CIDR");
+  command
+      .add_option("--memory", args->memory, "What the tables of hosts may grow to (default: 1GB)")
+      ->option_text("SIZE");
+  CLI::Option* state =
+      AddStateOption(command, args->store.folder,
+                     "The site's store, to go on from earlier runs (default: keep nothing)");
+  command
+      .add_option("--retention", args->store.retention_days,
+                  "How long the store keeps an incident (default: 90)")
+      ->check(CLI::Range(1, 36'500))
+      ->needs(state)
+      ->option_text("DAYS");
+  command.add_option("--state-size", args->state_size, "What the store may grow to (default: 2GB)")
+      ->needs(state)
+      ->option_text("SIZE");
   command.add_flag("--reasons", args->reasons,
                    "For tables: write CSV, with the reasons for every alert (slower)");
   AddEngineOption(command, args->engine);

@@ -20,17 +20,22 @@ struct LearnArguments {
   LearnOptions options;
   std::string model;
   std::string output;
+  std::string state;
   bool json = false;
 };
 
 void RunLearn(const LearnArguments& args) {
-  ModelUpdate update(args.model, args.output, args.input);
+  if (args.output.empty() && args.state.empty()) throw CLI::RequiredError("--output or --state");
+  std::optional<ModelUpdate> update;
+  if (args.state.empty()) update.emplace(args.model, args.output, args.input);
   ProgressBar bar;
   LearnOptions options = args.options;
   options.progress = bar.Callback();
-  const auto [model, report] = Learn(update.start(), args.input, options);
-  if (model) update.Save(*model);
-  PrintBeside(update.output(), args.json ? ToJson(report) : ToText(report));
+  const auto [model, report] = update ? Learn(update->start(), args.input, options)
+                                      : LearnAtSite(args.state, args.input, options);
+  if (model && update) update->Save(*model);
+  const std::string text = args.json ? ToJson(report) : ToText(report);
+  update ? PrintBeside(update->output(), text) : Print(text);
   if (model) std::ranges::for_each(report.warnings, args.input.warn);
   if (report.objections.empty()) return;
   const std::string harm = fmt::format("{}", fmt::join(report.objections, "; "));
@@ -63,6 +68,10 @@ void AddLearn(CLI::App& app) {
   AddInputOptions(command, args->input);
   AddModelOption(command, args->model, kStartOfUpdate);
   AddNewModelOption(command, args->output);
+  command.get_option("--output")->required(false);
+  AddStateOption(command, args->state, "In place of both, the site's store that keeps the lesson")
+      ->excludes("--model")
+      ->excludes("--output");
   AddLabelOptions(command, args->input);
   command.add_option("--as", options.as_class, "Class of every row; benign corrects false alarms")
       ->check([](const std::string& name) { return name.empty() ? "the class needs a name" : ""; })

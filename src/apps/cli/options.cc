@@ -59,6 +59,12 @@ void SaveModel(const Model& model, OutputFile& file) {
   file.Commit();
 }
 
+CLI::Option* AddStateOption(CLI::App& command, std::string& folder, const std::string& help) {
+  return command.add_option("--state", folder, help)
+      ->check([](const std::string& name) { return name.empty() ? "the folder needs a name" : ""; })
+      ->option_text("FOLDER");
+}
+
 void AddThreadsOption(CLI::App& command, size_t& threads) {
   command.add_option("--threads", threads, "Threads to use (default: all cores)")
       ->check(CLI::Range(1, 1024))

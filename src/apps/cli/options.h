@@ -26,6 +26,7 @@ void AddModelOption(CLI::App& command, std::string& path,
                     const std::string& usual = "the built-in model of traffic");
 Model LoadModel(const std::string& path);
 void SaveModel(const Model& model, OutputFile& file);
+CLI::Option* AddStateOption(CLI::App& command, std::string& folder, const std::string& help);
 void AddThreadsOption(CLI::App& command, size_t& threads);
 void AddEngineOption(CLI::App& command, EngineKind& engine);
 void AddEnergyOptions(CLI::App& command, EnergyOptions& energy);

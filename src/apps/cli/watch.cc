@@ -22,7 +22,7 @@ void AddWatchKey(CLI::App& command, const WatchKey& key, WatchSettings& options)
       key.member);
   option->option_text(std::string(key.placeholder))->allow_extra_args(false);
   if (key.highest > 0) option->check(CLI::Range(key.lowest, key.highest));
-  if (key.name == "allow" || key.name == "exporter" || key.name == "subject")
+  if (key.name == "allow" || key.name == "home" || key.name == "exporter" || key.name == "subject")
     option->delimiter(',');
   option->check([](const std::string& value) { return value.empty() ? "it needs a value" : ""; });
   option->each([&options, &key](const std::string& /*value*/) {

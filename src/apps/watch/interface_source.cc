@@ -1,7 +1,6 @@
 #include "apps/watch/interface_source.h"
 
 #include <pcap/pcap.h>
-#include <poll.h>
 
 #include <algorithm>
 #include <array>
@@ -22,25 +21,25 @@ constexpr std::chrono::milliseconds kRingDelay(100);
 
 class InterfaceSource final : public Source {
  public:
-  InterfaceSource(const ServiceContext& service, TrafficAnalyst& analyst)
+  InterfaceSource(const ServiceContext& service, TrafficProcessor& processor)
       : service_(service),
         name_(service.settings.interface),
-        analyst_(analyst),
-        meter_([this](FlowUpdate&& update) { analyst_.Add(*sensor_, std::move(update)); }) {
+        processor_(processor),
+        input_(processor.AddInput()),
+        meter_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }) {
     Activate();
     first_layer_ = FirstLayerOrFail(pcap_datalink(capture_.get()), name_);
     SetFilter();
-    meter_.UpdateEarly([this](const Flow& flow) { service_.outbox.AddFlow(flow); });
+    meter_.UpdateEarly([this](const Flow& flow) { processor_.flow_log().Add(flow); });
   }
 
-  std::string Start() override {
-    sensor_ = &analyst_.Open(service_.settings.sensor);
-    return "the interface " + name_;
+  Store::Source identity() const override {
+    return service_.state.Identify({.name = "interface " + name_, .is_of_site = true});
   }
+  std::string Start(Store& /*store*/) override { return "the interface " + name_; }
 
-  bool Read(std::chrono::milliseconds wait) override {
+  bool Read() override {
     constexpr size_t kMostAtOnce = 8192;
-    IsReady(pcap_get_selectable_fd(capture_.get()), POLLIN, wait);
     for (size_t i = 0; i < kMostAtOnce; ++i) {
       pcap_pkthdr* header = nullptr;
       const uint8_t* data = nullptr;
@@ -50,6 +49,7 @@ class InterfaceSource final : public Source {
         // On a silent link, time goes on. Some packets may not have left the kernel yet.
         read_up_to_ = TimeOfDay();
         meter_.SetClock(read_up_to_ - 3 * kRingDelay);
+        processor_.AdvanceClock(read_up_to_);
         return false;
       }
       read_up_to_ = MeterFrame(*header, data, first_layer_, decoder_, meter_);
@@ -67,12 +67,13 @@ class InterfaceSource final : public Source {
     metrics.DropUpTo(Loss::kBadPacket, frames.truncated + frames.malformed + frames.too_deep);
     metrics.DropUpTo(Loss::kFlowEndedEarly, meter_.ended_early());
     Status& status = metrics.status();
-    status.inputs = frames.frames;
+    status.inputs += frames.frames - std::exchange(counted_frames_, frames.frames);
     status.fill["flows"] = static_cast<double>(meter_.open()) / Meter::kDefaultCapacity;
-    status.lag_seconds =
-        std::max(0.0, std::chrono::duration<double>(TimeOfDay() - read_up_to_).count());
+    status.lag_seconds = std::max(status.lag_seconds,
+                                  std::chrono::duration<double>(TimeOfDay() - read_up_to_).count());
   }
 
+  int descriptor() const override { return pcap_get_selectable_fd(capture_.get()); }
   void Finish() override { meter_.Flush(); }
 
  private:
@@ -108,21 +109,22 @@ class InterfaceSource final : public Source {
 
   ServiceContext service_;
   std::string name_;
-  TrafficAnalyst& analyst_;
-  Sensor* sensor_ = nullptr;
+  TrafficProcessor& processor_;
+  size_t input_;
   std::unique_ptr<pcap_t, decltype(&pcap_close)> capture_{nullptr, pcap_close};
   Layer first_layer_{};
   Fragments fragments_;
   Decoder decoder_{fragments_};
   Meter meter_;
   Microseconds read_up_to_ = TimeOfDay();
+  size_t counted_frames_ = 0;
   uint32_t counted_drops_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> OpenInterface(const ServiceContext& service, TrafficAnalyst& analyst) {
-  return std::make_unique<InterfaceSource>(service, analyst);
+std::unique_ptr<Source> OpenInterface(const ServiceContext& service, TrafficProcessor& processor) {
+  return std::make_unique<InterfaceSource>(service, processor);
 }
 
 }  // namespace neuropulse

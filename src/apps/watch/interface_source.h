@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "apps/watch/source.h"
-#include "apps/watch/traffic_analyst.h"
+#include "apps/watch/traffic_processor.h"
 
 namespace neuropulse {
 
-std::unique_ptr<Source> OpenInterface(const ServiceContext& service, TrafficAnalyst& analyst);
+std::unique_ptr<Source> OpenInterface(const ServiceContext& service, TrafficProcessor& processor);
 
 }  // namespace neuropulse

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "pipeline/reorder_buffer.h"
 #include "sources/live/netflow/receiver.h"
 #include "sources/logs/pairing.h"
+#include "telemetry/content_check.h"
 
 namespace neuropulse {
 namespace {
@@ -22,33 +22,41 @@ std::vector<Subnet> AllowedExporters(const WatchSettings& settings) {
 // An exporter sends flows in the order of its cache, so each second's are put in order of time.
 class NetflowSource final : public Source {
  public:
-  NetflowSource(const ServiceContext& service, TrafficAnalyst& analyst)
+  NetflowSource(const ServiceContext& service, TrafficProcessor& processor)
       : service_(service),
-        analyst_(analyst),
-        sorter_([this](FlowUpdate&& update) { analyst_.Add(*sensor_, std::move(update)); }),
+        processor_(processor),
+        input_(processor.AddInput(std::chrono::seconds(1))),
         pairing_([this](const Flow& flow) {
-          service_.outbox.AddFlow(flow);
-          Spread({flow}, [&](FlowUpdate&& update) { sorter_.Add(std::move(update)); });
+          processor_.Add(input_, {.flow = flow, .origin = Origin::kLog});
         }),
         collector_(
             static_cast<double>(service.settings.sampling),
-            [this](Flow&& record) { pairing_.Add(std::move(record)); }, service.metrics),
+            [this](Flow&& record) {
+              check_.AddUsable();
+              pairing_.Add(std::move(record));
+            },
+            service.metrics),
         receiver_(Endpoint::Parse(service.settings.netflow, service.settings.Where("netflow")),
                   AllowedExporters(service.settings), service.settings.Where("netflow")) {}
 
-  std::string Start() override {
-    sensor_ = &analyst_.Open(service_.settings.sensor);
+  Store::Source identity() const override {
+    return service_.state.Identify(
+        {.name = "netflow " + service_.settings.netflow, .is_of_site = true});
+  }
+
+  std::string Start(Store& /*store*/) override {
     receiver_.Start();
     return "NetFlow and IPFIX on " +
            EndpointText(receiver_.endpoint().address(), receiver_.endpoint().port());
   }
 
-  bool Read(std::chrono::milliseconds wait) override {
+  bool Read() override {
     constexpr size_t kMostBytesAtOnce = 1 << 18;
-    for (size_t bytes = 0; bytes < kMostBytesAtOnce; wait = {}) {
-      const std::optional<netflow::Datagram> datagram = receiver_.Next(wait);
+    for (size_t bytes = 0; bytes < kMostBytesAtOnce;) {
+      const std::optional<netflow::Datagram> datagram = receiver_.Next();
       if (!datagram) return false;
       ++service_.metrics.status().inputs;
+      check_.AddUnusable("its datagrams are bad, or their templates have not come");
       collector_.Add(datagram->from, datagram->bytes);
       bytes += datagram->bytes.size() + sizeof *datagram;
     }
@@ -59,23 +67,21 @@ class NetflowSource final : public Source {
     if (now >= next_second_) {
       next_second_ = std::max(next_second_ + std::chrono::seconds(1), now);
       pairing_.Tick();
-      sorter_.Flush();
     }
+    check_.Publish(service_.metrics);
     receiver_.Publish(service_.metrics, now);
     service_.metrics.status().fill["templates"] = collector_.fill();
     service_.metrics.status().fill["unpaired"] = pairing_.fill();
   }
 
-  void Finish() override {
-    pairing_.Flush();
-    sorter_.Flush();
-  }
+  void Finish() override { pairing_.Flush(); }
 
  private:
   ServiceContext service_;
-  TrafficAnalyst& analyst_;
-  Sensor* sensor_ = nullptr;
-  ReorderBuffer sorter_;
+  TrafficProcessor& processor_;
+  size_t input_;
+  // Routers send their templates only now and then.
+  ContentCheck check_{"NetFlow", 1000, 1000};
   Pairing pairing_;
   netflow::Collector collector_;
   netflow::Receiver receiver_;
@@ -84,8 +90,8 @@ class NetflowSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> OpenNetflow(const ServiceContext& service, TrafficAnalyst& analyst) {
-  return std::make_unique<NetflowSource>(service, analyst);
+std::unique_ptr<Source> OpenNetflow(const ServiceContext& service, TrafficProcessor& processor) {
+  return std::make_unique<NetflowSource>(service, processor);
 }
 
 }  // namespace neuropulse

@@ -2,135 +2,149 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 #include <thread>
+#include <utility>
 
-#include "apps/watch/kafka/kafka.h"
 #include "base/fail.h"
-#include "outputs/report.h"
+#include "outputs/eve.h"
 
 namespace neuropulse {
-namespace {
-
-constexpr size_t kMostParcels = 1000;
-constexpr size_t kParcelOfFlowsBytes = 16'384;
-
-// It must be no file that the service reads, or writes already.
-void Claim(const std::string& path, std::vector<std::string>& taken) {
-  const auto full = [](const std::string& name) {
-    std::error_code ignored;
-    return name == "-" ? name
-                       : std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored),
-                                                           ignored)
-                             .string();
-  };
-  if (path.empty()) Fail("an output needs a name");
-  if (std::ranges::any_of(taken, [&](const std::string& other) {
-        return !other.empty() && full(other) == full(path);
-      }))
-    Fail("{}: it is also an input, or another output", path);
-  taken.push_back(path);
-}
-
-}  // namespace
 
 Outbox::Outbox(const WatchSettings& settings, Metrics& metrics) : metrics_(metrics) {
-  constexpr std::string_view kSyslog = "syslog://";
-  const std::string where = settings.Where("output");
-  std::vector<std::string> taken = settings.allow_list;
-  taken.insert(taken.end(), {settings.follow, settings.model, settings.file});
-  if (settings.output.empty()) Fail("{}: incidents need an output", where);
-  for (const std::string& name : settings.output) {
-    std::unique_ptr<Sink> sink;
-    if (name.starts_with(kKafkaScheme)) {
-      sink = OpenKafkaSink(name, settings, metrics);
-    } else if (name == "syslog" || name.starts_with(kSyslog)) {
-      sink = OpenSyslogSink(name.size() > kSyslog.size() ? name.substr(kSyslog.size()) : "/dev/log",
-                            where);
-    } else if (name.find("://") != std::string::npos) {
-      Fail("{}: a URL starts with kafka:// or syslog://", where);
-    } else {
-      Claim(name, taken);
-      sink = OpenFileSink(name, Durability::kOnDisk);
-    }
-    channels_.push_back({name == "-" ? "standard output" : name, std::move(sink)});
+  std::vector<OutputChannel> channels = OpenOutputs(settings, metrics);
+  outputs_.reserve(channels.size());
+  for (size_t i = 0; i < channels.size(); ++i) {
+    const std::string& name = settings.output[i];
+    outputs_.push_back(
+        {std::move(channels[i]),
+         IsFileOutput(name) ? std::filesystem::absolute(name).lexically_normal().string() : name});
   }
-  if (settings.flows.empty()) return;
-  Claim(settings.flows, taken);
-  channels_.push_back({settings.flows, OpenFileSink(settings.flows, Durability::kInCache), true});
 }
 
-void Outbox::Start() {
-  for (const Channel& channel : channels_) channel.sink->Start();
+// A new output takes over from those that are gone. If none is, it gets only new reports.
+void Outbox::Start(Store& store) {
+  store_ = &store;
+  last_ = store.LastReport();
+  const Store::Deliveries stored = store.LoadDeliveries();
+  uint64_t inherited = last_;
+  for (const auto& [key, delivered] : stored) {
+    if (std::ranges::count(outputs_, key, &Output::key) == 0)
+      inherited = std::min(inherited, delivered);
+  }
+  for (Output& output : outputs_) {
+    output.delivered = stored.contains(output.key) ? stored.at(output.key) : inherited;
+    output.channel.sink->Start();
+  }
 }
 
 void Outbox::Reopen() {
-  for (Channel& channel : channels_) {
-    try {
-      channel.sink->Reopen();
-      channel.retry_at = {};
-    } catch (const Error& error) {
-      metrics_.log().Write(
-          fmt::format("warning: {}; lines go on to the file that was open", error.what()));
-    }
-  }
+  for (Output& output : outputs_) output.channel.Reopen(metrics_);
 }
 
-void Outbox::AddReport(const std::string& class_name, bool is_update, const Message& message) {
-  if (!is_update) ++metrics_.status().incidents[class_name];
-  Post(message);
+void Outbox::Report(Store::StoredIncident stored) {
+  const Incident& incident = stored.incident;
+  std::optional<Store::Reported> before;
+  try {
+    before = store_->FindReported(incident.id);
+  } catch (const Error& error) {
+    metrics_.log().WriteSeldom("lookup",
+                               fmt::format("warning: {}; a report may repeat", error.what()));
+  }
+  const bool closes = stored.status == IncidentStatus::kClosed;
+  if (before && incident.last <= before->last && incident.flows <= before->flows &&
+      (before->is_closed || !closes))
+    return;
+  if (before && !closes) stored.status = IncidentStatus::kUpdated;
+  if (stored.status == IncidentStatus::kOpened) ++metrics_.status().incidents[incident.class_name];
+  stored.is_reported = true;
+  Post({ToEve(incident, {stored.sensor, stored.status}), incident.id});
+  stored.incident.spikes.clear();
+  unsaved_.back().incident = std::move(stored);
+}
+
+void Outbox::Remember(Store::StoredIncident stored) {
+  stored.is_reported = true;
+  store_->Transact([&] { store_->PutIncident(stored); });
 }
 
 void Outbox::Post(const Message& message) {
-  for (Channel& channel : channels_) {
-    if (channel.takes_flows) continue;
-    if (channel.waiting.empty()) channel.moved_at = Clock::now();
-    channel.waiting.push_back(message);
-    ++metrics_.status().undelivered;
-  }
+  unsaved_.push_back({{++last_, message.incident, message.text}, std::nullopt});
 }
 
-void Outbox::AddFlow(const Flow& flow) {
-  Channel& channel = channels_.back();
-  if (!channel.takes_flows) return;
-  if (!channel.waiting.empty() && channel.waiting.back().text.size() >= kParcelOfFlowsBytes) {
-    Pump(channel);
-    channel.waiting.emplace_back();
-  } else if (channel.waiting.empty()) {
-    channel.moved_at = Clock::now();
-    channel.waiting.emplace_back();
-  }
-  channel.waiting.back().text += ToJson(flow);
+void Outbox::Save() {
+  if (unsaved_.empty() && !has_moved_) return;
+  store_->Transact([&] {
+    for (const auto& [report, incident] : unsaved_) {
+      store_->PutReport(report);
+      if (incident) store_->PutIncident(*incident);
+    }
+    Store::Deliveries deliveries;
+    for (const Output& output : outputs_) deliveries[output.key] = output.delivered;
+    store_->PutDeliveries(deliveries);
+  });
+  unsaved_.clear();
+  has_moved_ = false;
 }
 
-void Outbox::Pump(Channel& channel) {
-  constexpr Clock::duration kPatience = std::chrono::seconds(5);
-  const Clock::time_point now = Clock::now();
-  if (now < channel.retry_at) return;
-  const size_t before = channel.waiting.size();
-  std::string cause;
+void Outbox::TrySave() {
+  constexpr const char* kWhat = "storing reports";
+  if (Clock::now() < retry_at_) return;
   try {
-    before == 0 ? channel.sink->Idle() : channel.sink->Deliver(channel.waiting);
+    Save();
+    metrics_.ClearHealthError(kWhat);
   } catch (const Error& error) {
-    cause = error.what();
-    channel.retry_at = now + std::chrono::seconds(1);
+    retry_at_ = Clock::now() + std::chrono::seconds(1);
+    metrics_.SetHealthError(kWhat, fmt::format("{}; reports wait in memory", error.what()));
+    while (is_full() && unsaved_.front().report.number <= LeastDelivered()) unsaved_.pop_front();
   }
-  const size_t delivered = before - channel.waiting.size();
-  const bool has_moved = delivered > 0 || before == 0;
-  if (has_moved) channel.moved_at = now;
-  if (cause.empty() && now - channel.moved_at > kPatience) cause = "it takes nothing";
-  if (!cause.empty()) {
-    metrics_.SetHealthError(channel.name, fmt::format("{}: {}; its lines are kept, and tried again",
-                                                      channel.name, cause));
-  } else if (has_moved) {
-    metrics_.ClearHealthError(channel.name);
+}
+
+uint64_t Outbox::LeastDelivered() const {
+  return std::ranges::min_element(outputs_, {}, &Output::delivered)->delivered;
+}
+
+std::vector<Store::Report> Outbox::ReportsAfter(uint64_t number) {
+  constexpr size_t kMostAtOnce = 1000;
+  const uint64_t saved = last_ - unsaved_.size();
+  std::vector<Store::Report> reports;
+  if (number < saved) reports = store_->ReportsAfter(number, kMostAtOnce);
+  for (size_t i = number - std::min(number, saved);
+       i < unsaved_.size() && reports.size() < kMostAtOnce; ++i)
+    reports.push_back(unsaved_[i].report);
+  return reports;
+}
+
+// A gap in the numbers is of reports that the store's limits have deleted.
+void Outbox::Pump(Output& output) {
+  const auto pass = [&](uint64_t number) {
+    metrics_.Drop(Loss::kReportDeleted, number - output.delivered);
+    has_moved_ |= std::exchange(output.delivered, number) != number;
+  };
+  if (output.numbers.empty() && output.delivered < last_) {
+    for (Store::Report& report : ReportsAfter(output.delivered)) {
+      output.numbers.push_back(report.number);
+      output.channel.waiting.push_back({std::move(report.line), report.incident});
+    }
+    if (output.numbers.empty()) pass(last_);
   }
-  if (channel.takes_flows) return;
-  metrics_.status().delivered += delivered;
-  metrics_.status().undelivered -= delivered;
+  for (size_t count = output.channel.Pump(metrics_); count > 0; --count) {
+    ++output.delivered;
+    pass(output.numbers.front());
+    output.numbers.pop_front();
+    has_moved_ = true;
+    ++metrics_.status().delivered;
+  }
 }
 
 void Outbox::Pump() {
-  for (Channel& channel : channels_) Pump(channel);
+  TrySave();
+  uint64_t& undelivered = metrics_.status().undelivered = 0;
+  for (Output& output : outputs_) {
+    Pump(output);
+    TrySave();
+    undelivered += last_ - output.delivered;
+  }
 }
 
 bool Outbox::Drain(Clock::duration limit) {
@@ -138,25 +152,6 @@ bool Outbox::Drain(Clock::duration limit) {
   for (Pump(); !is_empty() && Clock::now() < deadline; Pump())
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   return is_empty();
-}
-
-bool Outbox::is_empty() const {
-  return std::ranges::all_of(channels_,
-                             [](const Channel& channel) { return channel.waiting.empty(); });
-}
-
-bool Outbox::is_full() const {
-  return std::ranges::any_of(
-      channels_, [](const Channel& channel) { return channel.waiting.size() >= kMostParcels; });
-}
-
-// Each output gets the same reports, so the one that lacks most lacks all that any does.
-const std::deque<Message>& Outbox::Undelivered() const {
-  return std::ranges::max_element(channels_, {},
-                                  [](const Channel& channel) {
-                                    return channel.takes_flows ? 0 : channel.waiting.size();
-                                  })
-      ->waiting;
 }
 
 }  // namespace neuropulse

@@ -1,59 +1,73 @@
 #pragma once
 
 #include <deque>
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "apps/watch/watch_settings.h"
-#include "neuropulse/flows.h"
-#include "outputs/sinks/sink.h"
-#include "telemetry/metrics.h"
+#include "apps/watch/output_channel.h"
+#include "store/store.h"
 
 namespace neuropulse {
 
-// Holds each line until every output has taken it. One that fails does not hold up the others.
+// Keeps each report in the store until every output has taken it. Each output has its own cursor,
+// so one that fails neither holds up the others nor makes them repeat. While the store cannot be
+// written, reports wait in memory, and are delivered from there.
 class Outbox {
  public:
   // Opens the outputs. Throws Error.
   Outbox(const WatchSettings& settings, Metrics& metrics);
 
-  void Start();
+  // `store` must outlive the outbox's use. Threads may start here.
+  void Start(Store& store);
   void Reopen();
 
-  void AddReport(const std::string& class_name, bool is_update, const Message& message);
-  void AddFlow(const Flow& flow);
-  // For a report that was counted before.
+  // Passes over what the outputs were told before a kill.
+  void Report(Store::StoredIncident stored);
+  // These two are for a released state: an incident that was reported, and a report that was not
+  // delivered.
+  void Remember(Store::StoredIncident stored);
   void Post(const Message& message);
 
-  // Throws SinkClosed.
+  // Writes new reports and the outputs' cursors. Throws Error.
+  void Save();
+  // Saves and delivers. Throws SinkClosed.
   void Pump();
   // Pumps until it is empty, for at most that long. Returns whether it is.
   bool Drain(Clock::duration limit);
 
-  bool is_empty() const;
-  // Then the source must wait.
-  bool is_full() const;
-  // The reports that some output lacks.
-  const std::deque<Message>& Undelivered() const;
-  bool holds_flows() const {
-    return channels_.back().takes_flows && !channels_.back().waiting.empty();
-  }
+  bool is_empty() const { return LeastDelivered() == last_; }
+  // Neither the store nor an output takes any more, so the sources must wait.
+  bool is_full() const { return unsaved_.size() > kMostUnsaved; }
+  // The first reports that some output lacks.
+  std::vector<Store::Report> Undelivered() { return ReportsAfter(LeastDelivered()); }
 
  private:
-  struct Channel {
-    std::string name;
-    std::unique_ptr<Sink> sink;
-    bool takes_flows = false;
-    std::deque<Message> waiting = {};
-    Clock::time_point moved_at = {};
-    Clock::time_point retry_at = {};
+  static constexpr size_t kMostUnsaved = 10'000;
+
+  struct Output {
+    OutputChannel channel;
+    std::string key;                    // In the store.
+    uint64_t delivered = 0;             // The number of the last report that it took.
+    std::deque<uint64_t> numbers = {};  // Of those that wait in the channel.
+  };
+  struct Unsaved {
+    Store::Report report;
+    std::optional<Store::StoredIncident> incident;
   };
 
-  void Pump(Channel& channel);
+  uint64_t LeastDelivered() const;
+  std::vector<Store::Report> ReportsAfter(uint64_t number);
+  void Pump(Output& output);
+  void TrySave();
 
   Metrics& metrics_;
-  std::vector<Channel> channels_;
+  Store* store_ = nullptr;
+  std::vector<Output> outputs_;
+  std::deque<Unsaved> unsaved_;
+  uint64_t last_ = 0;  // The number of the latest report.
+  bool has_moved_ = true;
+  Clock::time_point retry_at_;
 };
 
 }  // namespace neuropulse

@@ -1,32 +1,24 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
-#include <functional>
 #include <string>
+#include <vector>
 
-#include "io/archive.h"
-#include "io/posix.h"
+#include "apps/watch/watch_settings.h"
+#include "store/store.h"
 
 namespace neuropulse {
 
-// Where one follower keeps its state. docs/operations.md gives the format. Failures throw Error.
-class StateFolder {
- public:
-  // Creates it, and keeps any other process out.
-  explicit StateFolder(const std::filesystem::path& folder);
+struct StateFolder {
+  // The settings' own, or else that of systemd, or else one under the home folder.
+  explicit StateFolder(const WatchSettings& settings);
 
-  const std::string& file() const { return file_; }
+  // `source` as the store knows it.
+  Store::Source Identify(Store::Source source) const;
 
-  // Returns false if nothing was saved. A damaged file is set aside, and `warn` is told.
-  bool Load(const std::function<void(Loader&)>& load,
-            const std::function<void(const std::string&)>& warn) const;
-  // Returns the size of the file.
-  size_t Save(const std::function<void(Saver&)>& save) const;
-
- private:
-  Descriptor lock_;
-  std::string file_;
+  std::filesystem::path path;  // Empty if there is no home folder.
+  // In the home folder, a run that writes elsewhere is another run, and these tell them apart.
+  std::vector<std::string> outputs;
 };
 
 }  // namespace neuropulse

@@ -1,17 +1,25 @@
 #include "apps/watch/watch.h"
 
+#include <fmt/ranges.h>
+#include <poll.h>
+
+#include <algorithm>
 #include <csignal>
 #include <exception>
 #include <optional>
 #include <thread>
 #include <utility>
 
+#include "api/site_model.h"
+#include "apps/watch/checkpointer.h"
 #include "apps/watch/interface_source.h"
 #include "apps/watch/kafka/kafka.h"
-#include "apps/watch/log_reading.h"
+#include "apps/watch/log_parsing.h"
 #include "apps/watch/netflow_source.h"
-#include "apps/watch/table_analyst.h"
+#include "apps/watch/table_processor.h"
 #include "base/fail.h"
+#include "incidents/classes.h"
+#include "io/posix.h"
 #include "io/privileges.h"
 #include "io/text.h"
 #include "outputs/monitor/monitor.h"
@@ -19,7 +27,6 @@
 namespace neuropulse {
 namespace {
 
-constexpr std::chrono::milliseconds kWait(200);
 constexpr std::chrono::milliseconds kBetweenTicks(100);
 
 // They wait until they are asked for, in every thread that starts later too.
@@ -57,51 +64,57 @@ struct Rules {
 class Service {
  public:
   Service(WatchSettings settings, const Rules& rules, const Log::Printer& printer)
-      : settings_(std::move(settings)), metrics_(printer), outbox_(settings_, metrics_) {
-    OpenSource(rules.model);
+      : settings_(std::move(settings)),
+        state_(settings_),
+        metrics_(printer),
+        outbox_(settings_, metrics_),
+        flow_log_(settings_, metrics_) {
+    const ServiceContext service{settings_, state_, metrics_, outbox_};
+    OpenSources(service, rules.model);
     if (!settings_.metrics.empty()) monitor_.emplace(settings_.metrics, settings_.Where("metrics"));
+    OpenStore();
     const bool drops = !settings_.interface.empty() || !settings_.user.empty();
     const std::string user = drops ? DropPrivileges(settings_.user) : "";
 
-    analyst_->SetModel(rules.model, rules.allow);
-    outbox_.Start();
-    const std::string watched = source_->Start();
+    Apply(settings_, rules);
+    outbox_.Start(*store_);
+    processor_->Resume(*store_);
+    std::vector<std::string> watched;
+    for (const auto& source : sources_) watched.push_back(source->Start(*store_));
+    checkpointer_ = std::make_unique<Checkpointer>(service, *store_, *processor_, sources_);
+    checkpointer_->SaveIfDue(Clock::now());
     if (monitor_) {
       monitor_->Publish(metrics_.status());
       monitor_->Start();
       metrics_.log().Write("metrics are at " + monitor_->url() + "/metrics");
     }
-    metrics_.log().Write("watching " + watched + (user.empty() ? "" : ", as the user " + user));
+    metrics_.log().Write(fmt::format("watching {}{}", fmt::join(watched, " and "),
+                                     user.empty() ? "" : ", as the user " + user));
   }
 
   void Step() {
-    if (outbox_.is_full()) {
+    if (is_paused())
       metrics_.log().WriteSeldom(
           "pause", "warning: reading is paused until the outputs take what is waiting");
-      std::this_thread::sleep_for(kWait);
-    } else {
-      source_->Read(kWait);
-    }
+    const bool has_more = !is_paused() && Read();
     const Clock::time_point now = Clock::now();
-    if (now - ticked_at_ < kBetweenTicks && !outbox_.is_full()) return;
-    ticked_at_ = now;
-    source_->Tick(now);
-    analyst_->Tick(now);
-    outbox_.Pump();
-    source_->Checkpoint(now, /*is_last=*/false);
-    metrics_.LogDrops(now);
-    if (monitor_) monitor_->Publish(metrics_.status());
+    if (now - ticked_at_ >= kBetweenTicks) Tick(now);
+    if (has_more) return;
+    int descriptor = -1;  // Only an interface has one.
+    for (const auto& source : sources_) descriptor = std::max(descriptor, source->descriptor());
+    IsReady(is_paused() ? -1 : descriptor, POLLIN, kIdleWait);
   }
 
   void Reload(const std::function<WatchSettings()>& load) {
     outbox_.Reopen();
+    flow_log_.Reopen();
     try {
       const WatchSettings settings = load();
-      const Rules rules(settings);
-      analyst_->SetModel(rules.model, rules.allow);
+      Apply(settings, Rules(settings));
       ++metrics_.status().reloads;
-      metrics_.log().Write("reloaded " +
-                           (settings.model.empty() ? "the built-in model" : settings.model));
+      metrics_.log().Write("reloaded " + (settings.model.empty()
+                                              ? "the built-in model, with the lessons in the store"
+                                              : settings.model));
     } catch (const Error& error) {
       ++metrics_.status().refused_reloads;
       metrics_.log().Write(fmt::format(
@@ -111,56 +124,136 @@ class Service {
 
   // Takes what has arrived by now. Input that never pauses must not hold up the stop.
   void ReadRest() {
-    const Clock::time_point deadline =
-        Clock::now() + std::chrono::seconds(source_->can_resume() ? 1 : 5);
-    for (const std::chrono::milliseconds wait : {kWait, {}}) {
-      while (!outbox_.is_full() && Clock::now() < deadline && source_->Read(wait)) {
+    constexpr std::chrono::milliseconds kOnItsWay(200);
+    const Clock::time_point deadline = Clock::now() + std::chrono::seconds(can_resume() ? 1 : 5);
+    for (const std::chrono::milliseconds wait : {kOnItsWay, {}}) {
+      while (!is_paused() && Clock::now() < deadline && Read()) {
       }
+      std::this_thread::sleep_for(wait);
     }
   }
 
   void Finish() {
-    source_->Finish();
-    analyst_->Flush();
-    const bool is_delivered = outbox_.Drain(std::chrono::seconds(5));
+    constexpr std::chrono::seconds kPatience(5);
+    for (const auto& source : sources_) source->Finish();
+    processor_->Finish();
+    const Clock::time_point deadline = Clock::now() + kPatience;
+    do flow_log_.Pump();
+    while (flow_log_.is_writing() && Clock::now() < deadline);
+    const std::string failure = SaveAtStop();
+    const bool is_delivered = outbox_.Drain(kPatience) && flow_log_.is_empty();
     const Clock::time_point now = Clock::now();
-    source_->Checkpoint(now, /*is_last=*/true);
-    source_->Tick(now);
+    for (const auto& source : sources_) {
+      source->Acknowledge(now, /*is_last=*/true);
+      source->Tick(now);
+    }
     metrics_.LogDrops(now, /*is_last=*/true);
     const Status& status = metrics_.status();
     size_t incidents = 0;
     for (const auto& [name, count] : status.incidents) incidents += count;
     metrics_.log().Write(fmt::format("stopped. Records: {}. Incidents: {}.", Count(status.records),
                                      Count(incidents)));
-    if (is_delivered) return;
-    for (const Message& message : outbox_.Undelivered())
-      metrics_.log().Write("undelivered: " + message.text.substr(0, message.text.size() - 1));
-    Fail("an output did not take all that was waiting{}",
-         source_->can_resume() ? "; the next start sends it again" : "");
+    for (const Store::Report& report : outbox_.Undelivered())
+      metrics_.log().Write("undelivered: " + report.line.substr(0, report.line.size() - 1));
+    if (!failure.empty()) Fail("{}; the next start goes back to the checkpoint before", failure);
+    if (!is_delivered)
+      Fail("an output did not take all that was waiting; the next start sends the reports again");
   }
 
  private:
-  void OpenSource(const Model& model) {
-    const ServiceContext service{settings_, metrics_, outbox_};
-    if (!settings_.follow.empty() && !model.is_traffic()) {
-      const auto analyst = std::make_shared<TableAnalyst>(service);
-      analyst_ = analyst;
-      source_ = OpenFollower(service, analyst);
+  void OpenSources(const ServiceContext& service, const Model& model) {
+    const std::vector<std::string> classes = AlertNames(model.data().schema);
+    const size_t logs = settings_.follow.size();
+    if (!model.is_traffic() && logs == 1 && settings_.SourceCount() == 1) {
+      const auto table = std::make_shared<TableProcessor>(service);
+      processor_ = table;
+      sources_.push_back(OpenFollower(service, 0, table, *table, classes));
       return;
     }
-    const auto analyst = std::make_shared<TrafficAnalyst>(service);
-    analyst_ = analyst;
-    source_ = !settings_.follow.empty() ? OpenFollower(service, MakeLogReading(service, *analyst))
-              : !settings_.interface.empty() ? OpenInterface(service, *analyst)
-              : !settings_.netflow.empty()   ? OpenNetflow(service, *analyst)
-                                             : OpenKafkaSource(service, *analyst);
+    if (!model.is_traffic())
+      Fail("the model was trained on a table, so it cannot score traffic, and follows one file");
+    const auto traffic = std::make_shared<TrafficProcessor>(service, flow_log_);
+    processor_ = traffic;
+    for (size_t i = 0; i < logs; ++i)
+      sources_.push_back(OpenFollower(
+          service, i, MakeLogParsing(service, settings_.follow[i], *traffic), *traffic, classes));
+    if (!settings_.interface.empty()) sources_.push_back(OpenInterface(service, *traffic));
+    if (!settings_.netflow.empty()) sources_.push_back(OpenNetflow(service, *traffic));
+    if (!settings_.kafka.empty()) sources_.push_back(OpenKafkaSource(service, *traffic));
+  }
+
+  // Only a log cannot do without a store. So the other sources also run where there is no home.
+  void OpenStore() {
+    std::vector<Store::Source> names;
+    for (const auto& source : sources_) names.push_back(source->identity());
+    StoreOptions options = settings_.ParseStoreOptions();
+    options.warn = [this](const std::string& text) {
+      metrics_.log().WriteSeldom("store", "warning: " + text);
+    };
+    options.folder = state_.path;
+    try {
+      if (options.folder.empty())
+        Fail("there is no home folder to keep the state in; name a folder with --state");
+      store_ = std::make_unique<Store>(options, names);
+    } catch (const Error& error) {
+      if (!settings_.follow.empty() || state_.outputs.empty()) throw;
+      options.warn(fmt::format("{}; nothing is kept for the next start", error.what()));
+      options.folder.clear();
+      store_ = std::make_unique<Store>(options, names);
+    }
+  }
+
+  void Apply(const WatchSettings& settings, const Rules& rules) {
+    processor_->SetModel(
+        settings.model.empty() ? SiteModelOf(store_->SiteModel(), store_->file()) : rules.model,
+        rules.allow);
+  }
+
+  bool is_paused() const { return outbox_.is_full() || flow_log_.is_full(); }
+  bool can_resume() const {
+    return std::ranges::all_of(sources_, [](const auto& source) { return source->can_resume(); });
+  }
+
+  bool Read() {
+    bool has_more = false;
+    for (const auto& source : sources_) has_more |= source->Read();
+    processor_->Step();
+    return has_more;
+  }
+
+  void Tick(Clock::time_point now) {
+    ticked_at_ = now;
+    metrics_.status().backlog = 0;
+    metrics_.status().lag_seconds = 0;
+    for (const auto& source : sources_) source->Tick(now);
+    processor_->Tick(now);
+    outbox_.Pump();
+    flow_log_.Pump();
+    for (const auto& source : sources_) source->Acknowledge(now, /*is_last=*/false);
+    if (!flow_log_.is_writing()) checkpointer_->SaveIfDue(now);
+    metrics_.LogDrops(now);
+    if (monitor_) monitor_->Publish(metrics_.status());
+  }
+
+  // Returns the cause of a failure. The outputs must still get their reports.
+  std::string SaveAtStop() {
+    try {
+      checkpointer_->Save();
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
   }
 
   WatchSettings settings_;
+  StateFolder state_;
   Metrics metrics_;
+  std::unique_ptr<Store> store_;
   Outbox outbox_;
-  std::shared_ptr<Analyst> analyst_;
-  std::unique_ptr<Source> source_;
+  FlowLog flow_log_;
+  std::shared_ptr<Processor> processor_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  std::unique_ptr<Checkpointer> checkpointer_;
   std::optional<Monitor> monitor_;
   Clock::time_point ticked_at_;
 };

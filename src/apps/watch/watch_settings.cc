@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <set>
 #include <utility>
 
 #include "base/fail.h"
@@ -17,8 +19,8 @@ using Watched = WatchSettings;
 
 void ReadValue(const WatchKey& key, const toml::node& node, const std::string& where,
                std::string& value) {
-  const bool takes_port = key.placeholder.ends_with("PORT");
-  if (!node.is_string() && !(takes_port && node.is_integer()))
+  const bool takes_number = key.placeholder.ends_with("PORT") || key.placeholder == "SIZE";
+  if (!node.is_string() && !(takes_number && node.is_integer()))
     Fail("{}: {} must be text in quotes", where, key.name);
   value =
       node.is_string() ? node.value_or(std::string()) : std::to_string(node.value_or(int64_t{0}));
@@ -80,6 +82,28 @@ Decimal WatchSettings::ParseDecimal() const {
   return decimal == "point" ? Decimal::kPoint : Decimal::kComma;
 }
 
+size_t WatchSettings::SourceCount() const {
+  return follow.size() +
+         std::ranges::count(std::array{interface.empty(), netflow.empty(), kafka.empty()}, false);
+}
+
+std::vector<Subnet> WatchSettings::ParseHome() const {
+  std::vector<Subnet> subnets;
+  for (const std::string& text : home) subnets.push_back(Subnet::Parse(text, Where("home")));
+  return subnets;
+}
+
+size_t WatchSettings::ParseMemory() const {
+  return memory.empty() ? kDefaultMemory : ParseSize(memory, Where("memory"));
+}
+
+StoreOptions WatchSettings::ParseStoreOptions() const {
+  StoreOptions options;
+  if (retention > 0) options.retention_days = retention;
+  if (!state_size.empty()) options.most_bytes = ParseSize(state_size, Where("state_size"));
+  return options;
+}
+
 std::string WatchKey::Option() const {
   std::string option = "--" + std::string(name);
   std::ranges::replace(option, '_', '-');
@@ -91,12 +115,10 @@ std::span<const WatchKey> WatchKeys() {
       {{"interface", &Watched::interface, "NAME", "Capture on this interface, or on any",
         "interface"},
        {"filter", &Watched::filter, "BPF", "Capture only these packets", "interface"},
-       {"follow", &Watched::follow, "FILE", "Follow a flow log, or a table for a model of tables",
-        "follow"},
-       {"rotated", &Watched::rotated, "PATTERN", "Where its rotated files go, if to another folder",
-        "follow"},
-       {"state", &Watched::state, "FOLDER",
-        "Where to keep the place in it (default: ~/.local/state/neuropulse)", "follow"},
+       {"follow", &Watched::follow, "FILE",
+        "Follow a flow log, or several; or a table, for a model of tables", "follow"},
+       {"rotated", &Watched::rotated, "PATTERN",
+        "Where its rotated files go, if not beside it or to Zeek's archive", "follow"},
        {"subject", &Watched::subject, "COLUMN",
         "What a table's rows are about (default: pci and rnti)", "follow"},
        {"decimal", &Watched::decimal, "point|comma",
@@ -113,6 +135,13 @@ std::span<const WatchKey> WatchKeys() {
        {"rebuild", &Watched::rebuild, "N",
         "Messages to reread from a partition that is taken over (default: 1000000)", "kafka", 0,
         1'000'000'000},
+       {"home", &Watched::home, "CIDR", "The site's own networks (default: the private ones)"},
+       {"memory", &Watched::memory, "SIZE", "What the tables of hosts may grow to (default: 1GB)"},
+       {"state", &Watched::state, "FOLDER",
+        "The site's store (default: ~/.local/state/neuropulse)"},
+       {"retention", &Watched::retention, "DAYS",
+        "How long the store keeps an incident (default: 90)", "", 1, 36'500},
+       {"state_size", &Watched::state_size, "SIZE", "What the store may grow to (default: 2GB)"},
        {"model", &Watched::model, "MODEL", "Model file (default: the built-in model of traffic)"},
        {"allow", &Watched::allow, "RULE",
         "A known scanner or monitor: an address, a network or a rule"},
@@ -129,8 +158,9 @@ std::span<const WatchKey> WatchKeys() {
        {"hardware", &Watched::hardware, "NAME|FILE",
         "For the energy estimate (default: 45nm-int8)"},
        {"user", &Watched::user, "NAME", "Become this user once the source is open"},
-       {"hosts", &Watched::hosts, "N", "Hosts to remember for each sensor (default: 49152)", "",
-        1024, 10'000'000},
+       {"hosts", &Watched::hosts, "N",
+        "Room for sources that have exchanged no data, as in a flood (default: 49152)", "", 1024,
+        10'000'000},
        {"threads", &Watched::threads, "N", "Threads to use (default: all cores)", "", 1, 1024}});
   return kKeys;
 }
@@ -169,11 +199,9 @@ WatchSettings LoadWatchSettings(const std::string& path) {
 
 void Override(WatchSettings& settings, const WatchSettings& options) {
   const auto is_given = [&](const WatchKey& key) { return options.origins.contains(key.name); };
-  const auto source = std::ranges::find_if(
-      WatchKeys(), [&](const WatchKey& key) { return key.is_source() && is_given(key); });
   for (const WatchKey& key : WatchKeys()) {
     const bool is_replaced =
-        source != WatchKeys().end() && !key.source.empty() && key.source != source->name;
+        options.SourceCount() > 0 && !key.source.empty() && !options.origins.contains(key.source);
     if (!is_given(key) && !is_replaced) continue;
     std::visit([&](auto member) { settings.*member = options.*member; }, key.member);
     settings.origins.erase(std::string(key.name));
@@ -182,22 +210,21 @@ void Override(WatchSettings& settings, const WatchSettings& options) {
 }
 
 void CheckSource(const WatchSettings& settings) {
-  const WatchKey* source = nullptr;
+  if (settings.SourceCount() == 0)
+    Fail("name a source: --interface, --follow, --netflow or --kafka");
   for (const WatchKey& key : WatchKeys()) {
-    if (!key.is_source() || !settings.origins.contains(key.name)) continue;
-    if (source != nullptr)
-      Fail("{}: there can be one source, and {} is given too", settings.Where(key.name),
-           source->name);
-    if ((settings.*std::get<std::string Watched::*>(key.member)).empty())
-      Fail("{}: {} is empty", settings.Where(key.name), key.name);
-    source = &key;
+    if (!key.source.empty() && settings.origins.contains(key.name) &&
+        !settings.origins.contains(key.source))
+      Fail("{}: {} is for {}, which is not given", settings.Where(key.name), key.name, key.source);
   }
-  if (source == nullptr) Fail("name a source: --interface, --follow, --netflow or --kafka");
-  for (const WatchKey& key : WatchKeys()) {
-    if (!key.source.empty() && key.source != source->name && settings.origins.contains(key.name))
-      Fail("{}: {} is for {}, and the source is {}", settings.Where(key.name), key.name, key.source,
-           source->name);
+  std::set<std::filesystem::path> followed;
+  for (const std::string& path : settings.follow) {
+    if (path.empty()) Fail("{}: follow is empty", settings.Where("follow"));
+    if (!followed.insert(std::filesystem::absolute(path).lexically_normal()).second)
+      Fail("{}: {} is given twice", settings.Where("follow"), path);
   }
+  if (!settings.rotated.empty() && settings.rotated.size() != settings.follow.size())
+    Fail("{}: give one pattern for each followed file, in their order", settings.Where("rotated"));
 }
 
 }  // namespace neuropulse

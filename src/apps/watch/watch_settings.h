@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "features/host_context.h"
+#include "neuropulse/incidents.h"
 
 namespace neuropulse {
 
@@ -25,9 +26,8 @@ struct WatchSettings {
   std::string interface;
   std::string filter;
 
-  std::string follow;
-  std::string rotated;
-  std::string state;
+  List follow;
+  List rotated;
   List subject;
   std::string decimal;
 
@@ -39,6 +39,11 @@ struct WatchSettings {
   std::string group = "neuropulse";
   size_t rebuild = 1'000'000;
 
+  List home;
+  std::string memory;
+  std::string state;
+  size_t retention = 0;
+  std::string state_size;
   std::string model;
   List allow;
   List allow_list;
@@ -51,7 +56,7 @@ struct WatchSettings {
   std::string metrics;
   std::string hardware = "45nm-int8";
   std::string user;
-  size_t hosts = HostContext::kDefaultCapacity;
+  size_t hosts = HostContext::kDefaultUnconfirmed;
   size_t threads = 0;
 
   std::vector<KafkaProperty> librdkafka;
@@ -62,7 +67,13 @@ struct WatchSettings {
   std::map<std::string, std::string, std::less<>> origins;
   std::string Where(std::string_view key) const;
 
-  Decimal ParseDecimal() const;  // Throws Error.
+  size_t SourceCount() const;
+
+  // These throw Error.
+  Decimal ParseDecimal() const;
+  std::vector<Subnet> ParseHome() const;
+  size_t ParseMemory() const;
+  StoreOptions ParseStoreOptions() const;
 };
 
 struct WatchKey {
@@ -76,7 +87,6 @@ struct WatchKey {
   size_t lowest = 0;
   size_t highest = 0;
 
-  bool is_source() const { return name == source; }
   std::string Option() const;  // --allow-list for allow_list.
 };
 
@@ -85,10 +95,10 @@ std::span<const WatchKey> WatchKeys();
 // Throws Error with the line and the cause.
 WatchSettings LoadWatchSettings(const std::string& path);
 
-// Sets the keys that `options` has an origin for. A source among them replaces the file's.
+// Sets the keys that `options` has an origin for. Sources among them replace the file's.
 void Override(WatchSettings& settings, const WatchSettings& options);
 
-// Throws Error unless there is one source, and no key of another.
+// Throws Error unless there is a source, and no key of one that is not given.
 void CheckSource(const WatchSettings& settings);
 
 }  // namespace neuropulse

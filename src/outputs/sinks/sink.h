@@ -11,11 +11,6 @@ namespace neuropulse {
 struct Message {
   std::string text;  // Whole lines.
   uint64_t incident = 0;
-
-  template <typename Archive>
-  void Serialize(Archive& archive) {
-    archive(text, incident);
-  }
 };
 
 // Somewhere that lines go.

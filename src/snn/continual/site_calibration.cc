@@ -5,7 +5,7 @@
 #include "base/fail.h"
 #include "io/text.h"
 #include "snn/continual/guard.h"
-#include "snn/inference/stream.h"
+#include "snn/inference/scheduler.h"
 #include "snn/training/memory.h"
 
 namespace neuropulse {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "snn/inference/observe.h"
-#include "snn/inference/stream.h"
+#include "snn/inference/scheduler.h"
 #include "snn/kernels/targets.h"
 #include "support/files.h"
 #include "support/models.h"

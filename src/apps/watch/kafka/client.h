@@ -46,7 +46,7 @@ class Client {
   const std::string& topic() const { return topic_; }
 
   // The last thing that went wrong with the brokers, until one of them answers.
-  const std::string& trouble() const { return health_error_; }
+  const std::string& health_error() const { return health_error_; }
   void ClearHealthError() { health_error_.clear(); }
   // Whether there is none. While there is, this asks a broker now and then.
   bool Recovers();

@@ -13,6 +13,7 @@
 #include "io/posix.h"
 #include "io/text.h"
 #include "sources/logs/line_parser.h"
+#include "telemetry/content_check.h"
 
 namespace neuropulse {
 namespace kafka {
@@ -22,7 +23,7 @@ constexpr int kPatienceMs = 3000;
 
 class Consumer final : public Source, private Client {
  public:
-  Consumer(const ServiceContext& service, TrafficAnalyst& analyst)
+  Consumer(const ServiceContext& service, TrafficProcessor& processor)
       : Client(service.settings.kafka, service.settings.Where("kafka"), service.settings,
                {{"auto.offset.reset", "earliest"},
                 {"session.timeout.ms", "10000"},
@@ -33,7 +34,7 @@ class Consumer final : public Source, private Client {
                 {"partition.assignment.strategy", "cooperative-sticky"}},
                service.metrics),
         service_(service),
-        analyst_(analyst) {
+        processor_(processor) {
     if (service.settings.group.empty())
       Fail("{}: the group needs a name", service.settings.Where("group"));
     rd_kafka_conf_set_rebalance_cb(conf(), [](rd_kafka_t* /*handle*/, rd_kafka_resp_err_t kind,
@@ -59,7 +60,12 @@ class Consumer final : public Source, private Client {
     was_assigned_ ? Stop() : Abandon();
   }
 
-  std::string Start() override {
+  Store::Source identity() const override {
+    return service_.state.Identify(
+        {fmt::format("{} in the group {}", url(), service_.settings.group)});
+  }
+
+  std::string Start(Store& /*store*/) override {
     Client::Start(RD_KAFKA_CONSUMER);
     rd_kafka_poll_set_consumer(get());
     answers_.reset(rd_kafka_queue_new(get()));
@@ -69,10 +75,10 @@ class Consumer final : public Source, private Client {
     return fmt::format("{} in the group {}", url(), service_.settings.group);
   }
 
-  bool Read(std::chrono::milliseconds wait) override {
+  bool Read() override {
     constexpr size_t kMostBytesAtOnce = 1 << 20;
-    for (size_t bytes = 0; bytes < kMostBytesAtOnce; wait = {}) {
-      const Received message(rd_kafka_consumer_poll(get(), static_cast<int>(wait.count())));
+    for (size_t bytes = 0; bytes < kMostBytesAtOnce;) {
+      const Received message(rd_kafka_consumer_poll(get(), 0));
       if (failure_) std::rethrow_exception(failure_);
       if (!message) {
         written_at_.reset();
@@ -92,31 +98,30 @@ class Consumer final : public Source, private Client {
 
   void Tick(Clock::time_point /*now*/) override {
     Metrics& metrics = service_.metrics;
-    Recovers()
-        ? metrics.ClearHealthError(url())
-        : metrics.SetHealthError(url(), fmt::format("{}: {}; it is tried again", url(), trouble()));
+    Recovers() ? metrics.ClearHealthError(url())
+               : metrics.SetHealthError(
+                     url(), fmt::format("{}: {}; it is tried again", url(), health_error()));
     while (TakeAnswer(0)) {
     }
     Status& status = metrics.status();
-    status.backlog = 0;
     for (const auto& [number, partition] : partitions_) {
       int64_t low = 0;
       int64_t high = 0;
       rd_kafka_get_watermark_offsets(get(), topic().c_str(), number, &low, &high);
       if (partition.next() >= 0) status.backlog += std::max<int64_t>(high - partition.next(), 0);
     }
-    status.lag_seconds =
-        written_at_
-            ? std::max(0.0, std::chrono::duration<double>(TimeOfDay() - *written_at_).count())
-            : 0;
+    check_.Publish(metrics);
+    if (!written_at_) return;
+    status.lag_seconds = std::max(
+        status.lag_seconds, std::chrono::duration<double>(TimeOfDay() - *written_at_).count());
   }
 
   bool can_resume() const override { return true; }
 
   // An incident's first report is held for a moment. So what is committed is where each partition
   // was a longer while ago.
-  void Checkpoint(Clock::time_point now, bool is_last) override {
-    if (!service_.outbox.is_empty()) return;
+  void Acknowledge(Clock::time_point now, bool is_last) override {
+    if (!service_.outbox.is_empty() || processor_.flow_log().is_writing()) return;
     if (is_last) return CommitAll();
     if (now - noted_at_ < Pacing::kHold + std::chrono::seconds(1)) return;
     Send(noted_);
@@ -127,10 +132,9 @@ class Consumer final : public Source, private Client {
  private:
   using Commits = std::map<int32_t, Commit>;
 
-  // What may have trouble, besides the brokers.
+  // What may have a health error, besides the brokers.
   static constexpr const char* kReading = "reading from Kafka";
   static constexpr const char* kCommitting = "committing to Kafka";
-  static constexpr const char* kContent = "the content of the topic";
 
   void Complain(const char* what, std::string_view cause) {
     service_.metrics.SetHealthError(what, fmt::format("{}: {}", url(), cause));
@@ -165,7 +169,7 @@ class Consumer final : public Source, private Client {
     if (!service_.metrics.status().health_errors.empty())
       service_.metrics.ClearHealthError(kReading);
     Partition& partition =
-        partitions_.try_emplace(message.partition, analyst_, service_.metrics).first->second;
+        partitions_.try_emplace(message.partition, processor_, service_.metrics).first->second;
     if (!partition.has_begun() && !Begin(partition, message)) return;
     CountGap(partition, message);
     partition.Reach(message.offset);
@@ -182,10 +186,9 @@ class Consumer final : public Source, private Client {
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));
       std::optional<Flow> flow = Parse(line, message, partition);
       if (!flow) continue;
-      if (!partition.is_rebuilding()) service_.outbox.AddFlow(*flow);
+      if (!partition.is_rebuilding()) processor_.flow_log().Add(*flow);
       Sensor& sensor = partition.SensorFor(key.empty() ? service_.settings.sensor : key);
-      Spread({std::move(*flow)},
-             [&](FlowUpdate&& update) { analyst_.Add(sensor, std::move(update)); });
+      processor_.pipeline().Push(sensor, {.flow = std::move(*flow), .origin = Origin::kLog});
     }
   }
 
@@ -197,11 +200,13 @@ class Consumer final : public Source, private Client {
       if (line.find_first_not_of(" \t\r") == std::string_view::npos) return std::nullopt;
       LogRow* row = parser_->Parse(line);
       std::optional<Flow> flow = row != nullptr ? row->format().read(*row) : std::nullopt;
-      if (flow && !std::exchange(has_flows_, true)) service_.metrics.ClearHealthError(kContent);
-      if (!has_flows_ && ++other_events_ == kMostOtherEvents)
-        Complain(kContent, parser_->Complaint());
+      has_flows_ |= flow.has_value();
+      if (flow) check_.AddUsable();
+      if (!has_flows_ && ++other_events_ >= kMostOtherEvents)
+        check_.AddUnusable(parser_->Complaint());
       return flow;
     } catch (const Error& error) {
+      check_.AddUnusable(error.what());
       service_.metrics.Drop(Loss::kBadLine, partition.is_rebuilding() ? 0 : 1,
                             fmt::format("{}, partition {}, offset {}: {}", url(), message.partition,
                                         message.offset, error.what()));
@@ -321,8 +326,9 @@ class Consumer final : public Source, private Client {
   }
 
   ServiceContext service_;
-  TrafficAnalyst& analyst_;
+  TrafficProcessor& processor_;
   std::unique_ptr<LineParser> parser_ = MakeJsonParser({});
+  ContentCheck check_{url(), 1, 100};
   bool has_flows_ = false;
   size_t other_events_ = 0;
   std::map<int32_t, Partition> partitions_;
@@ -342,8 +348,9 @@ class Consumer final : public Source, private Client {
 }  // namespace
 }  // namespace kafka
 
-std::unique_ptr<Source> OpenKafkaSource(const ServiceContext& service, TrafficAnalyst& analyst) {
-  return std::make_unique<kafka::Consumer>(service, analyst);
+std::unique_ptr<Source> OpenKafkaSource(const ServiceContext& service,
+                                        TrafficProcessor& processor) {
+  return std::make_unique<kafka::Consumer>(service, processor);
 }
 
 }  // namespace neuropulse

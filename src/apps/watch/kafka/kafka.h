@@ -10,11 +10,11 @@
 
 namespace neuropulse {
 
-class TrafficAnalyst;
+class TrafficProcessor;
 
 inline constexpr std::string_view kKafkaScheme = "kafka://";
 
-std::unique_ptr<Source> OpenKafkaSource(const ServiceContext& service, TrafficAnalyst& analyst);
+std::unique_ptr<Source> OpenKafkaSource(const ServiceContext& service, TrafficProcessor& processor);
 std::unique_ptr<Sink> OpenKafkaSink(const std::string& url, const WatchSettings& settings,
                                     Metrics& metrics);
 

@@ -6,12 +6,13 @@
 #include <sstream>
 #include <utility>
 
+#include "base/stable_hash.h"
 #include "sources/logs/log_time.h"
 
 namespace neuropulse::kafka {
 namespace {
 
-constexpr std::string_view kNoteVersion = "neuropulse-1";
+constexpr std::string_view kNoteVersion = "neuropulse-2";
 
 uint16_t TagOf(std::string_view sensor) { return StableHash(sensor); }
 
@@ -24,8 +25,8 @@ void Partition::Begin(const Commit& taken_over) {
   std::string version;
   if (!(words >> version) || version != kNoteVersion) return;
   uint16_t tag = 0;
-  Tracker::Handover handover{};
-  for (int64_t last = 0; words >> std::hex >> tag >> handover.subject >> handover.opened >> last;) {
+  IncidentTracker::Handover handover{};
+  for (int64_t last = 0; words >> std::hex >> tag >> handover.subject >> handover.id >> last;) {
     handover.last = std::chrono::seconds(std::clamp<int64_t>(last, 0, 2 * kLongestSeconds));
     handovers_.emplace(tag, handover);
   }
@@ -35,8 +36,8 @@ void Partition::Reach(int64_t offset) {
   next_ = offset + 1;
   if (!is_rebuilding_ || offset < taken_over_at_) return;
   is_rebuilding_ = false;
-  analyst_.Score();
-  for (const auto& [name, known] : sensors_) known.sensor->tracker.EndReplay();
+  processor_.pipeline().Score();
+  for (const auto& [name, known] : sensors_) known.sensor->tracker.SetReplaying(false);
 }
 
 Sensor& Partition::SensorFor(std::string_view key) {
@@ -46,33 +47,36 @@ Sensor& Partition::SensorFor(std::string_view key) {
       const auto idlest = std::ranges::min_element(
           sensors_, {}, [](const auto& entry) { return entry.second.seen_at; });
       metrics_.Drop(Loss::kSensorForgotten, 1, "a message's key must name its sensor");
-      analyst_.Score();
+      processor_.pipeline().Score();
       idlest->second.sensor->tracker.Flush();
-      analyst_.Close(*idlest->second.sensor);
+      processor_.Close(*idlest->second.sensor);
       sensors_.erase(idlest);
     }
-    found = sensors_.emplace(key, Known{&analyst_.Open(std::string(key))}).first;
-    std::vector<Tracker::Handover> own;
+    found =
+        sensors_
+            .emplace(key, Known{&processor_.pipeline().Open(std::string(key), Pipeline::kAsPushed)})
+            .first;
+    std::vector<IncidentTracker::Handover> own;
     for (auto [at, end] = handovers_.equal_range(TagOf(key)); at != end; ++at)
       own.push_back(at->second);
-    Tracker& tracker = found->second.sensor->tracker;
-    tracker.StartReplay(std::move(own));
-    if (!is_rebuilding_) tracker.EndReplay();
+    IncidentTracker& tracker = found->second.sensor->tracker;
+    tracker.Expect(std::move(own));
+    tracker.SetReplaying(is_rebuilding_);
   }
   found->second.seen_at = next_;
   return *found->second.sensor;
 }
 
-// Brokers take a note of 4,096 bytes by default. The oldest incidents come first, since their
-// opening is the least likely to be read again.
+// Brokers take a note of 4,096 bytes by default. The incidents that were active last come first,
+// since they are the most likely to go on.
 std::optional<Commit> Partition::Progress() const {
   constexpr size_t kMostBytes = 4000;
   if (is_rebuilding_) return std::nullopt;
   std::multimap<int64_t, std::string> entries;
   for (const auto& [name, known] : sensors_) {
-    for (const Tracker::Handover& open : known.sensor->tracker.Handovers())
-      entries.emplace(open.opened, fmt::format(" {:x} {:x} {:x} {:x}", TagOf(name), open.subject,
-                                               open.opened, open.last.count()));
+    for (const IncidentTracker::Handover& open : known.sensor->tracker.Handovers())
+      entries.emplace(-open.last.count(), fmt::format(" {:x} {:x} {:x} {:x}", TagOf(name),
+                                                      open.subject, open.id, open.last.count()));
   }
   Commit commit{next_, std::string(kNoteVersion)};
   for (const auto& [opened, entry] : entries) {
@@ -82,12 +86,12 @@ std::optional<Commit> Partition::Progress() const {
 }
 
 void Partition::Flush() {
-  analyst_.Score();
+  processor_.pipeline().Score();
   for (const auto& [name, known] : sensors_) known.sensor->tracker.Flush();
 }
 
 void Partition::Close() {
-  for (const auto& [name, known] : std::exchange(sensors_, {})) analyst_.Close(*known.sensor);
+  for (const auto& [name, known] : std::exchange(sensors_, {})) processor_.Close(*known.sensor);
 }
 
 }  // namespace neuropulse::kafka

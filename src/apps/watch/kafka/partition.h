@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "apps/watch/traffic_analyst.h"
+#include "apps/watch/traffic_processor.h"
 
 namespace neuropulse::kafka {
 
@@ -19,12 +19,14 @@ struct Commit {
 };
 
 // The sensors of one partition. To rebuild what another worker knew, they first get earlier
-// messages again, in silence.
+// messages again, in silence. Flows are taken in the order of the partition, so that every worker
+// comes to the same result.
 class Partition {
  public:
   static constexpr size_t kMostSensors = 256;
 
-  Partition(TrafficAnalyst& analyst, Metrics& metrics) : analyst_(analyst), metrics_(metrics) {}
+  Partition(TrafficProcessor& processor, Metrics& metrics)
+      : processor_(processor), metrics_(metrics) {}
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
 
@@ -37,7 +39,7 @@ class Partition {
 
   bool is_rebuilding() const { return is_rebuilding_; }
   int64_t next() const { return next_; }
-  // Nothing while it is rebuilding. The analyst must have scored all that it was given.
+  // Nothing while it is rebuilding. The processor must have scored all that it was given.
   std::optional<Commit> Progress() const;
 
   // Makes all reports that are waiting.
@@ -50,10 +52,10 @@ class Partition {
     int64_t seen_at = 0;
   };
 
-  TrafficAnalyst& analyst_;
+  TrafficProcessor& processor_;
   Metrics& metrics_;
   std::map<std::string, Known, std::less<>> sensors_;
-  std::multimap<uint16_t, Tracker::Handover> handovers_;  // By a hash of the sensor's name.
+  std::multimap<uint16_t, IncidentTracker::Handover> handovers_;  // By a hash of the sensor's name.
   int64_t taken_over_at_ = -1;
   int64_t next_ = -1;
   bool is_rebuilding_ = true;

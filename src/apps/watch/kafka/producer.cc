@@ -48,7 +48,7 @@ class Producer final : public Sink, private Client {
 
  private:
   void Check() {
-    if (!Recovers()) Fail("{}", trouble());
+    if (!Recovers()) Fail("{}", health_error());
   }
 
   void Send(const std::deque<Message>& waiting) {

@@ -12,7 +12,7 @@ namespace {
 }  // namespace
 
 std::unique_ptr<Source> OpenKafkaSource(const ServiceContext& /*service*/,
-                                        TrafficAnalyst& /*analyst*/) {
+                                        TrafficProcessor& /*processor*/) {
   FailWithoutKafka();
 }
 

@@ -46,11 +46,6 @@ struct Bookmark {
   bool IsAt(const Bookmark& other) const {
     return offset == other.offset && head == other.head && tail == other.tail;
   }
-
-  template <typename Archive>
-  void Serialize(Archive& archive) {
-    archive(offset, lines, head, tail, may_be_live);
-  }
 };
 
 // Failures throw Error.

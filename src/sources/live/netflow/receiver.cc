@@ -58,13 +58,12 @@ void Receiver::Admit(const Exporter& from, std::span<const uint8_t> bytes) {
   } else {
     queue_.push_back({from, Clock::now(), {bytes.begin(), bytes.end()}});
     queued_bytes_ += bytes.size() + kBytesForEachDatagram;
-    arrived_.notify_one();
   }
 }
 
-std::optional<Datagram> Receiver::Next(std::chrono::milliseconds wait) {
-  std::unique_lock lock(mutex_);
-  if (!arrived_.wait_for(lock, wait, [&] { return !queue_.empty(); })) return std::nullopt;
+std::optional<Datagram> Receiver::Next() {
+  const std::scoped_lock lock(mutex_);
+  if (queue_.empty()) return std::nullopt;
   Datagram datagram = std::move(queue_.front());
   queue_.pop_front();
   queued_bytes_ -= datagram.bytes.size() + kBytesForEachDatagram;
@@ -82,12 +81,11 @@ void Receiver::Publish(Metrics& metrics, Clock::time_point now) {
   metrics.DropUpTo(Loss::kQueue, dropped_);
   metrics.Drop(Loss::kStranger, std::exchange(strangers_, 0), first_stranger_.ToString());
   Status& status = metrics.status();
-  status.backlog = queue_.size();
+  status.backlog += queue_.size();
   status.fill["datagrams"] = std::min(1.0, static_cast<double>(queued_bytes_) / kQueueBytes);
-  status.lag_seconds =
-      queue_.empty()
-          ? 0
-          : std::max(0.0, std::chrono::duration<double>(now - queue_.front().arrived).count());
+  if (queue_.empty()) return;
+  status.lag_seconds = std::max(
+      status.lag_seconds, std::chrono::duration<double>(now - queue_.front().arrived).count());
 }
 
 }  // namespace neuropulse::netflow

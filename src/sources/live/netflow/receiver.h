@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <mutex>
@@ -31,7 +30,7 @@ class Receiver {
   void Start();
   const Endpoint& endpoint() const { return endpoint_; }
 
-  std::optional<Datagram> Next(std::chrono::milliseconds wait);
+  std::optional<Datagram> Next();
   // Enters its drops, fill and lag.
   void Publish(Metrics& metrics, Clock::time_point now);
 
@@ -45,7 +44,6 @@ class Receiver {
   uint32_t counted_by_kernel_ = 0;
 
   std::mutex mutex_;  // For the members from here to the thread.
-  std::condition_variable arrived_;
   std::deque<Datagram> queue_;
   size_t queued_bytes_ = 0;
   uint64_t dropped_ = 0;

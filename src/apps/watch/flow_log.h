@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "apps/watch/output_channel.h"
+#include "neuropulse/flows.h"
+
+namespace neuropulse {
+
+// The file that gets every flow, if the settings name one. Reading waits for one that is slow. One
+// that fails loses flows, since detection must go on.
+class FlowLog {
+ public:
+  // Throws Error.
+  FlowLog(const WatchSettings& settings, Metrics& metrics);
+
+  void Add(const Flow& flow);
+  void Pump();
+  void Reopen();
+
+  bool is_empty() const { return !channel_ || channel_->waiting.empty(); }
+  // Whether it holds flows that it is about to write.
+  bool is_writing() const {
+    return channel_ && !channel_->waiting.empty() && !channel_->is_failing;
+  }
+  bool is_full() const;
+
+ private:
+  Metrics& metrics_;
+  std::optional<OutputChannel> channel_;
+};
+
+}  // namespace neuropulse

@@ -1,0 +1,177 @@
+#include "apps/watch/log_parsing.h"
+
+#include <utility>
+
+#include "base/fail.h"
+#include "io/text.h"
+#include "sources/logs/log_reader.h"
+#include "sources/logs/pairing.h"
+#include "telemetry/content_check.h"
+
+namespace neuropulse {
+namespace {
+
+class LogParsing final : public LineParsing {
+ public:
+  LogParsing(const ServiceContext& service, const std::string& path, TrafficProcessor& processor)
+      : metrics_(service.metrics),
+        processor_(processor),
+        input_(processor.AddInput()),
+        options_{.decimal = service.settings.ParseDecimal()},
+        parser_(options_),
+        pairing_([this](const Flow& flow) {
+          processor_.Add(input_, {.flow = flow, .origin = Origin::kLog});
+        }),
+        check_(path, 1, 10) {}
+
+  std::string_view kind() const override { return "traffic"; }
+  void Start(Store& store) override { history_ = store.LoadHistory(); }
+
+  void StartFile() override {
+    filter_.Release(pass_);
+    filter_.MarkEnd();
+    filter_ = LogFilter(history_);
+    is_first_line_ = true;
+  }
+
+  void Take(std::string_view line, const std::string& file, size_t number) override {
+    std::optional<Flow> flow;
+    try {
+      if (std::exchange(is_first_line_, false) && BeginsLog(line)) parser_ = LogParser(options_);
+      flow = parser_.Parse(line);
+      if (!flow) CheckOther(line);
+    } catch (const Error& error) {
+      const std::string cause = fmt::format("{}:{}: {}", file, number, error.what());
+      metrics_.Drop(Loss::kBadLine, 1, cause);
+      check_.AddUnusable(cause);
+    }
+    if (!flow) return;
+    check_.AddUsable();
+    other_events_ = 0;
+    const Origin origin = parser_.row().format().is_one_way ? Origin::kOneWay : Origin::kLog;
+    filter_.Pass({.flow = std::move(*flow), .origin = origin}, pass_);
+    has_new_flows_ = true;
+  }
+
+  bool WantsLines() override { return processor_.Wants(input_); }
+
+  // One-way records are paired before any is judged, as in a file, unless their writer never rests.
+  void AfterRead(bool has_more) override {
+    constexpr auto kRest = std::chrono::seconds(1);
+    const Clock::time_point now = Clock::now();
+    if (std::exchange(has_new_flows_, false)) read_at_ = now;
+    if (has_more || pairing_.fill() == 0) pairs_until_ = now + 3 * kRest;
+    if (!has_more) filter_.Release(pass_);
+    if (!has_more && now - read_at_ >= kRest) pairing_.Flush();
+    has_backlog_ = has_more || (pairing_.fill() > 0 && now < pairs_until_);
+    processor_.SetBacklog(input_, has_backlog_);
+    has_lines_left_ = has_more;
+  }
+
+  void Review(Clock::time_point now) override {
+    if (now >= next_second_ && !has_backlog_) {
+      next_second_ = now + std::chrono::seconds(1);
+      pairing_.Tick();
+    }
+    check_.Publish(metrics_);
+    if (history_.skipped > 0 && !filter_.is_skipping())
+      metrics_.log().Write(fmt::format("flows that an earlier run has read were skipped: {}",
+                                       Count(std::exchange(history_.skipped, 0))));
+  }
+
+  void Finish() override {
+    if (has_lines_left_) return;
+    pairing_.Flush();
+    processor_.SetBacklog(input_, false);
+  }
+
+  bool can_save() const override { return !filter_.holds_any(); }
+
+  // Of the places in a file that is still growing, only the latest is marked.
+  void Save(FollowCursor& cursor, Store& store) override {
+    cursor.header = parser_.header();
+    cursor.is_first_line = is_first_line_;
+    cursor.unpaired = pairing_.Records();
+    cursor.flows = filter_.count();
+    cursor.mark = filter_.mark();
+    if (passing_mark_) store.DeleteMark(*passing_mark_);
+    store.PutMarks(history_.seen);
+    store.PutMarks({filter_.mark()});
+  }
+
+  void OnSaved() override {
+    passing_mark_ = filter_.mark();
+    if (filter_.is_at_mark()) passing_mark_.reset();
+    history_.earlier.merge(history_.seen);
+    history_.seen.clear();
+  }
+
+  void Load(const FollowCursor& cursor) override {
+    parser_.Parse(cursor.header);
+    is_first_line_ = cursor.is_first_line;
+    for (const Flow& record : cursor.unpaired) pairing_.Add(record);
+    filter_ = LogFilter(history_, cursor.flows, cursor.mark);
+  }
+
+  void MarkAsRead(const std::string& path, size_t lines) override {
+    filter_ = LogFilter(history_);
+    LineReader reader(InputFile(path), LineReader::kSkipLongLines);
+    LogReader log(reader, options_);
+    for (std::string_view line; reader.number() < lines && reader.Next(line);) {
+      if (std::optional<Flow> flow = log.Read(line))
+        filter_.Pass({std::move(*flow)}, [](auto&&) {});
+    }
+    filter_.Release([](auto&&) {});
+  }
+
+ private:
+  // A file that was truncated under its writer has no header, and goes on with the one before.
+  bool BeginsLog(std::string_view line) const {
+    if (line.starts_with('#') || line.starts_with('{')) return true;
+    LogParser fresh(options_);
+    fresh.Parse(line);
+    return !fresh.header().empty();
+  }
+
+  // For a line that is neither a flow nor bad. Suricata logs many other events before a flow ends.
+  void CheckOther(std::string_view line) {
+    constexpr size_t kMostOtherEvents = 1000;
+    if (Trim(line).empty() || Trim(line).starts_with('#') || line == parser_.header()) return;
+    if (line.find("\"event_type\"") != std::string_view::npos &&
+        (parser_.has_flows() || ++other_events_ <= kMostOtherEvents))
+      return;
+    check_.AddUnusable(parser_.Complaint());
+  }
+
+  Metrics& metrics_;
+  TrafficProcessor& processor_;
+  size_t input_;
+  Input options_;
+  LogParser parser_;
+  Pairing pairing_;
+  ContentCheck check_;
+  ReadHistory history_;
+  LogFilter filter_{history_};
+  std::optional<uint64_t> passing_mark_;
+  UpdateSink pass_ = [this](FlowUpdate&& update) {
+    update.origin == Origin::kOneWay ? pairing_.Add(std::move(update.flow))
+                                     : processor_.Add(input_, std::move(update));
+  };
+  bool is_first_line_ = false;
+  bool has_new_flows_ = false;
+  bool has_backlog_ = false;
+  bool has_lines_left_ = false;
+  size_t other_events_ = 0;
+  Clock::time_point read_at_;
+  Clock::time_point pairs_until_ = Clock::now() + std::chrono::seconds(3);
+  Clock::time_point next_second_;
+};
+
+}  // namespace
+
+std::shared_ptr<LineParsing> MakeLogParsing(const ServiceContext& service, const std::string& path,
+                                            TrafficProcessor& processor) {
+  return std::make_shared<LogParsing>(service, path, processor);
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "apps/watch/flow_log.h"
+#include "apps/watch/model_metrics.h"
+#include "apps/watch/processor.h"
+#include "pipeline/pipeline.h"
+#include "sources/flow_merger.h"
+
+namespace neuropulse {
+
+// Runs the pipeline of `detect`. The site's sources are merged by time into one sensor. Updates
+// wait for their turn as they do there, until no source has a backlog.
+class TrafficProcessor final : public Processor {
+ public:
+  TrafficProcessor(const ServiceContext& service, FlowLog& flow_log);
+
+  void SetModel(const Model& model, const AllowList& allow) override;
+  void Resume(Store& store) override;
+  void Import(const Pages& pages) override;
+  void Step() override;
+  void Tick(Clock::time_point now) override;
+  void Finish() override;
+  void Settle() override;
+  void Save(const PageSink& sink) override;
+
+  // Returns the number of another input of the site's sensor. Its updates are put in order for at
+  // least `gathering`. All come before Resume().
+  size_t AddInput(Clock::duration gathering = {});
+  void Add(size_t input, FlowUpdate&& update) { merger().Add(input, std::move(update)); }
+  // The other inputs wait for one that has a backlog.
+  void SetBacklog(size_t input, bool has_backlog) { has_backlog_[input] = has_backlog; }
+  // If not, the input is ahead of another, and should not be read.
+  bool Wants(size_t input) { return merger().Wants(input); }
+  // For a source that knows that this time has come, although no flow shows it.
+  void AdvanceClock(Microseconds time) { site_->clock.AdvanceTo(time); }
+
+  // For Kafka, whose sensors come and go.
+  Pipeline& pipeline() { return pipeline_; }
+  void Close(const Sensor& sensor);
+
+  FlowLog& flow_log() { return flow_log_; }
+
+ private:
+  PipelineOptions MakeOptions();
+  FlowMerger& merger();
+  Store::StoredIncident Describe(const Sensor& sensor, const IncidentState& state,
+                                 IncidentStatus status);
+
+  ServiceContext service_;
+  FlowLog& flow_log_;
+  Hardware hardware_;
+  std::optional<Model> model_;
+  std::unique_ptr<ModelMetrics> model_metrics_;
+  Pipeline pipeline_;
+  Sensor* site_ = nullptr;
+  std::optional<FlowMerger> merger_;
+  std::vector<bool> has_backlog_;
+  Clock::duration gathering_{};
+  Clock::time_point drained_at_;
+  Clock::time_point expired_at_;
+  size_t evicted_before_ = 0;  // These two are of the sensors that are closed.
+  size_t closed_early_before_ = 0;
+};
+
+}  // namespace neuropulse

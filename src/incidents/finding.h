@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "features/streak.h"
+#include "net/flow_update.h"
+#include "neuropulse/detect.h"
+
+namespace neuropulse {
+
+// What the network made of one update of a flow. Incidents in traffic are built of these alone.
+struct Finding {
+  const FlowUpdate& update;
+  std::span<const float> features;  // In the order of TrafficFeatures().
+  const Streaks& streaks;
+  Verdict verdict;
+};
+
+}  // namespace neuropulse

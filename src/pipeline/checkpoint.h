@@ -1,0 +1,19 @@
+// What a pipeline knows, as pages of the store's context.
+#pragma once
+
+#include <string>
+
+#include "base/columns.h"
+#include "pipeline/sensor.h"
+
+namespace neuropulse {
+
+void SavePages(const IncidentTracker& tracker, const PageSink& sink);
+// The pipeline must have scored all that it has released.
+void SavePages(const Sensor& sensor, const PageSink& sink);
+
+// These pass over a page that is not theirs, and throw Error for one that is damaged.
+void LoadPage(const std::string& name, const Columns& page, IncidentTracker& tracker);
+void LoadPage(const std::string& name, const Columns& page, Sensor& sensor);
+
+}  // namespace neuropulse

@@ -1,0 +1,178 @@
+#include "pipeline/pipeline.h"
+
+#include <utility>
+
+#include "base/fail.h"
+#include "features/feature_binding.h"
+#include "features/features.h"
+#include "incidents/alert_correlator.h"
+#include "incidents/classes.h"
+#include "incidents/incident_explainer.h"
+#include "pipeline/checkpoint.h"
+#include "snn/inference/scheduler.h"
+
+namespace neuropulse {
+
+struct Pipeline::Waiting {
+  Sensor* sensor = nullptr;
+  FlowUpdate update;
+  Streaks streaks;
+  std::vector<float> features = std::vector<float>(TrafficFeatures().size());
+  std::optional<Microseconds> watermark;  // If it moved with this update.
+};
+
+// All that changes with the model.
+struct Pipeline::Scoring {
+  Scoring(const ModelData& given, const AllowList& allow, Pipeline& pipeline)
+      : model(given),
+        binding(TrafficColumns(), model.schema.features),
+        correlator(AlertNames(model.schema), allow),
+        scheduler(model, pipeline.options_.run,
+                  [&pipeline](const Scored& scored) {
+                    for (size_t i = 0; i < scored.verdicts.size(); ++i)
+                      pipeline.Take(pipeline.waiting_[pipeline.taken_++ % pipeline.waiting_.size()],
+                                    scored.records[i], scored.verdicts[i]);
+                  },
+                  {.workload = pipeline.options_.workload}) {}
+
+  const ModelData& model;
+  FeatureBinding binding;
+  AlertCorrelator correlator;
+  Scheduler scheduler;
+  std::optional<IncidentExplainer> explainer;
+};
+
+// The rest of the process fits into what the tables leave of the default.
+Pipeline::Pipeline(PipelineOptions options)
+    : options_(std::move(options)),
+      home_(options_.home),
+      budget_{.limit = options_.memory / 100 * 85},
+      waiting_(1) {}
+
+Pipeline::~Pipeline() = default;
+
+void Pipeline::SetModel(const ModelData& model, const AllowList& allow) {
+  if (model.schema.input != kTrafficInput)
+    Fail("this model was trained on a table, so it cannot score traffic");
+  auto scoring = std::make_unique<Scoring>(model, allow, *this);
+  Score();
+  scoring_ = std::move(scoring);
+  waiting_.resize(scoring_->scheduler.capacity());
+  taken_ = extracted_ = 0;
+}
+
+Sensor& Pipeline::Open(const std::string& name, Order order) {
+  return sensors_.emplace_back(
+      name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_,
+      options_.unconfirmed_hosts,
+      [this](Sensor& sensor, FlowUpdate&& update) { Extract(sensor, std::move(update)); },
+      options_.on_incident);
+}
+
+Sensor& Pipeline::Resume(const std::string& name, Store& store) {
+  Sensor* sensor = &Open(name);
+  try {
+    store.LoadContext(
+        [&](const std::string& table, const Columns& page) { LoadPage(table, page, *sensor); });
+  } catch (const Error& error) {
+    store.Warn(fmt::format("{}: {}, so the hosts are forgotten", store.file(), error.what()));
+    Close(*sensor);
+    sensor = &Open(name);
+  }
+  sensor->tracker.Expect(store.Handovers(name));
+  return *sensor;
+}
+
+void Pipeline::Close(const Sensor& sensor) {
+  Score();
+  sensors_.remove_if([&](const Sensor& other) { return &other == &sensor; });
+}
+
+void Pipeline::Push(Sensor& sensor, FlowUpdate&& update) {
+  if (update.is_last) update.row = rows_++;
+  if (update.origin == Origin::kMeter) return sensor.pending.Add(std::move(update));
+  Spread(std::move(update), [&](FlowUpdate&& part) { sensor.pending.Add(std::move(part)); });
+}
+
+void Pipeline::Read(Sensor& sensor, const Input& input, const ReadOptions& options) {
+  try {
+    ReadUpdates(input, [&](FlowUpdate&& update) { Push(sensor, std::move(update)); }, options);
+  } catch (const UnreadableInput&) {
+    Drain();
+    throw;
+  }
+  Drain();
+  if (sensor.context.evicted() > 0 && input.warn) {
+    input.warn(fmt::format(
+        "the tables of hosts were full, so {} of their least active entries were evicted; the "
+        "hosts of --home are kept first, and --memory sets the room",
+        sensor.context.evicted()));
+  }
+}
+
+void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
+  constexpr size_t kUpdatesBetweenExpiries = 16'384;
+  Waiting& waiting = waiting_[extracted_++ % waiting_.size()];
+  waiting.sensor = &sensor;
+  waiting.update = std::move(update);
+  waiting.watermark.reset();
+  SettleDirection(waiting.update);
+  sensor.clock.Observe(waiting.update);
+  if (++sensor.updates % kUpdatesBetweenExpiries == 0) {
+    sensor.clock.MoveWatermark();
+    waiting.watermark = sensor.clock.watermark();
+  }
+  const FlowContext context = sensor.context.Add(waiting.update, sensor.clock);
+  ExtractFeatures(context, waiting.features);
+  waiting.streaks = context.streaks();
+  if (!scoring_) return Take(waiting, waiting.features, {});
+  scoring_->binding.Apply(waiting.features, scoring_->scheduler.Next());
+  scoring_->scheduler.Add();
+}
+
+void Pipeline::Take(const Waiting& waiting, std::span<const float> record, const Verdict& verdict) {
+  Finding finding{waiting.update, waiting.features, waiting.streaks, verdict};
+  if (options_.on_incident) {
+    IncidentTracker& tracker = waiting.sensor->tracker;
+    if (waiting.watermark) tracker.Expire(*waiting.watermark);
+    if (scoring_->correlator.Add(finding, tracker)) {
+      finding.verdict.alert = false;
+      allowed_flows_ += waiting.update.is_last ? 1 : 0;
+    }
+  }
+  if (options_.on_record) options_.on_record(finding, record);
+}
+
+void Pipeline::Score() {
+  if (scoring_) scoring_->scheduler.Flush();
+}
+
+void Pipeline::Drain() {
+  for (Sensor& sensor : sensors_) sensor.pending.Flush();
+  Score();
+}
+
+void Pipeline::Expire() {
+  Score();
+  for (Sensor& sensor : sensors_) {
+    sensor.clock.MoveWatermark();
+    sensor.tracker.Expire(sensor.clock.watermark());
+  }
+}
+
+Incident Pipeline::Describe(const IncidentState& state) {
+  std::optional<IncidentExplainer>& explainer = scoring_->explainer;
+  Incident incident = state.Summary(home_);
+  (explainer ? *explainer : explainer.emplace(scoring_->model, options_.run.engine))
+      .Explain(incident, state.samples.front().features);
+  return incident;
+}
+
+void TapPipeline(const ModelData* model, const Input& input, FlowLabels* labels,
+                 const RunOptions& options, const RecordTap& tap, Workload* workload) {
+  Pipeline pipeline({.run = options, .workload = workload, .on_record = tap});
+  if (model != nullptr) pipeline.SetModel(*model);
+  pipeline.Read(pipeline.Open(""), input, {options.progress, labels});
+}
+
+}  // namespace neuropulse

@@ -1,0 +1,96 @@
+// The one path of traffic: order by time, host context, features, the network, and incidents.
+// `detect` runs it to the end of its files, `watch` runs it for ever, and the others tap it.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "incidents/finding.h"
+#include "pipeline/sensor.h"
+#include "snn/model/model_data.h"
+#include "sources/flow_reader.h"
+#include "store/store.h"
+
+namespace neuropulse {
+
+// `record` is what the model got: the features that it names, in its order.
+using RecordTap = std::function<void(const Finding& finding, std::span<const float> record)>;
+
+struct PipelineOptions {
+  RunOptions run = {};
+  std::vector<Subnet> home = {};
+  size_t memory = kDefaultMemory;
+  size_t unconfirmed_hosts = HostContext::kDefaultUnconfirmed;
+  Workload* workload = nullptr;  // The network's work is added to it.
+  RecordTap on_record = {};      // An alert that the allow-list silences is none by then.
+  // Without it, alerts are not gathered.
+  Sensor::Report on_incident = {};
+};
+
+// It serves one thread, on which it also calls back. The result does not depend on the threads that
+// score. After a callback has thrown, it can only be destroyed.
+class Pipeline {
+ public:
+  enum Order : uint8_t { kByTime, kAsPushed };
+
+  explicit Pipeline(PipelineOptions options);
+  ~Pipeline();
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+
+  // Until it has a model, it only extracts features. `model` must outlive its use, and open
+  // incidents go on under another. Throws Error, and then keeps the model that it has.
+  void SetModel(const ModelData& model, const AllowList& allow = {});
+
+  Sensor& Open(const std::string& name, Order order = kByTime);
+  // Goes on from the store's context. If that is damaged, it warns and starts anew.
+  Sensor& Resume(const std::string& name, Store& store);
+  void Close(const Sensor& sensor);
+  std::list<Sensor>& sensors() { return sensors_; }
+
+  void Push(Sensor& sensor, FlowUpdate&& update);
+  // Pushes all flows of the files, and drains, also before it throws UnreadableInput.
+  void Read(Sensor& sensor, const Input& input, const ReadOptions& options);
+
+  // Takes the updates that have had their turn as far as incidents.
+  void Score();
+  // The same for all updates. Call it when no earlier one is on its way.
+  void Drain();
+  // Moves each watermark up, and closes the incidents that it has passed.
+  void Expire();
+
+  // With its reasons and spikes.
+  Incident Describe(const IncidentState& state);
+  const HomeNetworks& home() const { return home_; }
+  size_t allowed_flows() const { return allowed_flows_; }
+
+ private:
+  struct Scoring;
+  struct Waiting;
+
+  void Extract(Sensor& sensor, FlowUpdate&& update);
+  void Take(const Waiting& waiting, std::span<const float> record, const Verdict& verdict);
+
+  PipelineOptions options_;
+  HomeNetworks home_;
+  MemoryBudget budget_;
+  std::list<Sensor> sensors_;
+  std::vector<Waiting> waiting_;  // A ring of the updates that the scheduler has.
+  size_t rows_ = 0;
+  size_t extracted_ = 0;
+  size_t taken_ = 0;
+  std::unique_ptr<Scoring> scoring_;
+  size_t allowed_flows_ = 0;
+};
+
+// Runs a pipeline over the files for its records alone. `model`, `labels` and `workload` may be
+// null.
+void TapPipeline(const ModelData* model, const Input& input, FlowLabels* labels,
+                 const RunOptions& options, const RecordTap& tap, Workload* workload = nullptr);
+
+}  // namespace neuropulse

@@ -1,0 +1,107 @@
+#include "store/stored_forms.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "features/features.h"
+#include "store/stored_json.h"
+
+namespace neuropulse {
+
+// The library finds these by their names.
+// NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage)
+NLOHMANN_JSON_SERIALIZE_ENUM(Side, {{Side::kSuspect, "suspect"},
+                                    {Side::kTarget, "target"},
+                                    {Side::kRows, "rows"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Stage, {{Stage::kCandidate, "candidate"},
+                                     {Stage::kHidden, "hidden"},
+                                     {Stage::kOpen, "open"}})
+
+NP_STORED(FlowProgress, age, packets)
+NP_STORED(FlowUpdate, flow, earlier, is_last)
+NP_STORED(Party, address, hosts, named)
+NP_STORED(Incident, suspect, target, protocol, port, ports, failed_flows, packets, ip_bytes,
+          confidence, score, technique_id, technique, reasons, subjects, sample_row)
+NP_STORED(Pacing, has_news, was_reported)
+NP_STORED(Claim, key, first)
+NP_STORED(DistinctCounter<Address>, leader, lead, first, lowest)
+NP_STORED(DistinctCounter<uint32_t>, leader, lead, first, lowest)
+NP_STORED(RowCorrelator::RecentAlert, class_hash, row, time)
+NP_STORED(RowCorrelator::Subject, rows, seen_at, recent)
+NP_STORED(RowCorrelator::State, rows, history, subjects, closes_at)
+
+void to_json(StoredJson& value, const SampleFlow& sample) {
+  value = {{"flow", sample.flow}, {"record", StoredJson::object()}};
+  static const std::vector<Feature> columns = TrafficColumns();
+  for (size_t i = 0; i < sample.features.size(); ++i) {
+    const float feature = sample.features[i];
+    if (std::isnan(feature)) continue;
+    value["record"][columns[i].name] =
+        columns[i].categorical ? StoredJson(columns[i].categories[static_cast<size_t>(feature)])
+                               : StoredJson(feature);
+  }
+}
+
+void from_json(const StoredJson& value, SampleFlow& sample) {
+  static const std::vector<Feature> columns = TrafficColumns();
+  sample = {value.at("flow"), std::vector<float>(columns.size(), kMissing)};
+  const StoredJson& record = value.at("record");
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto found = record.find(columns[i].name);
+    if (found == record.end()) continue;
+    const std::vector<std::string>& names = columns[i].categories;
+    if (found->is_number() && names.empty()) sample.features[i] = *found;
+    if (!found->is_string()) continue;
+    if (const auto known = std::ranges::find(names, found->get<std::string>());
+        known != names.end())
+      sample.features[i] = static_cast<float>(known - names.begin());
+  }
+}
+
+NP_STORED(IncidentState, class_name, side, host, is_allowed, stage, subject, id, pacing, alerts,
+          last_alert, probabilities, score, recent_score, first, last, flows, failed_flows, packets,
+          ip_bytes, suspects, targets, services, samples, claims, claimed_at, most_peers,
+          backfilled_flows, subjects, sample_row, reasons)
+
+// NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
+
+namespace {
+
+// A line for each item.
+template <typename Item>
+Columns PageOf(std::span<const Item* const> items) {
+  Columns page;
+  std::string& lines = page["json"];
+  for (const Item* item : items) lines += Dump(*item) + '\n';
+  return page;
+}
+
+template <typename Item>
+std::vector<Item> ItemsOf(const Columns& page) {
+  std::vector<Item> items;
+  for (const auto line : std::views::split(page.at("json"), '\n')) {
+    if (!line.empty()) items.push_back(ParseStored<Item>({line.begin(), line.end()}));
+  }
+  return items;
+}
+
+}  // namespace
+
+std::string FlowJson(const Flow& flow) { return Dump(flow); }
+std::string FeaturesJson(std::span<const float> features) {
+  return Dump(StoredJson(SampleFlow{{}, {features.begin(), features.end()}})["record"]);
+}
+std::string DetailsJson(const Incident& incident) { return Dump(incident); }
+
+Columns ToPage(std::span<const IncidentState* const> states) { return PageOf(states); }
+Columns ToPage(std::span<const FlowUpdate* const> updates) { return PageOf(updates); }
+Columns ToPage(const RowCorrelator::State& state) { return {{"json", Dump(state)}}; }
+
+std::vector<IncidentState> StatesOf(const Columns& page) { return ItemsOf<IncidentState>(page); }
+std::vector<FlowUpdate> UpdatesOf(const Columns& page) { return ItemsOf<FlowUpdate>(page); }
+RowCorrelator::State RowStateOf(const Columns& page) {
+  return ParseStored<RowCorrelator::State>(page.at("json"));
+}
+
+}  // namespace neuropulse
