@@ -72,8 +72,8 @@ def main() -> None:
                 f"Peak memory: {megabytes(watch, 'VmHWM'):.0f} MB."
             )
             watch.stop()
-        (state,) = folder.glob("state/*/state")
-        print(f"Saved state: {state.stat().st_size / 1e6:.0f} MB.")
+        state = folder / "state/neuropulse.db"
+        print(f"The store: {state.stat().st_size / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":
