@@ -3,13 +3,13 @@
   <rule id="119000" level="3">
     <if_sid>86601</if_sid>
     <field name="alert.signature">^NeuroPulse</field>
-    <description>$(alert.signature) goes on</description>
+    <description>$(alert.signature) is updated or closed</description>
   </rule>
 
-  <!-- An update stops at the rule above. Unknown and taught classes stop at this one. -->
+  <!-- An update or a closing stops at the rule above. Unknown and taught classes stop at this one. -->
   <rule id="119001" level="7">
     <if_sid>119000</if_sid>
-    <match negate="yes">"status":["updated"]</match>
+    <match negate="yes">"status":["updated"]|"status":["closed"]</match>
     <description>$(alert.signature)</description>
   </rule>
 
@@ -17,6 +17,13 @@
     <if_sid>119001</if_sid>
     <field name="alert.signature_id">^1900001$</field>
     <description>NeuroPulse: $(src_ip) is scanning</description>
+    <mitre><id>T1046</id></mitre>
+  </rule>
+
+  <rule id="119007" level="4">
+    <if_sid>119002</if_sid>
+    <match>"direction":["inbound"]</match>
+    <description>NeuroPulse: the stranger $(src_ip) is scanning</description>
     <mitre><id>T1046</id></mitre>
   </rule>
 
