@@ -15,24 +15,23 @@ constexpr size_t kMostRasters = 500;
 
 std::string Row(const Incident& incident, size_t number) {
   return fmt::format(
-             R"(<tr class="{1}"><td><a href="#incident-{0}">{0}</a><td><a class="name" href="#incident-{0}">{2}</a><td>{3}<td>{4}<td>{7}<td data-key="{5}">{6})",
+             R"(<tr class="{1}"><td><a href="#incident-{0}">{0}</a><td><a class="name" href="#incident-{0}">{2}</a><td>{3}<td>{4}<td data-key="{5}">{6})",
              number, HueOf(incident), Html(incident.class_name), PartyText(incident.suspect),
-             PartyText(incident.target), incident.first.count(), TimeText(incident.first),
-             DirectionName(incident.direction)) +
+             PartyText(incident.target), incident.first.count(), TimeText(incident.first)) +
          NumberCell((incident.last - incident.first).count(),
                     SpanText(incident.last - incident.first)) +
          NumberCell(incident.flows, Count(incident.flows)) +
-         NumberCell(incident.confidence, ConfidenceText(incident)) +
-         NumberCell(incident.severity, Count(incident.severity)) + '\n';
+         NumberCell(incident.severity,
+                    fmt::format("{}, {}", DirectionName(incident.direction), incident.severity)) +
+         '\n';
 }
 
 std::string IncidentTable(const std::vector<Incident>& incidents) {
   std::string rows;
   for (size_t i = 0; i < incidents.size(); ++i) rows += Row(incidents[i], i + 1);
-  return SortableTable("incidents", 6,
-                       {"#", "Class", "Suspect", "Target", "Direction", "First seen", "Lasted",
-                        "Flows", "Confidence", "Severity"},
-                       rows);
+  return SortableTable(
+      "incidents", 5,
+      {"#", "Class", "Suspect", "Target", "First seen", "Lasted", "Flows", "Severity"}, rows);
 }
 
 std::string Samples(const std::vector<Flow>& flows) {
