@@ -19,14 +19,16 @@ void Check(const np::Flow& flow, np::HostContext& context) {
   np::FlowUpdate update{flow};
   np::SettleDirection(update);
   std::vector<float> record(np::TrafficFeatures().size());
-  np::ExtractFeatures(context.Add(update), record);
+  np::ExtractFeatures(context.Add(update, np::EventClock(update.time())), record);
   for (const float value : record) NP_ASSERT(!std::isinf(value));
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  np::HostContext context(8);
+  const np::HomeNetworks home;
+  np::MemoryBudget budget{1};
+  np::HostContext context(home, budget);
   np::Pairing pairing([&](const np::Flow& flow) { Check(flow, context); });
   np::Metrics metrics([](const std::string& /*text*/) {});
   np::netflow::Collector collector(

@@ -7,7 +7,6 @@
 #include "incidents/wording.h"
 #include "io/text.h"
 #include "outputs/text_table.h"
-#include "simulate/simulate.h"
 
 namespace neuropulse::cli {
 namespace {
