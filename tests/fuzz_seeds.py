@@ -6,7 +6,8 @@ from pathlib import Path
 
 from experiments import exports
 from experiments.program import run
-from tests.decode import frames, test_logs, test_meter
+from tests.decode import frames, test_meter
+from tests.sources import test_logs
 
 TINY = """
 spiking.layers = [4]
