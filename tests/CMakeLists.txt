@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cc support/*.cc)
+set(NEUROPULSE_TESTED "" CACHE STRING "The only folder whose unit tests are built, with its slash")
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${NEUROPULSE_TESTED}*_test.cc support/*.cc)
 add_executable(unit_tests ${test_sources})
 compile_by_folder(unit_tests ${test_sources})
 target_include_directories(unit_tests PRIVATE . ../src)

@@ -17,11 +17,16 @@ def lines(day):
 
 
 @pytest.mark.parametrize("way", one_pipeline.WAYS)
-@pytest.mark.threads
 def test_each_way_gives_the_ids_times_and_counts_of_one_log(events, day, lines, tmp_path, way):
     expected = outcome(events(day))
     assert len(expected) == 5
     assert outcome(one_pipeline.WAYS[way](tmp_path, lines)) == expected
+
+
+@pytest.mark.threads
+def test_threads_score_the_batches_of_a_run_with_a_store(events, day, tmp_path):
+    found = events(day, "--threads", 4, "--state", tmp_path)
+    assert outcome(found) == outcome(events(day, "--threads", 1))
 
 
 @pytest.fixture(scope="module")

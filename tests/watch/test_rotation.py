@@ -13,6 +13,8 @@ import pytest
 from tests.incidents import scenes
 from tests.watch.logs import TSV_HEADER, append, as_tsv, lines
 
+pytestmark = pytest.mark.heavy
+
 START = datetime.datetime(2026, 1, 5, 22)  # The third hour is in the next day's folder.
 ROWS = 40
 
