@@ -182,12 +182,13 @@ class BoundedTable {
     return at;
   }
 
-  // Two slots are checked for each newcomer, so under half of a steady table is stale.
+  // Four slots are checked for each newcomer, so at most a quarter of a steady table is stale. That
+  // goes on while some are free, since stale slots come in runs, and the table would grow between.
   template <typename Worth>
   void ReclaimStale(const Worth& worth) {
-    for (int i = 0; i < 2 && free_.empty() && slots_ > 0; ++i) {
+    for (int i = 0; i < 4 && slots_ > 0; ++i) {
       hand_ = hand_ + 1 < slots_ ? hand_ + 1 : 0;
-      if (worth(slot(hand_).value) < 0) Remove(hand_);
+      if (slot(hand_).rank != kFree && worth(slot(hand_).value) < 0) Remove(hand_);
     }
   }
 

@@ -126,13 +126,13 @@ TEST(HostContext, TheSiteGrowsPastTheRoomOfUnconfirmedSources) {
 
 TEST(HostContext, WhatIsLongPastMakesRoom) {
   Observer seen;
-  size_t after_two_days = 0;
-  for (uint32_t i = 0; i < 10 * 8640; ++i) {
+  size_t after_four_days = 0;
+  for (uint32_t i = 0; i < 20 * 8640; ++i) {
     seen.Add(Exchange(10.0 * i, 1, 10 + i));
     if (i % 100 == 0) seen.clock.MoveWatermark();
-    if (i == 2 * 8640) after_two_days = seen.budget.used;
+    if (i == 4 * 8640) after_four_days = seen.budget.used;
   }
-  EXPECT_LT(seen.budget.used, after_two_days * 5 / 4);
+  EXPECT_LT(seen.budget.used, after_four_days * 101 / 100);
 }
 
 TEST(HostContext, ASavedContextGivesTheSameRecords) {
