@@ -135,7 +135,8 @@ def test_a_scan_goes_on_over_a_restart_and_a_log_is_read_beside_it(watch, log, e
     append(log, lines(short_scan(0)))
     running = watch("--netflow", 0, "--follow", log)
     send(running, probes(range(200, 500), NOW))
-    running.wait_for(lambda: len(ids(running.events)) == 2)
+    # A kill in the middle of a delivery may repeat it, and the metric counts only a finished one.
+    running.wait_for(lambda: running.metric("delivered_reports_total") == 2)
     getattr(running, end)()
     before = running.events
     running = watch("--netflow", 0, "--follow", log)
