@@ -22,7 +22,6 @@ class Case:
     attack: str
     suspects: list[str]
     targets: list[str]
-    options: list[str]
 
     def is_found_by(self, event: Event) -> bool:
         """A tunnel and a beacon count as one class, and a beacon must name a listed target."""
@@ -54,8 +53,7 @@ def cases() -> list[Case]:
     for row in rows:
         name = next(name for name in LOGS_OF_FLOWS if name in listed(row["files"]))
         (path,) = data_file(f"recordings/{row['recording']}").glob(f"{name}*")
-        home = [] if row["home"] == "-" else ["--home", row["home"]]
-        found.append(Case(path, row["class"], listed(row["suspect"]), listed(row["target"]), home))
+        found.append(Case(path, row["class"], listed(row["suspect"]), listed(row["target"])))
     return found
 
 
