@@ -29,10 +29,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const np::HomeNetworks home;
   np::MemoryBudget budget{1};
   np::HostContext context(home, budget);
-  np::Pairing pairing([&](const np::Flow& flow) { Check(flow, context); });
+  np::Pairing pairing([&](np::FlowUpdate&& update) { Check(update.flow, context); });
   np::Metrics metrics([](const std::string& /*text*/) {});
   np::netflow::Collector collector(
-      1, [&](np::Flow&& flow) { pairing.Add(std::move(flow)); }, metrics);
+      1,
+      [&](np::Flow&& flow) {
+        pairing.Add({.flow = std::move(flow), .origin = np::Origin::kOneWay});
+      },
+      metrics);
   for (np::Bytes rest({data, size}, size); rest.Has(3);) {
     const size_t length = std::min<size_t>(rest.U16(0), rest.length() - 3);
     np::netflow::Exporter from{.port = static_cast<uint16_t>(rest.U8(2) >> 4)};

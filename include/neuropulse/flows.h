@@ -1,41 +1,17 @@
 // Network flows, from captures and from other tools' logs. docs/traffic.md gives the rules.
 #pragma once
 
-#include <array>
 #include <chrono>
-#include <compare>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
+#include "neuropulse/address.h"
+#include "neuropulse/events.h"
 #include "neuropulse/input.h"
 
 namespace neuropulse {
-
-// IPv6, or IPv4 mapped into it.
-struct Address {
-  std::array<uint8_t, 16> bytes{};
-
-  static Address FromV4(const uint8_t* four);
-  static Address FromV6(const uint8_t* sixteen);
-  static std::optional<Address> Parse(std::string_view text);
-
-  bool is_v4() const;
-  std::string ToString() const;
-  auto operator<=>(const Address&) const = default;
-};
-
-struct Subnet {
-  Address address;
-  size_t bits = 0;  // Of all 128.
-
-  // 10.0.0.0/8, one address, or * for all. Throws Error, starting with `where`, for other text.
-  static Subnet Parse(std::string_view text, const std::string& where);
-
-  bool Holds(const Address& other) const;
-};
 
 // Zeek's `conn_state`.
 enum class FlowState : uint8_t {
@@ -52,6 +28,7 @@ enum class FlowState : uint8_t {
   kSh,
   kShr,
   kOth,
+  kUnknown,  // Not one of Zeek's. The source of this TCP flow gave no flags.
 };
 
 // One end of a flow, and what it sent.
@@ -66,7 +43,13 @@ struct FlowEnd {
   bool operator==(const FlowEnd&) const = default;
 };
 
-using Microseconds = std::chrono::microseconds;
+// Data that a client sent after a pause of a second or more, up to its next such pause.
+struct ClientMessage {
+  uint32_t milliseconds = 0;  // Since the start of the flow.
+  uint32_t bytes = 0;
+
+  bool operator==(const ClientMessage&) const = default;
+};
 
 struct Flow {
   Microseconds start{};  // Since 1970, in UTC.
@@ -78,6 +61,12 @@ struct Flow {
   float sampling_rate = 1;  // One packet in this many was seen, and the counts are scaled by it.
   std::string history;      // Zeek's letters.
   std::string uid;          // Zeek's, if the flow came from its log.
+
+  std::string service;      // Zeek's words, such as "dns" or "quic,ssl". Empty if unknown.
+  std::string server_name;  // The SNI or Host, or else the name that DNS gave for the responder.
+  bool is_proxied = false;  // The responder is a proxy, which was asked for `server_name`.
+  std::vector<Event> events;
+  std::vector<ClientMessage> messages;  // The latest 32, from packets, if there was more than one.
 
   bool operator==(const Flow&) const = default;
 };

@@ -1,8 +1,10 @@
 // The whole public API.
 #pragma once
 
+#include "neuropulse/address.h"
 #include "neuropulse/detect.h"
 #include "neuropulse/error.h"
+#include "neuropulse/events.h"
 #include "neuropulse/flows.h"
 #include "neuropulse/incidents.h"
 #include "neuropulse/input.h"

@@ -16,7 +16,7 @@ struct Path {
   uint16_t tags = 0;        // The number of those ids.
 };
 
-// One IP datagram, by its headers alone.
+// One IP datagram.
 struct Packet {
   Microseconds time{};
   Address source;
@@ -26,6 +26,7 @@ struct Packet {
   uint8_t protocol = 0;
   uint32_t ip_bytes = 0;
   uint32_t payload_bytes = 0;
+  std::span<const uint8_t> payload = {};  // As much as was captured. It lives as long as the frame.
 
   uint8_t flags = 0;  // These are TCP's.
   uint32_t sequence = 0;

@@ -18,6 +18,7 @@ Layer Finish(Frame& frame, size_t header) {
   if (frame.bytes.length() < header) return Layer::kMalformed;
   frame.bytes.Skip(header);
   frame.packet.payload_bytes = static_cast<uint32_t>(frame.bytes.length());
+  frame.packet.payload = frame.bytes.captured();
   frame.packets.push_back(frame.packet);
   frame.carrier.reset();
   return Layer::kDone;

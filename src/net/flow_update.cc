@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/random.h"
+#include "base/stable_hash.h"
 
 namespace neuropulse {
 namespace {
@@ -26,6 +27,15 @@ uint64_t Part(uint64_t total, double share) {
   return std::llround(static_cast<double>(total) * share);
 }
 
+// What tells apart the events that one flow has at one time.
+uint64_t MarkOf(const DnsEvent& dns) {
+  return StableHash(dns.query, dns.id << 16 | dns.type) + dns.code.has_value() +
+         2 * (dns.addresses.empty() ? 0 : StableHash(dns.addresses.front().ToString()));
+}
+uint64_t MarkOf(const TlsEvent& tls) { return tls.version << 1 | (tls.is_quic ? 1 : 0); }
+uint64_t MarkOf(const HttpEvent& http) { return StableHash(http.method, http.status); }
+uint64_t MarkOf(const DhcpEvent& dhcp) { return StableHash(dhcp.host_name); }
+
 }  // namespace
 
 uint64_t Fingerprint(const Flow& flow) {
@@ -36,6 +46,10 @@ uint64_t Fingerprint(const Flow& flow) {
       hash.Mix(word);
     hash.Mix(end->packets << 16 | end->port);
     hash.Mix(end->payload_bytes);
+  }
+  for (const Event& event : flow.events) {
+    hash.Mix(event.content.index());
+    hash.Mix(std::visit([](const auto& content) { return MarkOf(content); }, event.content));
   }
   return hash.Next();
 }

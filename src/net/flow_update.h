@@ -26,6 +26,7 @@ enum class Origin : uint8_t {
   kMeter,   // It gives a long flow's updates itself.
   kLog,     // The flow is whole, and Spread() makes up its updates.
   kOneWay,  // The record is one direction of a flow, and needs Pairing.
+  kEvent,   // It is no flow. It has `events` for a NameJoin, and the ends and time of their flow.
 };
 
 struct FlowUpdate {
@@ -49,7 +50,7 @@ struct FlowUpdate {
 
 using UpdateSink = std::function<void(FlowUpdate&&)>;
 
-// The same for every copy of a flow, in any format and any run.
+// The same for every copy of a flow or an event, in any format and any run.
 uint64_t Fingerprint(const Flow& flow);
 
 // Whether a flow that has come to `now` is due for another update.

@@ -24,8 +24,9 @@ inline constexpr uint8_t kPush = 0x08;
 inline constexpr uint8_t kAck = 0x10;
 
 // In the order of FlowState.
-inline constexpr std::array<std::string_view, 13> kStateNames = {
-    "S0", "S1", "SF", "REJ", "S2", "S3", "RSTO", "RSTR", "RSTOS0", "RSTRH", "SH", "SHR", "OTH"};
+inline constexpr std::array<std::string_view, 14> kStateNames = {
+    "S0",   "S1",     "SF",    "REJ", "S2",  "S3",  "RSTO",
+    "RSTR", "RSTOS0", "RSTRH", "SH",  "SHR", "OTH", "unknown"};
 
 inline bool IsIcmp(uint8_t protocol) { return protocol == kIcmp || protocol == kIcmp6; }
 inline bool HasPorts(uint8_t protocol) {

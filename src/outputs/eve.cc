@@ -52,7 +52,7 @@ void Append(Json& list, const Value& value) {
 }
 
 // What incidents in traffic and in tables share. `occasion` may be null.
-Json Event(const Incident& incident, const Occasion* occasion) {
+Json AlertEvent(const Incident& incident, const Occasion* occasion) {
   const KnownClass* known = FindKnownClass(incident.class_name);
   const bool is_update = occasion != nullptr && occasion->status != IncidentStatus::kOpened;
   Json metadata;
@@ -106,7 +106,7 @@ std::string EventLine(Json& event) {
 }
 
 std::string RowsLine(const Incident& incident, const Occasion* occasion) {
-  Json event = Event(incident, occasion);
+  Json event = AlertEvent(incident, occasion);
   Json& metadata = event["alert"]["metadata"];
   Append(metadata["rows"], incident.flows);
   Append(metadata["sample_row"], incident.sample_row);
@@ -118,7 +118,7 @@ std::string RowsLine(const Incident& incident, const Occasion* occasion) {
 std::string IncidentLine(const Incident& incident, const Occasion* occasion) {
   if (incident.samples.empty()) return RowsLine(incident, occasion);
   const Flow& sample = incident.samples.front();
-  Json event = Event(incident, occasion);
+  Json event = AlertEvent(incident, occasion);
   AddMetadata(incident, event["alert"]["metadata"]);
   event["src_ip"] = sample.originator.address.ToString();
   event["dest_ip"] = sample.responder.address.ToString();

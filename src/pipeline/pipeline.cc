@@ -89,6 +89,7 @@ void Pipeline::Close(const Sensor& sensor) {
 }
 
 void Pipeline::Push(Sensor& sensor, FlowUpdate&& update) {
+  if (update.origin == Origin::kEvent) return;
   if (update.is_last) update.row = rows_++;
   if (update.origin == Origin::kMeter) return sensor.pending.Add(std::move(update));
   Spread(std::move(update), [&](FlowUpdate&& part) { sensor.pending.Add(std::move(part)); });

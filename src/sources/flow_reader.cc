@@ -35,10 +35,9 @@ class LogFileReader {
       if (!lines_.Next(line)) return false;
       std::optional<Flow> flow = log_.Read(line);
       if (!flow) continue;
-      const bool is_one_way = log_.row().format().is_one_way;
-      FlowUpdate update{.flow = std::move(*flow),
-                        .origin = is_one_way ? Origin::kOneWay : Origin::kLog};
-      if (labels_ != nullptr && !is_one_way) update.label = labels_->Read(log_.row(), lines_);
+      FlowUpdate update{.flow = std::move(*flow), .origin = log_.origin()};
+      if (labels_ != nullptr && log_.row().format().has_labels)
+        update.label = labels_->Read(log_.row(), lines_);
       filter_ ? filter_->Pass(std::move(update), keep_) : keep_(std::move(update));
     }
     return true;
@@ -80,8 +79,7 @@ class FlowReader {
       : input_(input),
         options_(options),
         warn_(input.warn ? input.warn : [](const std::string&) {}),
-        sink_(std::move(sink)),
-        pairing_([this](const Flow& flow) { sink_({.flow = flow, .origin = Origin::kLog}); }),
+        pairing_(std::move(sink)),
         meter_([this](FlowUpdate&& update) { metered_.push_back(std::move(update)); }) {}
 
   void Run() {
@@ -154,12 +152,8 @@ class FlowReader {
   // The merger's inputs are the logs, by their places in `files_`, and then the meter.
   void Merge() {
     const size_t meter_input = files_.size();
-    FlowMerger merger(
-        [this](FlowUpdate&& update) {
-          update.origin == Origin::kOneWay ? pairing_.Add(std::move(update.flow))
-                                           : sink_(std::move(update));
-        },
-        logs_.size() + (captures_.empty() ? 0 : 1));
+    FlowMerger merger([this](FlowUpdate&& update) { pairing_.Add(std::move(update)); },
+                      logs_.size() + (captures_.empty() ? 0 : 1));
     merger.SetIdle(meter_input, captures_.empty());
     for (size_t open = 0;;) {
       const bool may_open = !logs_.empty() && open < kMostOpen;
@@ -276,7 +270,6 @@ class FlowReader {
   const Input& input_;
   const ReadOptions& options_;
   Warn warn_;
-  UpdateSink sink_;
   Pairing pairing_;
   Fragments fragments_;
   Meter meter_;
@@ -296,13 +289,6 @@ class FlowReader {
 
 void ReadUpdates(const Input& input, const UpdateSink& sink, const ReadOptions& options) {
   FlowReader(input, sink, options).Run();
-}
-
-void ReadFlows(const Input& input, const FlowSink& sink, const ProgressCallback& progress) {
-  const auto when_ended = [&](FlowUpdate&& update) {
-    if (update.is_last) sink(update.flow);
-  };
-  ReadUpdates(input, when_ended, {progress});
 }
 
 }  // namespace neuropulse

@@ -19,9 +19,7 @@ class LogParsing final : public LineParsing {
         input_(processor.AddInput()),
         options_{.decimal = service.settings.ParseDecimal()},
         parser_(options_),
-        pairing_([this](const Flow& flow) {
-          processor_.Add(input_, {.flow = flow, .origin = Origin::kLog});
-        }),
+        pairing_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }),
         check_(path, 1, 10) {}
 
   std::string_view kind() const override { return "traffic"; }
@@ -48,8 +46,7 @@ class LogParsing final : public LineParsing {
     if (!flow) return;
     check_.AddUsable();
     other_events_ = 0;
-    const Origin origin = parser_.row().format().is_one_way ? Origin::kOneWay : Origin::kLog;
-    filter_.Pass({.flow = std::move(*flow), .origin = origin}, pass_);
+    filter_.Pass({.flow = std::move(*flow), .origin = parser_.origin()}, pass_);
     has_new_flows_ = true;
   }
 
@@ -109,7 +106,8 @@ class LogParsing final : public LineParsing {
   void Load(const FollowCursor& cursor) override {
     parser_.Parse(cursor.header);
     is_first_line_ = cursor.is_first_line;
-    for (const Flow& record : cursor.unpaired) pairing_.Add(record);
+    for (const Flow& record : cursor.unpaired)
+      pairing_.Add({.flow = record, .origin = Origin::kOneWay});
     filter_ = LogFilter(history_, cursor.flows, cursor.mark);
   }
 
@@ -153,10 +151,7 @@ class LogParsing final : public LineParsing {
   ReadHistory history_;
   LogFilter filter_{history_};
   std::optional<uint64_t> passing_mark_;
-  UpdateSink pass_ = [this](FlowUpdate&& update) {
-    update.origin == Origin::kOneWay ? pairing_.Add(std::move(update.flow))
-                                     : processor_.Add(input_, std::move(update));
-  };
+  UpdateSink pass_ = [this](FlowUpdate&& update) { pairing_.Add(std::move(update)); };
   bool is_first_line_ = false;
   bool has_new_flows_ = false;
   bool has_backlog_ = false;

@@ -26,14 +26,12 @@ class NetflowSource final : public Source {
       : service_(service),
         processor_(processor),
         input_(processor.AddInput(std::chrono::seconds(1))),
-        pairing_([this](const Flow& flow) {
-          processor_.Add(input_, {.flow = flow, .origin = Origin::kLog});
-        }),
+        pairing_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }),
         collector_(
             static_cast<double>(service.settings.sampling),
             [this](Flow&& record) {
               check_.AddUsable();
-              pairing_.Add(std::move(record));
+              pairing_.Add({.flow = std::move(record), .origin = Origin::kOneWay});
             },
             service.metrics),
         receiver_(Endpoint::Parse(service.settings.netflow, service.settings.Where("netflow")),

@@ -12,6 +12,8 @@ std::optional<Flow> LogParser::Parse(std::string_view line) {
   row_ = parser_->Parse(line);
   if (row_ == nullptr) return std::nullopt;
   std::optional<Flow> flow = row_->format().read(*row_);
+  origin_ = row_->format().is_one_way ? Origin::kOneWay : Origin::kLog;
+  if (flow && !flow->events.empty()) origin_ = Origin::kEvent;
   has_flows_ |= flow.has_value();
   return flow;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "net/flow_update.h"
 #include "sources/logs/line_parser.h"
 
 namespace neuropulse {
@@ -17,8 +18,9 @@ class LogParser {
 
   // Nothing for a line that is no flow. Throws Error, with the cause alone, for a bad one.
   std::optional<Flow> Parse(std::string_view line);
-  // That of the flow which Parse just gave.
+  // Those of the flow which Parse just gave.
   const LogRow& row() const { return *row_; }
+  Origin origin() const { return origin_; }
 
   bool has_lines() const { return parser_ != nullptr; }
   bool is_json() const { return parser_ == json_.get(); }
@@ -33,6 +35,7 @@ class LogParser {
   LineParser* parser_ = nullptr;
   bool has_flows_ = false;
   LogRow* row_ = nullptr;
+  Origin origin_ = Origin::kLog;
 };
 
 }  // namespace neuropulse

@@ -16,8 +16,9 @@ class LogReader {
   LogReader(const LineReader& lines, const Input& input) : lines_(lines), parser_(input) {}
 
   std::optional<Flow> Read(std::string_view line);
-  // That of the flow which Read just gave.
+  // Those of the flow which Read just gave.
   const LogRow& row() const { return parser_.row(); }
+  Origin origin() const { return parser_.origin(); }
 
   // Returns a warning, or nothing. Throws Error if the file turned out to be no log of flows.
   std::string Finish() const;

@@ -49,9 +49,11 @@ bool IsReply(const Flow& record, const Flow* other) {
 
 }  // namespace
 
-Pairing::Pairing(FlowSink sink) : sink_(std::move(sink)) {}
+Pairing::Pairing(UpdateSink sink) : sink_(std::move(sink)) {}
 
-void Pairing::Add(Flow record) {
+void Pairing::Add(FlowUpdate&& update) {
+  if (update.origin != Origin::kOneWay) return sink_(std::move(update));
+  Flow& record = update.flow;
   if (const auto found = index_.find(KeyOf(record)); found != index_.end()) {
     const Flow& old = found->second->record;
     const bool is_reverse = old.originator.address != record.originator.address ||
@@ -94,7 +96,7 @@ void Pairing::End(Queue::iterator waiting, const Flow* reply) {
   }
   EstimatePayload(flow);
   EstimateState(flow, flags, reply_flags);
-  sink_(flow);
+  sink_({.flow = std::move(flow), .origin = Origin::kLog});
 }
 
 void Pairing::Flush() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "net/flow_key.h"
+#include "net/flow_update.h"
 
 namespace neuropulse {
 
@@ -15,9 +16,10 @@ inline constexpr char kReplyFlagsFollow = '/';
 // its TCP flags as its history.
 class Pairing {
  public:
-  explicit Pairing(FlowSink sink);
+  explicit Pairing(UpdateSink sink);
 
-  void Add(Flow record);
+  // What is not of Origin::kOneWay passes at once.
+  void Add(FlowUpdate&& update);
   // Passes on the records that still have no reply.
   void Flush();
   // For a live source, once a second. Passes on the records that have waited long enough.
@@ -38,7 +40,7 @@ class Pairing {
   void End(Queue::iterator waiting, const Flow* reply);
   void EndOldest() { End(patient_.empty() ? waiting_.begin() : patient_.begin(), nullptr); }
 
-  FlowSink sink_;
+  UpdateSink sink_;
   Queue waiting_;
   Queue patient_;  // Those that have waited a while, and are sure to have had a reply.
   std::unordered_map<FlowKey, Queue::iterator, FlowKey::Hash> index_;
