@@ -9,6 +9,7 @@ namespace neuropulse {
 const std::array<LossKind, kLosses>& LossKinds() {
   static constexpr auto kKinds = std::to_array<LossKind>(
       {{"capture", "buffer_full", "packets were dropped, since they came too fast"},
+       {"capture", "interface", "packets were dropped by the interface or its driver"},
        {"capture", "bad_packet", "packets with a bad header were skipped"},
        {"meter", "table_full", "flows were ended early, since too many were open"},
        {"parse", "bad_line", "bad lines were skipped"},
@@ -22,6 +23,7 @@ const std::array<LossKind, kLosses>& LossKinds() {
        {"netflow", "no_template", "sets of records were skipped"},
        {"netflow", "templates_full", "templates were forgotten, since there were too many"},
        {"netflow", "not_a_flow", "records were skipped"},
+       {"netflow", "sequence_gap", "records were lost, as their exporter's sequence numbers show"},
        {"kafka", "expired", "messages were deleted by the broker before they were read"},
        {"kafka", "sensors_full", "sensors were forgotten, since there were too many"},
        {"context", "table_full", "entries of hosts were evicted, since the tables were full"},

@@ -15,6 +15,7 @@ namespace neuropulse {
 
 enum class Loss : uint8_t {
   kCaptureBuffer,
+  kInterfaceDrop,
   kBadPacket,
   kFlowEndedEarly,
   kBadLine,
@@ -26,6 +27,7 @@ enum class Loss : uint8_t {
   kNoTemplate,
   kTemplateEvicted,
   kNotAFlow,
+  kNetflowGap,
   kExpired,
   kSensorForgotten,
   kHostEvicted,
@@ -47,6 +49,7 @@ const std::array<LossKind, kLosses>& LossKinds();
 
 struct Status {
   uint64_t inputs = 0;  // Packets, lines, datagrams or messages.
+  uint64_t duplicate_packets = 0;
   uint64_t records = 0;
   uint64_t alerts = 0;
   std::map<std::string, uint64_t> incidents;  // By class.

@@ -46,6 +46,8 @@ std::vector<MetricFamily> Families(const Status& status) {
     sample(value, {});
   };
   single("inputs_total", "Packets, lines, datagrams or messages that were read.", status.inputs);
+  single("duplicate_packets_total", "Copies of packets, as from a mirror port, that count once.",
+         status.duplicate_packets);
   single("records_total", "Records that were scored.", status.records);
   single("alerts_total", "Records that scored over the threshold.", status.alerts);
   family("incidents_total", "Incidents that were opened.");
