@@ -147,16 +147,25 @@ void Meter::Add(const Packet& packet) {
   SetClock(packet.time);
   const FlowKey key(packet.protocol, packet.source, packet.source_port, packet.destination,
                     packet.destination_port);
+  has_seen_tags_ = has_seen_tags_ || packet.path.tags > 0;
+  const std::optional<RecentPackets::Twin> twin =
+      has_seen_tags_ ? recent_.TwinOf(packet) : std::nullopt;
+  if (twin && twin->was_forwarded && SkipCopy(key, packet, twin->segment)) {
+    ++copies_on_other_segments_;
+    return;
+  }
+  const int times = recent_.Add(packet);
+  duplicates_ += 1 - times;
+  for (int i = 0; i < times; ++i) Count(key, packet, twin.has_value());
+}
+
+void Meter::Count(const FlowKey& key, const Packet& packet, bool has_twin) {
   Entry* found = nullptr;
-  if (has_seen_tags_ || packet.path.tags > 0) {
-    has_seen_tags_ = true;
-    const std::optional<RecentPackets::Twin> twin = recent_.TwinOf(packet);
-    if (twin && twin->was_forwarded && SkipCopy(key, packet, twin->segment)) return;
-    found = BestFit(key, packet, twin.has_value());
+  if (has_seen_tags_) {
+    found = BestFit(key, packet, has_twin);
   } else if (const auto only = entries_.find(key); only != entries_.end()) {
     found = &only->second;
   }
-  recent_.Add(packet);
   if (found != nullptr && found->tcp.IsReusedBy(packet)) End(*std::exchange(found, nullptr));
   Entry& entry = found != nullptr ? *found : Open(key, packet);
 

@@ -40,6 +40,9 @@ class Meter {
   size_t open() const { return entries_.size(); }
   size_t ended_early() const { return ended_early_; }
   size_t clock_restarts() const { return clock_restarts_; }
+  // Copies that were left out. The first can fall a little, when copies turn out to be a flood.
+  size_t duplicates() const { return duplicates_; }
+  size_t copies_on_other_segments() const { return copies_on_other_segments_; }
 
  private:
   // What a flow is waiting for. The first two have a fixed time, and the next three restart with
@@ -67,6 +70,8 @@ class Meter {
     FlowSegments segments;
   };
 
+  // Adds a packet that is no copy to its flow.
+  void Count(const FlowKey& key, const Packet& packet, bool has_twin);
   Entry* BestFit(const FlowKey& key, const Packet& packet, bool has_twin);
   static FlowSegments::Numbers CompareNumbers(const Entry& entry, const Packet& packet,
                                               bool has_twin);
@@ -83,12 +88,14 @@ class Meter {
   size_t capacity_;
   std::unordered_multimap<FlowKey, Entry, FlowKey::Hash> entries_;
   RecentPackets recent_;
-  bool has_seen_tags_ = false;  // Until then, a key has one flow and no packet is a copy.
+  bool has_seen_tags_ = false;                                // Until then, a key has one flow.
   std::array<boost::intrusive::list<Entry>, kWaits> queues_;  // Each by rising deadline.
   Microseconds now_{};
   Microseconds none_due_before_{};
   size_t ended_early_ = 0;
   size_t clock_restarts_ = 0;
+  size_t duplicates_ = 0;
+  size_t copies_on_other_segments_ = 0;
 };
 
 }  // namespace neuropulse

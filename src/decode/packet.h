@@ -32,6 +32,7 @@ struct Packet {
   uint32_t sequence = 0;
   uint32_t acknowledged = 0;
   bool window_is_zero = false;
+  uint32_t options_digest = 0;  // With the window. They tell duplicate ACKs apart.
 
   uint16_t request_id = 0;  // What a reply would repeat: the id of an ICMP echo or a DNS query.
   uint32_t digest = 0;      // IPv4's id and a checksum, which tell packets of one size apart.

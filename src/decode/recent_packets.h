@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bit>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -9,8 +9,9 @@
 
 namespace neuropulse {
 
-// Remembers recent packets, to know one that the capture shows again on another segment. A router's
-// trunk does that with each packet that it takes in on one VLAN and sends out on another.
+// Remembers recent packets, to know one that the capture shows again. A mirror port shows a packet
+// as it enters the switch and as it leaves, `any` shows it on each interface that it passes, and a
+// router's trunk shows it on two VLANs.
 class RecentPackets {
  public:
   // An earlier packet with the same headers, on another segment.
@@ -20,40 +21,37 @@ class RecentPackets {
     bool was_forwarded = false;
   };
 
-  void Add(const Packet& packet) {
-    const uint64_t hash = HashOf(packet);
-    slots_[hash >> kShift] = {static_cast<uint32_t>(hash >> 16),
-                              static_cast<uint32_t>(packet.time.count()), packet.path};
-  }
-
   std::optional<Twin> TwinOf(const Packet& packet) const;
+
+  // Returns how often the packet counts: 1 as a rule, and 0 for a copy on the same segment. When
+  // equal packets turn out to be a flood, the result makes up for those that were taken for copies.
+  int Add(const Packet& packet);
 
  private:
   static constexpr int kShift = 64 - 15;
+  // A capture shows one packet at most this often, so a longer run of equal packets is a flood.
+  static constexpr size_t kMostSightings = 16;
 
+  // A run of equal packets.
   struct Slot {
     uint32_t hash = 0;
-    uint32_t time = 0;  // The low bits of its microseconds.
-    Path path;
+    uint32_t content = 0;
+    uint32_t time = 0;  // The low bits of the latest one's microseconds.
+    Path path;          // Of the first.
+    uint8_t seen = 0;
+    uint8_t counted = 0;
+    uint8_t routed = 0;  // Copies with a lower hop limit since the latest. They are not in `seen`.
   };
 
-  // Of fields that a router leaves alone. It needs no secret key, since a collision only makes the
-  // table forget a packet.
-  static uint64_t HashOf(const Packet& packet) {
-    constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
-    const auto end_of = [](const Address& address) {
-      return uint64_t{std::bit_cast<std::array<uint32_t, 4>>(address.bytes).back()};
-    };
-    uint64_t hash = end_of(packet.source) << 32 | end_of(packet.destination);
-    for (const uint64_t word :
-         {uint64_t{packet.destination_port} << 16 | packet.source_port,
-          uint64_t{packet.acknowledged} << 32 | packet.sequence,
-          uint64_t{packet.digest} << 32 | (packet.ip_bytes << 8 | packet.flags)})
-      hash = std::rotl(hash * kOdd, 32) + word;
-    return hash * kOdd;
-  }
+  bool IsCopy(const Packet& packet, const Slot& slot, Microseconds delay);
+  int AddRepeat(const Packet& packet, Slot& slot, Microseconds delay);
+  int PacketsSeen(size_t times) const;
+  int UsualSightings() const;
 
   std::vector<Slot> slots_ = std::vector<Slot>(size_t{1} << (64 - kShift));
+  // At [n], the number of recent packets that were seen at least n times in quick succession.
+  std::array<int, kMostSightings + 2> seen_at_least_{};
+  int late_copies_ = 0;  // Recent packets whose first copy lagged.
 };
 
 }  // namespace neuropulse

@@ -35,7 +35,13 @@ Layer DecodeTcp(Frame& frame) {
   frame.packet.flags = bytes.U8(13);
   frame.packet.window_is_zero = bytes.Has(16) && bytes.U16(14) == 0;
   const size_t header = 4 * (bytes.U8(12) >> 4);
-  return header < 20 ? Layer::kMalformed : Finish(frame, header);
+  if (header < 20) return Layer::kMalformed;
+  if ((frame.packet.flags & kSyn) == 0 && bytes.Has(header)) {  // A router may change a SYN's.
+    uint32_t digest = bytes.U16(14);
+    for (size_t at = 20; at < header; at += 4) digest = digest * 0x9E3779B1 + bytes.U32(at);
+    frame.packet.options_digest = digest;
+  }
+  return Finish(frame, header);
 }
 
 Layer DecodeUdp(Frame& frame) {

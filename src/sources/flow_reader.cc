@@ -204,6 +204,7 @@ class FlowReader {
       }
       FlowFile* chosen = *earliest;
       chosen->capture->MeterInto(meter_);
+      ++frames_;
       reading_.remove_if([&](FlowFile* other) {
         if (other == chosen || !other->capture->HasSameFrameAs(*chosen->capture)) return false;
         ++copied_frames_;
@@ -239,6 +240,9 @@ class FlowReader {
 
   void FinishMeter() {
     meter_.Flush();
+    if (meter_.duplicates() > 2 + frames_ / 100)  // Any network repeats a packet now and then.
+      warn_(fmt::format("duplicate packets, as from a mirror port, were left out: {}",
+                        meter_.duplicates()));
     if (fragments_.incomplete() > 0)
       warn_(
           fmt::format("datagrams that lack a fragment were skipped: {}", fragments_.incomplete()));
@@ -279,6 +283,7 @@ class FlowReader {
   std::deque<size_t> captures_;
   std::list<FlowFile*> reading_;  // The open captures.
   std::optional<std::string> failure_;
+  size_t frames_ = 0;
   size_t copied_frames_ = 0;
   size_t files_done_ = 0;
   size_t steps_ = 0;

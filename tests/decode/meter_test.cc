@@ -36,7 +36,8 @@ TEST(Meter, EveryPacketIsInExactlyOneFlowAtAnyCapacity) {
                  .protocol = protocol,
                  .ip_bytes = 50,
                  .flags = static_cast<uint8_t>(protocol == kTcp ? random.Below(32) : 0),
-                 .sequence = static_cast<uint32_t>(random.Below(3))});
+                 .sequence = static_cast<uint32_t>(random.Below(3)),
+                 .digest = static_cast<uint32_t>(i)});
     }
     meter.Flush();
     RC_ASSERT(packets == 300U && bytes == 15'000U);
@@ -46,10 +47,11 @@ TEST(Meter, EveryPacketIsInExactlyOneFlowAtAnyCapacity) {
 TEST(Meter, AFloodEndsItsOwnFlowsEarlyAndSparesAnOpenConnection) {
   std::vector<Flow> flows;
   Meter meter([&](FlowUpdate&& update) { flows.push_back(update.flow); }, 100);
-  const Packet data{.source = Host(1), .destination = Host(2), .protocol = kTcp, .flags = kAck};
+  Packet data{.source = Host(1), .destination = Host(2), .protocol = kTcp, .flags = kAck};
   meter.Add(data);
   for (uint32_t i = 0; i < 1000; ++i)
     meter.Add({.source = Host(3 + i), .protocol = kTcp, .flags = kSyn});
+  ++data.sequence;
   meter.Add(data);
   EXPECT_EQ(meter.ended_early(), 901);
   meter.Flush();

@@ -68,6 +68,8 @@ class InterfaceSource final : public Source {
     metrics.DropUpTo(Loss::kFlowEndedEarly, meter_.ended_early());
     Status& status = metrics.status();
     status.inputs += frames.frames - std::exchange(counted_frames_, frames.frames);
+    status.duplicate_packets = std::max<uint64_t>(
+        status.duplicate_packets, meter_.duplicates() + meter_.copies_on_other_segments());
     status.fill["flows"] = static_cast<double>(meter_.open()) / Meter::kDefaultCapacity;
     status.lag_seconds = std::max(status.lag_seconds,
                                   std::chrono::duration<double>(TimeOfDay() - read_up_to_).count());
