@@ -22,6 +22,12 @@ struct Party {
   Address address;                  // The host with most of the flows, if there is one.
   size_t hosts = 1;                 // An estimate from kExactCount on.
   std::vector<Address> named = {};  // The first of them, up to kMostNamed.
+
+  // These come from the traffic, so they may be forged. See docs/names.md.
+  std::string name = {};
+  // If set, `address` is a proxy or a resolver at this port, which was asked for `name`.
+  std::optional<uint16_t> relay_port = {};
+  std::vector<std::string> names = {};  // The most frequent, up to kMostNamed.
 };
 
 inline constexpr size_t kExactCount = 2048;
@@ -111,7 +117,7 @@ struct IncidentOptions {
   // If set, it gets each flow with its verdict, in the order of ReadFlows.
   std::function<void(const Flow&, const Verdict&)> on_flow = {};
   std::vector<Subnet> home = {};   // The site's own networks. Without any, the private ones.
-  size_t memory = kDefaultMemory;  // The bytes that the tables of hosts may grow to.
+  size_t memory = kDefaultMemory;  // The bytes that the tables of hosts and names may grow to.
   StoreOptions store = {};         // A run goes on from the earlier ones that used it.
 };
 

@@ -12,8 +12,12 @@ nb::dict ToRecord(const Incident& incident) {
   record["severity"] = incident.severity;
   record["suspect"] = incident.suspect.address.ToString();
   record["suspects"] = incident.suspect.hosts;
+  record["suspect_name"] = incident.suspect.name;
   record["target"] = incident.target.address.ToString();
   record["targets"] = incident.target.hosts;
+  record["target_name"] = incident.target.name;
+  record["target_names"] = incident.target.names;
+  record["is_relayed"] = incident.target.relay_port.has_value();
   record["first_seen"] = incident.first.count();
   record["last_seen"] = incident.last.count();
   record["ip_proto"] = incident.protocol;
@@ -59,10 +63,16 @@ nb::tuple Find(const Model& model, const Source& source, const std::vector<std::
   return nb::make_tuple(incidents, lines, ToNumpy(std::span<const Verdict>(verdicts)));
 }
 
-std::vector<std::string> FlowLines(const Source& source) {
+std::vector<std::string> FlowLines(const Source& source, bool with_events) {
   std::vector<std::string> lines;
   RunWork(source, [&](const Input& input, const ProgressCallback& progress) {
-    ReadFlows(input, [&](const Flow& flow) { lines.push_back(ToJson(flow)); }, progress);
+    const auto add = [&](const Flow& flow) {
+      for (const Event& event : flow.events) {
+        if (with_events) lines.push_back(ToJson(flow, event));
+      }
+      lines.push_back(ToJson(flow));
+    };
+    ReadFlows(input, add, progress);
   });
   return lines;
 }

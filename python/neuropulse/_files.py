@@ -37,9 +37,13 @@ def _verdicts(model: _core.Model, verdicts: Sequence[NDArray[Any]]) -> Records:
     ]
 
 
-def flows(path: Paths, *, decimal: DecimalMark = None) -> Records:
-    """A record for each flow of captures or flow logs, with the fields of Zeek's conn.log."""
-    return [json.loads(line) for line in _core.flows(_source(path, decimal))]
+def flows(path: Paths, *, events: bool = False, decimal: DecimalMark = None) -> Records:
+    """A record for each flow of captures or flow logs, with the fields of Zeek's conn.log.
+
+    With `events`, a flow comes after a record for each of its lookups, handshakes and requests.
+    Those have a `_path`: dns, ssl, http or dhcp.
+    """
+    return [json.loads(line) for line in _core.flows(_source(path, decimal), bool(events))]
 
 
 def detect(

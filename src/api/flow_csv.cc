@@ -20,15 +20,16 @@ FlowCsv::FlowCsv(const Model& model) {
 std::string_view FlowCsv::Header() {
   if (std::exchange(has_header_, true)) return "";
   return "row,class,score,alert,ts,uid,id.orig_h,id.orig_p,id.resp_h,id.resp_p,proto,community_"
-         "id\n";
+         "id,service,server_name\n";
 }
 
 std::string FlowCsv::Line(const Flow& flow, const Verdict& verdict) {
-  return fmt::format(FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{}\n"), ++rows_,
+  return fmt::format(FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n"), ++rows_,
                      classes_[verdict.class_id], verdict.score, verdict.alert ? 1 : 0,
                      SecondsText(flow.start), flow.uid, flow.originator.address.ToString(),
                      flow.originator.port, flow.responder.address.ToString(), flow.responder.port,
-                     TransportName(flow.protocol), CommunityId(flow));
+                     TransportName(flow.protocol), CommunityId(flow), CsvCell(flow.service),
+                     CsvCell(flow.server_name));
 }
 
 void WriteFeatures(const Input& input, OutputFile& file, const ProgressCallback& progress) {

@@ -188,13 +188,16 @@ void Meter::Count(const FlowKey& key, const Packet& packet, bool has_twin) {
     flow.duration = end - flow.start;
   }
   if (packet.protocol == kTcp) entry.tcp.Add(packet, from_originator, flow.history);
+  if (from_originator) entry.messages.Add(packet, flow.start);
   Schedule(entry);
+  dissector_.Add(packet, from_originator, entry.payload, flow, sink_);
 }
 
 FlowUpdate Meter::UpdateOf(const Entry& entry, bool is_last) {
   FlowUpdate update{.flow = entry.flow, .earlier = entry.updated, .is_last = is_last};
   update.flow.state = StateWithoutHandshake(update.flow);
   if (update.flow.protocol == kTcp) entry.tcp.Describe(update.flow);
+  entry.messages.Describe(update.flow);
   return update;
 }
 

@@ -6,8 +6,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "decode/client_messages.h"
 #include "decode/flow_segments.h"
 #include "decode/packet.h"
+#include "decode/protocols/dissector.h"
 #include "decode/recent_packets.h"
 #include "decode/tcp_tracker.h"
 #include "net/flow_key.h"
@@ -21,8 +23,8 @@ class Meter {
  public:
   static constexpr size_t kDefaultCapacity = 200'000;
 
-  // `sink` gets each flow when it ends, and a long one also while it lasts. At `capacity` open
-  // flows, old ones end early.
+  // `sink` gets each flow when it ends, and a long one also while it lasts. It gets each
+  // event at once. At `capacity` open flows, old ones end early.
   explicit Meter(UpdateSink sink, size_t capacity = kDefaultCapacity);
 
   // For a live link, where a scan must not wait a minute for its flows to end. A flow that is not
@@ -68,6 +70,8 @@ class Meter {
     FlowProgress updated;
     TcpTracker tcp;
     FlowSegments segments;
+    ClientMessages messages;
+    Dissector::State payload;
   };
 
   // Adds a packet that is no copy to its flow.
@@ -86,6 +90,7 @@ class Meter {
   UpdateSink sink_;
   FlowSink ended_;
   size_t capacity_;
+  Dissector dissector_;
   std::unordered_multimap<FlowKey, Entry, FlowKey::Hash> entries_;
   RecentPackets recent_;
   bool has_seen_tags_ = false;                                // Until then, a key has one flow.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/columns.h"
+#include "base/memory_budget.h"
 #include "base/random.h"
 
 namespace neuropulse {
@@ -18,12 +19,6 @@ namespace neuropulse {
 // Whose traffic an entry holds. A source is confirmed once it has exchanged data, which a spoofed
 // one cannot. No entry is evicted for one of a lower rank.
 enum class Rank : uint8_t { kUnconfirmedStranger, kStranger, kUnconfirmedHome, kHome };
-
-// The bytes that the tables of all sensors may take together.
-struct MemoryBudget {
-  size_t limit = SIZE_MAX;
-  size_t used = 0;
-};
 
 // A table that grows as it is needed, keyed by 64 bits of a seeded hash. Each unconfirmed rank has
 // a fixed number of entries, and the two confirmed ranks share the rest. Where there is no room, a

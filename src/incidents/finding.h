@@ -3,6 +3,7 @@
 #include <span>
 
 #include "features/streak.h"
+#include "names/name_join.h"
 #include "net/flow_update.h"
 #include "neuropulse/detect.h"
 
@@ -14,6 +15,7 @@ struct Finding {
   std::span<const float> features;  // In the order of TrafficFeatures().
   const Streaks& streaks;
   Verdict verdict;
+  const NameJoin* names = nullptr;  // Without it, hosts have no names of their own.
 };
 
 }  // namespace neuropulse

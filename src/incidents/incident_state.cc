@@ -79,6 +79,18 @@ bool ClaimStreak(IncidentState& state, Scope scope, const Finding& finding, uint
   return true;
 }
 
+// A scan, a flood or a guess is aimed at the server itself, whatever it asks that server for.
+void CountNames(IncidentState& state, const Finding& finding) {
+  const FlowUpdate& update = finding.update;
+  const bool may_be_relayed = state.side == Side::kSuspect && state.class_name != "scan" &&
+                              state.class_name != "bruteforce";
+  if (!update.is_reversed) state.target_names.AddServer(update.flow, may_be_relayed);
+  if (finding.names == nullptr) return;
+  for (const auto& [names, end] :
+       {std::pair{&state.suspect_names, &update.source()}, {&state.target_names, &update.target()}})
+    names->AddHost(end->address, finding.names->HostName(end->address, update.end()));
+}
+
 bool IsSameFlow(const Flow& a, const Flow& b) {
   return a.start == b.start && a.originator.port == b.originator.port &&
          a.responder.port == b.responder.port && a.originator.address == b.originator.address &&
@@ -88,7 +100,10 @@ bool IsSameFlow(const Flow& a, const Flow& b) {
 void KeepSample(std::vector<SampleFlow>& samples, const Finding& finding, bool is_best) {
   constexpr size_t kSamples = 4;
   if (!is_best && samples.size() == kSamples) return;
+  constexpr size_t kSampleEvents = 4;
   Flow flow = finding.update.flow;
+  flow.events.resize(std::min(flow.events.size(), kSampleEvents));
+  flow.events.shrink_to_fit();
   if (finding.update.is_reversed) std::swap(flow.originator, flow.responder);
   auto place = std::ranges::find_if(
       samples, [&](const SampleFlow& other) { return IsSameFlow(flow, other.flow); });
@@ -125,6 +140,7 @@ void IncidentState::AddAlert(const Finding& finding, std::optional<Scope> scope)
   const FlowSummary summary(update);
   AddVerdict(finding.verdict, update.flow.start, update.end());
   CountEnds(*this, update, summary);
+  CountNames(*this, finding);
   const bool is_counted = scope && finding.streaks[*scope].has_update &&
                           ClaimStreak(*this, *scope, finding, summary.service);
   if (!is_counted) CountFlow(*this, update, summary);
@@ -197,6 +213,8 @@ Incident IncidentState::Summary(const HomeNetworks& home) const {
   if (side == Side::kRows) return incident;
   incident.suspect = {suspect(), Count(suspects.count(), Scope::kTarget), suspects.first};
   incident.target = {target(), target_count(), targets.first};
+  suspect_names.Name(incident.suspect);
+  target_names.Name(incident.target);
   incident.protocol = services.leader >> 16;
   incident.port = services.leader & 0xFFFF;
   incident.ports = port_count();

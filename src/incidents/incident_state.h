@@ -9,6 +9,7 @@
 #include "incidents/distinct_counter.h"
 #include "incidents/finding.h"
 #include "incidents/pacing.h"
+#include "incidents/party_names.h"
 #include "net/home_networks.h"
 #include "neuropulse/incidents.h"
 
@@ -84,6 +85,8 @@ struct IncidentState {
   DistinctCounter<Address> suspects;
   DistinctCounter<Address> targets;
   DistinctCounter<uint32_t> services;
+  PartyNames suspect_names;
+  PartyNames target_names;
   // The first is a late alert with a high score, which shows the attack at its clearest.
   std::vector<SampleFlow> samples;
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "io/text.h"
+#include "net/endpoint.h"
 #include "net/zeek_terms.h"
 
 namespace neuropulse {
@@ -73,8 +74,14 @@ std::string ServiceText(uint8_t protocol, uint16_t port) {
 }
 
 std::string PartyText(const Party& party) {
-  return party.address.ToString() +
-         (party.hosts > 1 ? fmt::format(" and {} more", EstimateText(party.hosts - 1)) : "");
+  std::string text = party.address.ToString();
+  if (party.relay_port) {
+    text = fmt::format("{} via {}", party.name, EndpointText(party.address, *party.relay_port));
+  } else if (!party.name.empty()) {
+    text = fmt::format("{} ({})", party.name, text);
+  }
+  return party.hosts > 1 ? fmt::format("{} and {} more", text, EstimateText(party.hosts - 1))
+                         : text;
 }
 
 std::string TimeText(Microseconds time) {

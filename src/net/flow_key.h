@@ -33,6 +33,8 @@ class FlowKey {
     return difference == 0;
   }
 
+  const SeededHash::Words& words() const { return words_; }
+
   struct Hash {
     size_t operator()(const FlowKey& key) const { return hash(key.words_); }
     SeededHash hash;

@@ -16,6 +16,16 @@ size_t SchemeEnd(std::string_view text) {
   return end != std::string_view::npos && text.substr(end).starts_with("://") ? end + 3 : 0;
 }
 
+// An address is no name, but behind a proxy it is all that tells the servers apart.
+void SetName(const std::optional<std::string>& name, bool is_proxied, Flow& flow) {
+  if (!name || name->empty()) return;
+  if (!flow.server_name.empty() && !(flow.is_proxied && Address::Parse(flow.server_name))) return;
+  is_proxied = is_proxied || flow.is_proxied;
+  if (!is_proxied && Address::Parse(*name)) return;
+  flow.server_name = ForFlow(*name);
+  flow.is_proxied = is_proxied;
+}
+
 }  // namespace
 
 std::string AsciiText(std::string_view text) {
@@ -52,6 +62,30 @@ std::string HostOf(std::string_view authority_or_url) {
 
 bool IsProxyRequest(std::string_view method, std::string_view target) {
   return method == "CONNECT" || SchemeEnd(target) > 0;
+}
+
+std::string_view ForFlow(std::string_view name) {
+  constexpr size_t kLongest = 255;
+  return name.substr(name.size() - std::min(name.size(), kLongest));
+}
+
+void AddService(std::string_view word, Flow& flow) {
+  if (flow.service.find(word) != std::string::npos) return;
+  if (!flow.service.empty()) flow.service += ',';
+  flow.service += word;
+}
+
+void NameBy(const Event& event, Flow& flow) {
+  if (const auto* tls = std::get_if<TlsEvent>(&event.content)) {
+    if (tls->is_quic) AddService("quic", flow);
+    AddService("ssl", flow);
+    SetName(tls->server_name, IsProxyPort(flow.responder.port), flow);
+  } else if (const auto* http = std::get_if<HttpEvent>(&event.content)) {
+    AddService("http", flow);
+    SetName(http->host, http->is_proxied, flow);
+  } else {
+    AddService(std::holds_alternative<DnsEvent>(event.content) ? "dns" : "dhcp", flow);
+  }
 }
 
 std::string_view RegisteredDomain(const std::string& name) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "neuropulse/events.h"
+#include "neuropulse/flows.h"
 
 namespace neuropulse {
 
@@ -19,6 +19,18 @@ std::string HostOf(std::string_view authority_or_url);
 
 // Whether a request line with this method and target is meant for a proxy.
 bool IsProxyRequest(std::string_view method, std::string_view target);
+
+// Of a name longer than DNS allows, only the end is kept, where its domain is.
+std::string_view ForFlow(std::string_view name);
+
+// Unless the flow has that word already.
+void AddService(std::string_view word, Flow& flow);
+
+// Adds what the event says of its flow: the service, and the server's name unless it has one.
+void NameBy(const Event& event, Flow& flow);
+
+// The ports on which a client is taken to speak to a proxy, even if its request was not seen.
+inline bool IsProxyPort(uint16_t port) { return port == 1080 || port == 3128; }
 
 // What a registrar or a hosting service hands out, such as example.co.uk, by the public suffix
 // list. An address, or a name that has no such part, is returned whole.

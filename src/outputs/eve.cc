@@ -7,6 +7,7 @@
 
 #include "incidents/classes.h"
 #include "incidents/wording.h"
+#include "net/endpoint.h"
 #include "net/protocols.h"
 #include "outputs/report.h"
 
@@ -87,6 +88,10 @@ void AddMetadata(const Incident& incident, Json& metadata) {
   add("ports", incident.ports);
   for (const Address& host : incident.suspect.named) add("suspect_addresses", host.ToString());
   for (const Address& host : incident.target.named) add("target_addresses", host.ToString());
+  for (const std::string& name : incident.suspect.names) add("suspect_names", name);
+  for (const std::string& name : incident.target.names) add("target_names", name);
+  if (const Party& target = incident.target; target.relay_port)
+    add("via", EndpointText(target.address, *target.relay_port));
   if (!incident.technique.empty()) {
     add("mitre_technique_id", incident.technique_id);
     add("mitre_technique_name", incident.technique);

@@ -92,7 +92,7 @@ std::string TimelineSvg(const Findings& findings) {
       bars += fmt::format(
           R"(<a href="#incident-{0}" class="{1}"><rect class="mark" x="{2:.1f}" y="{3}" width="{4:.1f}" height="14" rx="2"/><title>{0}. {5}: {6} &gt; {7}</title></a>)",
           i + 1, HueOf(incident), left, top + kLane * static_cast<double>(lane), width, Html(name),
-          PartyText(incident.suspect), PartyText(incident.target));
+          Html(PartyText(incident.suspect)), Html(PartyText(incident.target)));
     }
     bars += fmt::format(R"(<svg y="{}" width="{}" height="18"><text y="12">{}</text></svg>)", top,
                         kLeft - 6, Html(name));

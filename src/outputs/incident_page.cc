@@ -16,8 +16,8 @@ constexpr size_t kMostRasters = 500;
 std::string Row(const Incident& incident, size_t number) {
   return fmt::format(
              R"(<tr class="{1}"><td><a href="#incident-{0}">{0}</a><td><a class="name" href="#incident-{0}">{2}</a><td>{3}<td>{4}<td data-key="{5}">{6})",
-             number, HueOf(incident), Html(incident.class_name), PartyText(incident.suspect),
-             PartyText(incident.target), incident.first.count(), TimeText(incident.first)) +
+             number, HueOf(incident), Html(incident.class_name), Html(PartyText(incident.suspect)),
+             Html(PartyText(incident.target)), incident.first.count(), TimeText(incident.first)) +
          NumberCell((incident.last - incident.first).count(),
                     SpanText(incident.last - incident.first)) +
          NumberCell(incident.flows, Count(incident.flows)) +
@@ -51,12 +51,12 @@ std::string Samples(const std::vector<Flow>& flows) {
 std::string Section(const Incident& incident, size_t number) {
   std::string html = fmt::format(
       R"(<section id="incident-{0}" class="{1}"><h3>{0}. <span class="name">{2}</span> from {3} to {4}</h3><p class="soft">{5} to {6} &middot; confidence {7})",
-      number, HueOf(incident), Html(incident.class_name), PartyText(incident.suspect),
-      PartyText(incident.target), TimeText(incident.first), TimeText(incident.last),
+      number, HueOf(incident), Html(incident.class_name), Html(PartyText(incident.suspect)),
+      Html(PartyText(incident.target)), TimeText(incident.first), TimeText(incident.last),
       ConfidenceText(incident));
   if (!incident.technique.empty())
     html += fmt::format(" &middot; ATT&amp;CK {} {}", incident.technique_id, incident.technique);
-  for (const std::string& list : HostLists(incident)) html += "<br>" + list;
+  for (const std::string& list : HostLists(incident)) html += "<br>" + Html(list);
   html += R"(</p><div class="halves"><ul class="reasons">)";
   for (const std::string& reason : incident.reasons) html += "<li>" + Html(reason);
   html += "</ul>";

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "incidents/wording.h"
+#include "net/endpoint.h"
 #include "net/protocols.h"
 #include "outputs/report.h"
 #include "outputs/text_table.h"
@@ -14,15 +15,15 @@ namespace neuropulse {
 namespace {
 
 std::string Details(const Incident& incident, size_t number) {
-  std::string text =
-      fmt::format("\n{}. {}: {} > {}\n   {} to {}, {}, severity {}, confidence {}", number,
-                  Printable(incident.class_name), PartyText(incident.suspect),
-                  PartyText(incident.target), TimeText(incident.first), TimeText(incident.last),
-                  DirectionName(incident.direction), incident.severity, ConfidenceText(incident));
+  std::string text = fmt::format(
+      "\n{}. {}: {} > {}\n   {} to {}, {}, severity {}, confidence {}", number,
+      Printable(incident.class_name), Printable(PartyText(incident.suspect)),
+      Printable(PartyText(incident.target)), TimeText(incident.first), TimeText(incident.last),
+      DirectionName(incident.direction), incident.severity, ConfidenceText(incident));
   if (!incident.technique.empty())
     text += fmt::format(", ATT&CK {} {}", incident.technique_id, incident.technique);
   for (const std::string& reason : incident.reasons) text += "\n   - " + Printable(reason);
-  for (const std::string& list : HostLists(incident)) text += "\n   " + list;
+  for (const std::string& list : HostLists(incident)) text += "\n   " + Printable(list);
   const Flow& sample = incident.samples.front();
   return text + fmt::format("\n   Sample: {} at {}, {}\n", EndsText(sample),
                             TimeText(sample.start).substr(11),
@@ -58,6 +59,8 @@ std::vector<std::string> HostLists(const Incident& incident) {
       list += (list.empty() ? title : ", ") + host.ToString();
     lists.push_back(list);
   }
+  if (incident.target.names.size() > 1)
+    lists.push_back(fmt::format("Names: {}", fmt::join(incident.target.names, ", ")));
   return lists;
 }
 
@@ -66,10 +69,9 @@ std::string ConfidenceText(const Incident& incident) {
 }
 
 std::string EndsText(const Flow& flow) {
-  const bool is_v4 = flow.originator.address.is_v4();
-  std::string from = flow.originator.address.ToString();
-  if (HasPorts(flow.protocol))
-    from = fmt::format("{}:{}", is_v4 ? from : '[' + from + ']', flow.originator.port);
+  const std::string from = HasPorts(flow.protocol)
+                               ? EndpointText(flow.originator.address, flow.originator.port)
+                               : flow.originator.address.ToString();
   return fmt::format(
       "{} > {} {}", from, flow.responder.address.ToString(),
       ServiceText(flow.protocol, (IsIcmp(flow.protocol) ? flow.originator : flow.responder).port));

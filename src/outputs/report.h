@@ -29,6 +29,8 @@ std::string ToText(const Findings& findings);
 
 // One line, with the names and values of Zeek's conn.log.
 std::string ToJson(const Flow& flow);
+// Likewise of its dns.log, ssl.log, http.log or dhcp.log, which `_path` names.
+std::string ToJson(const Flow& flow, const Event& event);
 std::string ToJson(const ModelInfo& info);
 std::string ToJson(const Evaluation& evaluation, const EnergyOptions& energy = {});
 std::string ToJson(const Benchmark& benchmark, const EnergyOptions& energy = {});

@@ -10,6 +10,8 @@
 namespace neuropulse {
 namespace {
 
+constexpr size_t kPageItems = 1024;
+
 struct ClockRow {
   Microseconds now{};
 
@@ -19,7 +21,6 @@ struct ClockRow {
 template <typename Item>
 void SaveInPages(const std::string& name, const std::vector<const Item*>& items,
                  const PageSink& sink) {
-  constexpr size_t kPageItems = 1024;
   for (size_t first = 0; first < items.size(); first += kPageItems)
     sink(name, ToPage(std::span(items).subspan(first, std::min(kPageItems, items.size() - first))));
 }
@@ -36,6 +37,13 @@ void SavePages(const Sensor& sensor, const PageSink& sink) {
   sink("clock", ToColumns(std::vector{ClockRow{sensor.clock.now()}}));
   SavePages(sensor.tracker, sink);
   SaveInPages("pending", sensor.pending.Waiting(), sink);
+  sensor.names.Save(sink);
+  std::vector<KeyedEvents> events;
+  sensor.names.waiting().ForEach([&](uint64_t key, const WaitingEvents& waiting) {
+    events.push_back({key, waiting});
+    if (events.size() == kPageItems) sink("events", ToPage(std::exchange(events, {})));
+  });
+  if (!events.empty()) sink("events", ToPage(events));
   sensor.context.Save(sink);
 }
 
@@ -49,6 +57,11 @@ void LoadPage(const std::string& name, const Columns& page, Sensor& sensor) {
   if (name == "pending") {
     for (FlowUpdate& update : UpdatesOf(page)) sensor.pending.Add(std::move(update));
   }
+  if (name == "events") {
+    for (KeyedEvents& saved : EventsOf(page))
+      sensor.names.Restore(saved.key, std::move(saved.waiting));
+  }
+  sensor.names.Load(name, page);
   LoadPage(name, page, sensor.tracker);
   sensor.context.Load(name, page, sensor.clock.now());
 }

@@ -46,7 +46,8 @@ struct Pipeline::Scoring {
 Pipeline::Pipeline(PipelineOptions options)
     : options_(std::move(options)),
       home_(options_.home),
-      budget_{.limit = options_.memory / 100 * 85},
+      budget_{.limit = options_.memory / 100 * 70},
+      name_budget_(NameBudget::ShareOf(options_.memory)),
       waiting_(1) {}
 
 Pipeline::~Pipeline() = default;
@@ -63,7 +64,7 @@ void Pipeline::SetModel(const ModelData& model, const AllowList& allow) {
 
 Sensor& Pipeline::Open(const std::string& name, Order order) {
   return sensors_.emplace_back(
-      name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_,
+      name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_, name_budget_,
       options_.unconfirmed_hosts,
       [this](Sensor& sensor, FlowUpdate&& update) { Extract(sensor, std::move(update)); },
       options_.on_incident);
@@ -89,7 +90,8 @@ void Pipeline::Close(const Sensor& sensor) {
 }
 
 void Pipeline::Push(Sensor& sensor, FlowUpdate&& update) {
-  if (update.origin == Origin::kEvent) return;
+  if (update.origin == Origin::kEvent) return sensor.names.Add(std::move(update));
+  sensor.names.Learn(update.flow);
   if (update.is_last) update.row = rows_++;
   if (update.origin == Origin::kMeter) return sensor.pending.Add(std::move(update));
   Spread(std::move(update), [&](FlowUpdate&& part) { sensor.pending.Add(std::move(part)); });
@@ -109,6 +111,8 @@ void Pipeline::Read(Sensor& sensor, const Input& input, const ReadOptions& optio
         "hosts of --home are kept first, and --memory sets the room",
         sensor.context.evicted()));
   }
+  if (sensor.names.evicted() > 0 && input.warn)
+    input.warn(NamesEvictedText(sensor.names.evicted()) + "; --memory sets the room");
 }
 
 void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
@@ -117,6 +121,7 @@ void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
   waiting.sensor = &sensor;
   waiting.update = std::move(update);
   waiting.watermark.reset();
+  sensor.names.Name(waiting.update);
   SettleDirection(waiting.update);
   sensor.clock.Observe(waiting.update);
   if (++sensor.updates % kUpdatesBetweenExpiries == 0) {
@@ -132,7 +137,8 @@ void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
 }
 
 void Pipeline::Take(const Waiting& waiting, std::span<const float> record, const Verdict& verdict) {
-  Finding finding{waiting.update, waiting.features, waiting.streaks, verdict};
+  Finding finding{waiting.update, waiting.features, waiting.streaks, verdict,
+                  &waiting.sensor->names};
   if (options_.on_incident) {
     IncidentTracker& tracker = waiting.sensor->tracker;
     if (waiting.watermark) tracker.Expire(*waiting.watermark);

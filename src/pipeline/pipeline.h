@@ -79,6 +79,7 @@ class Pipeline {
   PipelineOptions options_;
   HomeNetworks home_;
   MemoryBudget budget_;
+  NameBudget name_budget_;
   std::list<Sensor> sensors_;
   std::vector<Waiting> waiting_;  // A ring of the updates that the scheduler has.
   size_t rows_ = 0;

@@ -6,6 +6,7 @@
 
 #include "features/host_context.h"
 #include "incidents/incident_tracker.h"
+#include "names/name_join.h"
 #include "net/event_clock.h"
 #include "pipeline/reorder_buffer.h"
 
@@ -17,11 +18,12 @@ struct Sensor {
   using Report = std::function<void(const Sensor&, const IncidentState&, IncidentStatus)>;
 
   Sensor(std::string given_name, size_t most_pending, const HomeNetworks& home,
-         MemoryBudget& budget, size_t unconfirmed_hosts, const Extract& extract,
-         const Report& report)
+         MemoryBudget& budget, NameBudget& name_budget, size_t unconfirmed_hosts,
+         const Extract& extract, const Report& report)
       : name(std::move(given_name)),
         pending([this, extract](FlowUpdate&& update) { extract(*this, std::move(update)); },
                 most_pending),
+        names(name_budget),
         context(home, budget, unconfirmed_hosts),
         tracker(name, home, [this, report](const IncidentState& state, IncidentStatus status) {
           report(*this, state, status);
@@ -29,6 +31,7 @@ struct Sensor {
 
   std::string name;
   ReorderBuffer pending;
+  NameJoin names;
   HostContext context;
   IncidentTracker tracker;
   EventClock clock;

@@ -19,8 +19,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Stage, {{Stage::kCandidate, "candidate"},
                                      {Stage::kOpen, "open"}})
 
 NP_STORED(FlowProgress, age, packets)
-NP_STORED(FlowUpdate, flow, earlier, is_last)
-NP_STORED(Party, address, hosts, named)
+NP_STORED(FlowUpdate, flow, earlier, is_last, origin)
+NP_STORED(WaitingEvents, events, start, server_name, is_proxied)
+NP_STORED(KeyedEvents, key, waiting)
+NP_STORED(Party, address, hosts, named, name, relay_port, names)
+NP_STORED(PartyNames::Entry, address, domain, name, relay_port, is_own, count)
+NP_STORED(PartyNames, entries)
 NP_STORED(Incident, suspect, target, protocol, port, ports, failed_flows, packets, ip_bytes,
           confidence, score, technique_id, technique, reasons, subjects, sample_row)
 NP_STORED(Pacing, has_news, was_reported)
@@ -61,8 +65,8 @@ void from_json(const StoredJson& value, SampleFlow& sample) {
 
 NP_STORED(IncidentState, class_name, side, host, is_allowed, stage, subject, id, pacing, alerts,
           last_alert, probabilities, score, recent_score, first, last, flows, failed_flows, packets,
-          ip_bytes, suspects, targets, services, samples, claims, claimed_at, most_peers,
-          backfilled_flows, subjects, sample_row, reasons)
+          ip_bytes, suspects, targets, services, suspect_names, target_names, samples, claims,
+          claimed_at, most_peers, backfilled_flows, subjects, sample_row, reasons)
 
 // NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
 
@@ -96,10 +100,16 @@ std::string DetailsJson(const Incident& incident) { return Dump(incident); }
 
 Columns ToPage(std::span<const IncidentState* const> states) { return PageOf(states); }
 Columns ToPage(std::span<const FlowUpdate* const> updates) { return PageOf(updates); }
+Columns ToPage(const std::vector<KeyedEvents>& events) {
+  std::vector<const KeyedEvents*> items;
+  for (const KeyedEvents& item : events) items.push_back(&item);
+  return PageOf<KeyedEvents>(items);
+}
 Columns ToPage(const RowCorrelator::State& state) { return {{"json", Dump(state)}}; }
 
 std::vector<IncidentState> StatesOf(const Columns& page) { return ItemsOf<IncidentState>(page); }
 std::vector<FlowUpdate> UpdatesOf(const Columns& page) { return ItemsOf<FlowUpdate>(page); }
+std::vector<KeyedEvents> EventsOf(const Columns& page) { return ItemsOf<KeyedEvents>(page); }
 RowCorrelator::State RowStateOf(const Columns& page) {
   return ParseStored<RowCorrelator::State>(page.at("json"));
 }

@@ -65,7 +65,7 @@ CalibrationReport CalibrateOnTraffic(const Input& input, const RunOptions& optio
   FlowLabels labels(model.schema.classes, input.benign);
   std::deque<Candidate> candidates;
   const auto add = [&](const Finding& finding, auto /*record*/) {
-    const auto& [update, features, streaks, verdict] = finding;
+    const auto& [update, features, streaks, verdict, names] = finding;
     const bool is_benign = update.label == kBenign || update.label == kUnlabelled;
     (is_benign ? report.benign_rows : report.attack_rows) += update.is_last ? 1 : 0;
     if (!is_benign || verdict.score <= std::min(before, kLowestThreshold)) return;

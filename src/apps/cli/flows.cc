@@ -12,6 +12,7 @@ void AddFlows(CLI::App& app) {
     Input input;
     std::string output = "-";
     bool features = false;
+    bool events = false;
   };
   const auto args = std::make_shared<Arguments>();
   CLI::App& command =
@@ -19,14 +20,22 @@ void AddFlows(CLI::App& app) {
                  "flows capture.pcap.gz -o conn.json");
   AddInputOptions(command, args->input, "A capture, a flow log or a folder of Zeek logs");
   AddResultOption(command, args->output);
-  command.add_flag("--features", args->features, "Print the records that a model gets, as CSV");
+  CLI::Option* features =
+      command.add_flag("--features", args->features, "Print the records that a model gets, as CSV");
+  command
+      .add_flag("--events", args->events, "Print each flow's lookups, handshakes and requests too")
+      ->excludes(features);
   command.callback([args] {
     OutputFile output(args->output, args->input.files);
     ProgressBar bar;
     if (args->features) return WriteFeatures(args->input, output, bar.CallbackBeside(output));
-    ReadFlows(
-        args->input, [&](const Flow& flow) { output.Write(ToJson(flow)); },
-        bar.CallbackBeside(output));
+    const auto write = [&](const Flow& flow) {
+      for (const Event& event : flow.events) {
+        if (args->events) output.Write(ToJson(flow, event));
+      }
+      output.Write(ToJson(flow));
+    };
+    ReadFlows(args->input, write, bar.CallbackBeside(output));
     output.Commit();
   });
 }

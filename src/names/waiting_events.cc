@@ -1,0 +1,107 @@
+#include "names/waiting_events.h"
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+#include "net/names.h"
+
+namespace neuropulse {
+namespace {
+
+size_t BytesOf(const std::optional<std::string>& text) { return text ? HeapBytes(*text) : 0; }
+
+size_t BytesOf(const DnsEvent& dns) {
+  size_t bytes = HeapBytes(dns.query) + BlockBytes(dns.aliases.capacity() * sizeof(std::string)) +
+                 BlockBytes(dns.addresses.capacity() * sizeof(Address));
+  for (const std::string& alias : dns.aliases) bytes += HeapBytes(alias);
+  return bytes;
+}
+size_t BytesOf(const TlsEvent& tls) {
+  return BytesOf(tls.server_name) + HeapBytes(tls.alpn) + HeapBytes(tls.ja4);
+}
+size_t BytesOf(const HttpEvent& http) {
+  return HeapBytes(http.method) + BytesOf(http.host) + BytesOf(http.user_agent) +
+         BytesOf(http.referrer);
+}
+size_t BytesOf(const DhcpEvent& dhcp) { return HeapBytes(dhcp.host_name); }
+size_t BytesOf(const Event& event) {
+  return std::visit([](const auto& content) { return BytesOf(content); }, event.content);
+}
+
+bool IsResponse(const DnsEvent& dns) { return dns.code.has_value(); }
+bool IsResponse(const TlsEvent& tls) { return !tls.server_name && tls.ja4.empty(); }
+bool IsResponse(const HttpEvent& http) { return http.method.empty() && !http.host; }
+bool IsResponse(const DhcpEvent& /*dhcp*/) { return false; }
+
+// Each returns whether `response` belongs to `request`, which then has all that both say.
+bool Complete(DnsEvent& request, DnsEvent& response) {
+  if (request.code || request.id != response.id || request.query != response.query) return false;
+  request = std::move(response);
+  return true;
+}
+bool Complete(TlsEvent& request, const TlsEvent& response) {
+  if (request.version != 0) return false;
+  request.version = response.version;
+  return true;
+}
+bool Complete(HttpEvent& request, const HttpEvent& response) {
+  if (request.status != 0) return false;
+  request.status = response.status;
+  return true;
+}
+bool Complete(DhcpEvent& /*request*/, const DhcpEvent& /*response*/) { return false; }
+
+}  // namespace
+
+void WaitingEvents::Add(Event&& event) {
+  constexpr ptrdiff_t kMostOpenRequests = 64;
+  constexpr Microseconds kLongestWait = std::chrono::minutes(1);
+  const auto place = std::ranges::upper_bound(events, event.time, {}, &Event::time);
+  const auto completes_another = [&]<typename Content>(Content& response) {
+    if (!IsResponse(response)) return false;
+    for (auto next = place; next != events.begin() && place - next < kMostOpenRequests; --next) {
+      Event& earlier = *(next - 1);
+      if (earlier.time < event.time - kLongestWait) break;
+      auto* request = std::get_if<Content>(&earlier.content);
+      if (request == nullptr) continue;
+      const size_t bytes = BytesOf(*request);
+      if (Complete(*request, response)) {
+        content_bytes += BytesOf(*request) - bytes;
+        return true;
+      }
+      // Only DNS says which request it answers.
+      if (!std::is_same_v<Content, DnsEvent>) break;
+    }
+    return false;
+  };
+  if (std::visit(completes_another, event.content)) return;
+  content_bytes += BytesOf(event);
+  // Rows in reverse order would otherwise take quadratic time.
+  events.insert(events.end() - place > 1024 ? events.end() : place, std::move(event));
+}
+
+void WaitingEvents::MoveTo(FlowUpdate& update) {
+  Flow& flow = update.flow;
+  const bool is_logged = update.origin != Origin::kMeter;
+  if (start == flow.start && flow.server_name.empty()) {
+    flow.server_name = server_name;
+    flow.is_proxied = is_proxied;
+  }
+  // Logs round their times, and Zeek gives a flow of one packet no duration.
+  const Microseconds slack = std::chrono::seconds(is_logged ? 1 : 0);
+  const auto end = std::ranges::find_if(
+      events, [&](const Event& event) { return event.time > update.end() + slack; });
+  for (auto event = events.begin(); event != end; ++event) {
+    content_bytes -= BytesOf(*event);
+    if (event->time < flow.start - slack) continue;
+    NameBy(*event, flow);
+    flow.events.push_back(std::move(*event));
+  }
+  events.erase(events.begin(), end);
+  start = flow.start;
+  server_name = is_logged && !update.is_last ? flow.server_name : "";
+  is_proxied = flow.is_proxied;
+}
+
+}  // namespace neuropulse
