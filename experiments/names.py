@@ -1,6 +1,8 @@
 """The names that we read in public captures, beside those that tshark reads."""
 
 import json
+import lzma
+import re
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +14,7 @@ KINDS = ("dns", "ssl", "http")
 FIELDS = ("dns.qry.name", "tls.handshake.extensions_server_name", "http.host")
 # ICMP errors quote packets, and SSDP borrows the form of HTTP. Neither names a server.
 FILTER = f"({' or '.join(FIELDS)}) and not icmp and not icmpv6 and not ssdp"
+HIGH_BYTE = r"\\x[89a-f][0-9a-f]"  # As we escape it.
 
 Name = tuple[str, str]  # Its kind, and its text.
 
@@ -22,17 +25,21 @@ def captures() -> Iterator[Path]:
 
 
 def plain(kind: str, name: str) -> str:
-    """As we write it: in lower case, and without a port or a final dot."""
-    if kind == "http":
+    """In lower case, without a port or a final dot, and with a ? for each run that is not ASCII."""
+    name = re.sub(r"[^\0-\x7f]+", "?", name)
+    if kind == "http" and (name.startswith("[") or name.count(":") == 1):
         name = name[1:].partition("]")[0] if name.startswith("[") else name.partition(":")[0]
-    return "." if name == "<Root>" else name.strip().lower().removesuffix(".")
+    return "." if name in ("<Root>", ".") else name.strip().lower().removesuffix(".")
 
 
 def tshark_names(capture: Path) -> set[Name]:
-    command = ["tshark", "-n", "-r", str(capture), "-Y", FILTER, "-T", "json"]
-    command += ["-o", "tcp.reassemble_out_of_order:TRUE"]
+    command = ["tshark", "-n", "-r", "-", "-Y", FILTER, "-T", "json"]
+    command += ["-o", "tcp.reassemble_out_of_order:TRUE", "-o", "http.desegment_body:FALSE"]
     command += [word for field in FIELDS for word in ("-e", field)]
-    output = subprocess.run(command, capture_output=True, check=False).stdout
+    packets = capture.read_bytes()
+    if capture.suffix == ".xz":
+        packets = lzma.decompress(packets)
+    output = subprocess.run(command, input=packets, capture_output=True, check=False).stdout
     return {
         (kind, plain(kind, name))
         for packet in json.loads(output.decode(errors="backslashreplace"))
@@ -45,7 +52,8 @@ def tshark_names(capture: Path) -> set[Name]:
 def our_names(capture: Path) -> set[Name]:
     keys = dict(zip(KINDS, ("query", "server_name", "host"), strict=True))
     rows = map(json.loads, run("flows", capture, "--events").splitlines())
-    return {(row["_path"], name) for row in rows if (name := row.get(keys.get(row.get("_path"))))}
+    names = ((row.get("_path"), row.get(keys.get(row.get("_path"), ""))) for row in rows)
+    return {(kind, plain(kind, re.sub(HIGH_BYTE, "\ufffd", name))) for kind, name in names if name}
 
 
 def main() -> None:

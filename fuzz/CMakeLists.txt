@@ -1,4 +1,4 @@
-foreach(name packets logs model netflow)
+foreach(name packets names logs model netflow)
   add_executable(fuzz_${name} ${name}.cc)
   target_include_directories(fuzz_${name} PRIVATE ../src)
   target_link_libraries(fuzz_${name} PRIVATE neuropulse fmt::fmt)

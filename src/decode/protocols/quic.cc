@@ -122,13 +122,13 @@ bool QuicReader::StartsWithInitial(ByteSpan datagram) {
   return TakeInitial(cursor).has_value();
 }
 
-void QuicReader::AddFrames(ByteSpan frames) {
+void AddCryptoFrames(ByteSpan frames, Reassembly& handshake) {
   enum Frame : uint8_t { kPadding, kPing, kAcknowledge, kAcknowledgeWithEcn, kCrypto = 6 };
   for (Cursor cursor(frames); !cursor.empty();) {
     const uint8_t type = cursor.U8();
     if (type == kCrypto) {
       const uint64_t offset = VarInt(cursor);
-      hello_.Add(offset, cursor.Take(VarInt(cursor)));
+      handshake.Add(offset, cursor.Take(VarInt(cursor)));
     } else if (type == kAcknowledge || type == kAcknowledgeWithEcn) {
       VarInt(cursor);
       VarInt(cursor);
@@ -165,7 +165,7 @@ std::optional<TlsEvent> QuicReader::Read(ByteSpan datagram, bool from_originator
       has_hello_ = false;
       hello_.Clear();
     }
-    AddFrames(frames);
+    AddCryptoFrames(frames, hello_);
   }
   if (!HasWholeMessage(hello_.Whole())) return std::nullopt;
   std::optional<TlsEvent> hello = ReadHello(hello_.Whole(), /*is_quic=*/true);

@@ -10,6 +10,9 @@
 
 namespace neuropulse {
 
+// Adds the data of the CRYPTO frames in an Initial packet that has been opened.
+void AddCryptoFrames(ByteSpan frames, Reassembly& handshake);
+
 // Finds the client's hello in QUIC's Initial packets. Their keys follow from a connection id that
 // is sent in the clear (RFC 9001, section 5.2).
 class QuicReader {
@@ -23,8 +26,6 @@ class QuicReader {
   std::optional<TlsEvent> Read(ByteSpan datagram, bool from_originator);
 
  private:
-  void AddFrames(ByteSpan frames);
-
   Reassembly hello_;
   std::string first_id_;   // The client's first name for the server, which the keys come from.
   std::string server_id_;  // The server's own.
