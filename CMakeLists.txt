@@ -32,6 +32,7 @@ if(NEUROPULSE_SANITIZE)
   add_link_options(-fsanitize=${NEUROPULSE_SANITIZE})
 endif()
 
+find_package(absl REQUIRED)
 find_package(Boost REQUIRED COMPONENTS iostreams)
 find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)

@@ -1,5 +1,6 @@
 # The library is static, so its users link what it does.
 include(CMakeFindDependencyMacro)
+find_dependency(absl)
 find_dependency(Boost COMPONENTS iostreams)
 find_dependency(fmt)
 find_dependency(hwy)

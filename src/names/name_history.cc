@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace neuropulse {
 namespace {
@@ -20,23 +21,28 @@ struct PeriodRow {
   }
 };
 
+size_t SharedBytes(const std::string& name) {
+  return BlockBytes(sizeof name + 16) + HeapBytes(name);
+}
+
 }  // namespace
 
-void NameHistory::Add(uint64_t key, Microseconds first, Microseconds last, std::string_view name) {
+void NameHistory::Add(uint64_t key, Microseconds first, Microseconds last, const SharedName& name) {
   constexpr size_t kMostPeriods = 256;
   table_.Change(key, [&](Periods& periods) {
-    std::vector<Period>& all = periods.all;
+    auto& all = periods.all;
     const auto next = std::ranges::upper_bound(all, first, {}, &Period::first);
-    if (next != all.begin() && (next - 1)->name == name) {
+    if (next != all.begin() && *(next - 1)->name == *name) {
       (next - 1)->last = std::max((next - 1)->last, last);
       return;
     }
-    if (all.empty() && name.empty()) return;
-    periods.name_bytes += HeapBytes(all.insert(next, {first, last, std::string(name)})->name);
+    if (all.empty() && name->empty()) return;
+    all.insert(next, {first, last, name});
+    periods.name_bytes += SharedBytes(*name);
     if (all.size() < kMostPeriods) return;
     all.erase(all.begin(), all.begin() + kMostPeriods / 4);
     periods.name_bytes = 0;
-    for (const Period& period : all) periods.name_bytes += HeapBytes(period.name);
+    for (const Period& period : all) periods.name_bytes += SharedBytes(*period.name);
   });
 }
 
@@ -45,7 +51,7 @@ std::string_view NameHistory::At(uint64_t key, Microseconds time, Microseconds m
   if (periods == nullptr) return {};
   const auto next = std::ranges::upper_bound(periods->all, time, {}, &Period::first);
   if (next == periods->all.begin() || (next - 1)->last < time - most_age) return {};
-  return (next - 1)->name;
+  return *(next - 1)->name;
 }
 
 void NameHistory::Save(const std::string& page_name, const PageSink& sink) const {
@@ -59,8 +65,8 @@ void NameHistory::Save(const std::string& page_name, const PageSink& sink) const
   };
   table_.ForEach([&](uint64_t key, const Periods& periods) {
     for (const Period& period : periods.all) {
-      rows.push_back({key, period.first, period.last, static_cast<uint16_t>(period.name.size())});
-      names += period.name;
+      rows.push_back({key, period.first, period.last, static_cast<uint16_t>(period.name->size())});
+      names += *period.name;
     }
     if (rows.size() >= kPageRows) write();
   });
@@ -72,7 +78,8 @@ void NameHistory::Load(const Columns& page) {
   std::string_view names = column != page.end() ? std::string_view(column->second) : "";
   for (const PeriodRow& row : FromColumns<PeriodRow>(page)) {
     if (row.name_size > names.size()) Fail("the column names has a wrong size");
-    Add(row.key, row.first, row.last, names.substr(0, row.name_size));
+    Add(row.key, row.first, row.last,
+        std::make_shared<std::string>(names.substr(0, row.name_size)));
     names.remove_prefix(row.name_size);
   }
 }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/columns.h"
 #include "names/recent_table.h"
@@ -16,10 +17,14 @@ namespace neuropulse {
 // latest name alone would often be the wrong one.
 class NameHistory {
  public:
+  // One answer gives the same name to many keys.
+  using SharedName = std::shared_ptr<const std::string>;
+
   explicit NameHistory(MemoryBudget& budget) : table_(budget) {}
 
   // An empty name ends the one before it.
-  void Add(uint64_t key, Microseconds time, std::string_view name) { Add(key, time, time, name); }
+  void Add(uint64_t key, Microseconds time, const SharedName& name) { Add(key, time, time, name); }
+  void Prefetch(uint64_t key) const { table_.Prefetch(key); }
   // The last name given up to `time`, unless that was over `most_age` ago. It may be empty, and is
   // valid until the next is added.
   std::string_view At(uint64_t key, Microseconds time, Microseconds most_age) const;
@@ -35,17 +40,17 @@ class NameHistory {
   struct Period {
     Microseconds first;
     Microseconds last;
-    std::string name;
+    SharedName name;
   };
   struct Periods {
-    std::vector<Period> all;  // By rising time.
-    size_t name_bytes = 0;
+    boost::container::small_vector<Period, 1> all;  // By rising time.
+    size_t name_bytes = 0;                          // As if none were shared.
 
     bool empty() const { return all.empty(); }
-    size_t heap_bytes() const { return BlockBytes(all.capacity() * sizeof(Period)) + name_bytes; }
+    size_t heap_bytes() const { return (all.capacity() - 1) * sizeof(Period) + name_bytes; }
   };
 
-  void Add(uint64_t key, Microseconds first, Microseconds last, std::string_view name);
+  void Add(uint64_t key, Microseconds first, Microseconds last, const SharedName& name);
 
   RecentTable<Periods> table_;
 };

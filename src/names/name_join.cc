@@ -8,8 +8,15 @@
 #include "net/names.h"
 
 namespace neuropulse {
+namespace {
 
 using std::chrono::days;
+
+NameHistory::SharedName Shared(const std::string& name) {
+  return std::make_shared<std::string>(ForFlow(name));
+}
+
+}  // namespace
 
 NameJoin::NameJoin(NameBudget& budget)
     : waiting_(budget.events), answers_(budget.answers), leases_(budget.leases) {}
@@ -24,14 +31,16 @@ uint64_t NameJoin::KeyOf(const Flow& flow) const {
 void NameJoin::Learn(const Flow& flow) {
   for (const Event& event : flow.events) {
     if (const auto* dhcp = std::get_if<DhcpEvent>(&event.content))
-      leases_.Add(KeyOf(kLease, dhcp->address), event.time, ForFlow(dhcp->host_name));
+      leases_.Add(KeyOf(kLease, dhcp->address), event.time, Shared(dhcp->host_name));
     const auto* dns = std::get_if<DnsEvent>(&event.content);
-    if (dns == nullptr || dns->query.empty()) continue;
-    for (const Address& address : dns->addresses) {
-      answers_.Add(KeyOf(kForClient, address, flow.originator.address), event.time,
-                   ForFlow(dns->query));
-      answers_.Add(KeyOf(kForSite, address), event.time, ForFlow(dns->query));
-    }
+    if (dns == nullptr || dns->query.empty() || dns->addresses.empty()) continue;
+    boost::container::small_vector<uint64_t, 16> keys;
+    for (const Address& address : dns->addresses)
+      keys.insert(keys.end(),
+                  {KeyOf(kForClient, address, flow.originator.address), KeyOf(kForSite, address)});
+    for (const uint64_t key : keys) answers_.Prefetch(key);
+    const NameHistory::SharedName name = Shared(dns->query);
+    for (const uint64_t key : keys) answers_.Add(key, event.time, name);
   }
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <boost/intrusive/list.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
-#include <unordered_map>
 
 #include "base/memory_budget.h"
 
@@ -23,14 +26,18 @@ class RecentTable {
  public:
   // `budget` must outlive the table.
   explicit RecentTable(MemoryBudget& budget) : budget_(budget) {}
-  ~RecentTable() { budget_.used -= bytes_; }
+  // The order of age is about that of memory, so it misses the cache less than the map's.
+  ~RecentTable() {
+    budget_.used -= bytes_;
+    by_age_.clear_and_dispose(std::default_delete<Entry>());
+  }
   RecentTable(const RecentTable&) = delete;
   RecentTable& operator=(const RecentTable&) = delete;
 
   // Null if there is none.
   const Value* Find(uint64_t key) const {
     const auto found = entries_.find(key);
-    return found != entries_.end() ? &found->second.value : nullptr;
+    return found != entries_.end() ? &found->second->value : nullptr;
   }
 
   // Calls `change` with the key's value, which may be new. The value tells its heap_bytes(), and is
@@ -38,18 +45,21 @@ class RecentTable {
   void Change(uint64_t key, const auto& change) {
     // Another sensor may have spent the budget, and must not leave this one without any names.
     constexpr size_t kFewestBytes = 65'536;
-    Entry& entry = entries_[key];
-    entry.key = key;
-    change(entry.value);
-    if (entry.value.empty()) return Remove(entry);
-    const size_t bytes = BlockBytes(sizeof(Entry) + 32) + entry.value.heap_bytes();
-    Resize(entry, bytes);
+    Entry*& place = entries_[key];
+    if (place == nullptr) place = new Entry{{}, key, 0, {}};
+    Entry& entry = *place;
     entry.unlink();
     by_age_.push_back(entry);
+    change(entry.value);
+    if (entry.value.empty()) return Remove(entry);
+    const size_t bytes = BlockBytes(sizeof(Entry) + 48) + entry.value.heap_bytes();
+    Resize(entry, bytes);
     // One value that never stops growing must not push out all others.
     if (bytes > budget_.limit / 4) Evict(entry);
     while (budget_.used > budget_.limit && bytes_ > kFewestBytes) Evict(by_age_.front());
   }
+
+  void Prefetch(uint64_t key) const { entries_.prefetch(key); }
 
   // Calls visit(key, value), from the oldest on.
   void ForEach(const auto& visit) const {
@@ -75,7 +85,8 @@ class RecentTable {
   }
   void Remove(Entry& entry) {
     Resize(entry, 0);
-    entries_.erase(uint64_t{entry.key});
+    entries_.erase(entry.key);
+    delete &entry;
   }
   void Evict(Entry& entry) {
     Remove(entry);
@@ -83,8 +94,8 @@ class RecentTable {
   }
 
   MemoryBudget& budget_;
-  boost::intrusive::list<Entry, boost::intrusive::constant_time_size<false>> by_age_;
-  std::unordered_map<uint64_t, Entry> entries_;
+  boost::intrusive::list<Entry, boost::intrusive::constant_time_size<false>> by_age_;  // Owns them.
+  absl::flat_hash_map<uint64_t, Entry*, std::identity> entries_;
   size_t bytes_ = 0;
   size_t evicted_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "names/waiting_events.h"
 
 #include <algorithm>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
@@ -92,13 +93,18 @@ void WaitingEvents::MoveTo(FlowUpdate& update) {
   const Microseconds slack = std::chrono::seconds(is_logged ? 1 : 0);
   const auto end = std::ranges::find_if(
       events, [&](const Event& event) { return event.time > update.end() + slack; });
-  for (auto event = events.begin(); event != end; ++event) {
-    content_bytes -= BytesOf(*event);
-    if (event->time < flow.start - slack) continue;
-    NameBy(*event, flow);
-    flow.events.push_back(std::move(*event));
+  std::vector<Event> taken;
+  if (end == events.end()) {
+    taken.swap(events);
+    content_bytes = 0;
+  } else {
+    for (auto event = events.begin(); event != end; ++event) content_bytes -= BytesOf(*event);
+    taken.assign(std::move_iterator(events.begin()), std::move_iterator(end));
+    events.erase(events.begin(), end);
   }
-  events.erase(events.begin(), end);
+  std::erase_if(taken, [&](const Event& event) { return event.time < flow.start - slack; });
+  for (const Event& event : taken) NameBy(event, flow);
+  if (flow.events.empty()) flow.events = std::move(taken);
   start = flow.start;
   server_name = is_logged && !update.is_last ? flow.server_name : "";
   is_proxied = flow.is_proxied;

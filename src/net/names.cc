@@ -1,9 +1,9 @@
 #include "net/names.h"
 
-#include <fmt/format.h>
 #include <libpsl.h>
 
 #include <algorithm>
+#include <array>
 
 namespace neuropulse {
 namespace {
@@ -30,17 +30,19 @@ void SetName(const std::optional<std::string>& name, bool is_proxied, Flow& flow
 
 std::string AsciiText(std::string_view text) {
   constexpr size_t kLongest = 1024;  // A DNS name of 255 bytes fits, even if all are escaped.
+  constexpr std::string_view kDigits = "0123456789abcdef";
   text = text.substr(0, kLongest);
-  if (std::ranges::all_of(text, IsPrintable)) return std::string(text);
-  std::string printable;
+  const size_t escapes = std::ranges::count_if(text, [](char c) { return !IsPrintable(c); });
+  if (escapes == 0) return std::string(text);
+  std::string printable(text.size() + 3 * escapes, '\\');
+  auto next = printable.begin();
   for (const char c : text) {
-    if (printable.size() + 4 > kLongest) break;
-    if (IsPrintable(c)) {
-      printable += c;
-    } else {
-      printable += fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
-    }
+    const auto byte = static_cast<uint8_t>(c);
+    if (!IsPrintable(c))
+      next = std::ranges::copy(std::array{'x', kDigits[byte >> 4]}, next + 1).out;
+    *next++ = IsPrintable(c) ? c : kDigits[byte & 15];
   }
+  printable.resize(std::min(printable.size(), kLongest));
   return printable;
 }
 

@@ -59,7 +59,8 @@ bool IsNetbios(const DnsEvent& lookup) {
 }
 
 // Only the records on the chain from the question count, since a server may add any others.
-void AddAnswer(ByteSpan message, ByteSpan owner, uint16_t type, ByteSpan data, DnsEvent& lookup) {
+void AddAnswer(ByteSpan message, ByteSpan owner, uint16_t type, ByteSpan data, DnsEvent& lookup,
+               ByteSpan& known_owner) {
   constexpr size_t kMostAliases = 16;
   constexpr size_t kMostAddresses = 64;
   const bool is_address =
@@ -67,8 +68,12 @@ void AddAnswer(ByteSpan message, ByteSpan owner, uint16_t type, ByteSpan data, D
   if (is_address ? lookup.addresses.size() == kMostAddresses
                  : type != kTypeCname || lookup.aliases.size() == kMostAliases)
     return;
-  const std::optional<std::string> name = ReadName(message, owner);
-  if (!name || (*name != lookup.query && std::ranges::count(lookup.aliases, *name) == 0)) return;
+  // Most records repeat the pointer of the one before, which saves reading their name.
+  if (!std::ranges::equal(owner, known_owner)) {
+    const std::optional<std::string> name = ReadName(message, owner);
+    if (!name || (*name != lookup.query && std::ranges::count(lookup.aliases, *name) == 0)) return;
+    known_owner = owner;
+  }
   if (is_address) {
     lookup.addresses.push_back((type == kTypeA ? Address::FromV4 : Address::FromV6)(data.data()));
   } else if (std::optional<std::string> alias = ReadName(message, data)) {
@@ -109,13 +114,15 @@ DnsMessage ReadDns(ByteSpan message) {
     has_usual_classes &= type != 0 && (of_class == 1 || of_class == 3 || of_class == 255);
     result.lookups.push_back(std::move(lookup));
   }
+  static constexpr std::array<uint8_t, 2> kFirstQuestion = {kPointerMark, kDnsHeaderBytes};
+  ByteSpan known_owner = kFirstQuestion;
   for (size_t record = 0; record < records && !cursor.is_cut(); ++record) {
     const ByteSpan owner = SkipName(cursor);
     const uint16_t type = cursor.U16();
     cursor.Take(6);  // The class and the TTL.
     const ByteSpan data = cursor.Sized(2);
     if (!cursor.is_cut() && result.is_response && record < answers)
-      AddAnswer(message, owner, type, data, result.lookups.front());
+      AddAnswer(message, owner, type, data, result.lookups.front(), known_owner);
   }
   result.is_exact = has_usual_classes && cursor.empty() && !cursor.is_cut();
   return result;

@@ -1,4 +1,5 @@
-// DNS messages (RFC 1035), and those of mDNS and LLMNR, which have the same form.
+// DNS messages (RFC 1035), and those of mDNS and LLMNR, which have the same form. The parser of
+// glibc refuses a message that a snap length has cut off.
 #pragma once
 
 #include <cstddef>
