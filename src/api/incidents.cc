@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "incidents/classes.h"
@@ -32,6 +34,8 @@ class InputOrder {
 
 struct Detector::Run {
   static constexpr size_t kMostIncidents = 10'000;
+  // An incident's alerts, flows, packets and last time.
+  using Progress = std::tuple<size_t, size_t, double, Microseconds>;
 
   Run(Model given, IncidentOptions given_options)
       : model(std::move(given)),
@@ -61,14 +65,25 @@ struct Detector::Run {
     if (options.on_flow) order.Add(finding, options);
   }
 
-  void Put(const IncidentState& state, const Incident& incident, IncidentStatus status) const {
+  // The store and the findings both want an incident, and explaining it is costly.
+  Incident Describe(const IncidentState& state) {
+    if (!store) return pipeline.Describe(state);
+    if (described.size() > 2 * kMostIncidents) described.clear();
+    auto& [progress, incident] = described[state.id];
+    const Progress now(state.alerts, state.flows, state.packets, state.last);
+    if (std::exchange(progress, now) != now) incident = pipeline.Describe(state);
+    return incident;
+  }
+
+  void Put(const IncidentState& state, IncidentStatus status) {
+    const Incident incident = Describe(state);
     store->Transact(
         [&] { store->PutIncident({"", incident, state.samples, state.subject, status}); });
   }
 
   void KeepIfClosed(const IncidentState& state, IncidentStatus status) {
     if (status != IncidentStatus::kClosed) return;
-    if (store) Put(state, pipeline.Describe(state), status);
+    if (store) Put(state, status);
     if (state.has_grown) closed.push_back(state);
     if (closed.size() == 2 * kMostIncidents) totals.dropped_incidents += KeepMostSevere(closed);
   }
@@ -88,8 +103,7 @@ struct Detector::Run {
   void Save() {
     store->Transact([&] {
       for (const auto& [number, state] : sensor->tracker.states()) {
-        if (state.stage == Stage::kOpen && state.has_grown)
-          Put(state, pipeline.Describe(state), IncidentStatus::kOpened);
+        if (state.stage == Stage::kOpen && state.has_grown) Put(state, IncidentStatus::kOpened);
       }
       store->PutContext([&](const PageSink& sink) { SavePages(*sensor, sink); });
       store->PutMarks(history.seen);
@@ -108,6 +122,7 @@ struct Detector::Run {
   InputOrder order;
   Findings totals;
   std::vector<IncidentState> closed;
+  std::unordered_map<uint64_t, std::pair<Progress, Incident>> described;  // By id.
 };
 
 Detector::Detector(Model model, IncidentOptions options)
@@ -156,8 +171,7 @@ Findings Detector::Snapshot() {
   findings.dropped_incidents += run.KeepMostSevere(states);
   std::ranges::sort(states, {},
                     [](const IncidentState& state) { return std::pair{state.first, state.id}; });
-  for (const IncidentState& state : states)
-    findings.incidents.push_back(run.pipeline.Describe(state));
+  for (const IncidentState& state : states) findings.incidents.push_back(run.Describe(state));
   return findings;
 }
 

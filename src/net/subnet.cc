@@ -1,4 +1,7 @@
-#include <algorithm>
+#include <endian.h>
+
+#include <array>
+#include <bit>
 #include <charconv>
 
 #include "base/fail.h"
@@ -8,9 +11,11 @@
 namespace neuropulse {
 
 bool Subnet::Holds(const Address& other) const {
-  const size_t whole = bits / 8;
-  return std::equal(address.bytes.begin(), address.bytes.begin() + whole, other.bytes.begin()) &&
-         (bits % 8 == 0 || (address.bytes[whole] ^ other.bytes[whole]) >> (8 - bits % 8) == 0);
+  const auto number = [](const Address& of) {
+    const auto [high, low] = std::bit_cast<std::array<uint64_t, 2>>(of.bytes);
+    return __uint128_t{be64toh(high)} << 64 | be64toh(low);
+  };
+  return bits == 0 || (number(address) ^ number(other)) >> (128 - bits) == 0;
 }
 
 Subnet Subnet::Parse(std::string_view text, const std::string& where) {
