@@ -13,6 +13,18 @@ namespace {
 
 constexpr size_t kChunkBytes = size_t{1} << 16;
 
+// Binary formats that people have, and that a common tool turns into text.
+void RefuseKnownBinary(std::string_view start, const std::string& name) {
+  if (start.starts_with("PAR1\x15")) {
+    Fail("{}: this is a Parquet file; convert it to CSV with: duckdb -csv -c \"FROM 'FILE'\"",
+         name);
+  }
+  if (start.starts_with("\x0C\xA5")) {
+    Fail("{}: this is a binary file of nfcapd; convert it with: TZ=UTC nfdump -r FILE -o json",
+         name);
+  }
+}
+
 }  // namespace
 
 class LineReader::Decoder {
@@ -54,6 +66,7 @@ class LineReader::Decoder {
 LineReader::LineReader(InputFile file, LongLines long_lines)
     : file_(std::move(file)), long_lines_(long_lines) {
   file_.Append(bytes_, kChunkBytes);
+  RefuseKnownBinary(bytes_, name());
   decoder_ = std::make_unique<Decoder>(bytes_);
 }
 
@@ -70,6 +83,10 @@ bool LineReader::Refill() {
 }
 
 bool LineReader::Next(std::string_view& line) {
+  if (!put_back_.empty()) {
+    line = std::exchange(put_back_, {});
+    return true;
+  }
   while (start_ == text_.size()) {
     if (!Refill()) return false;
   }
@@ -77,8 +94,7 @@ bool LineReader::Next(std::string_view& line) {
     ++start_;
     return Next(line);
   }
-  ++number_;
-  was_too_long_ = false;
+  if (!std::exchange(is_cut_, false)) ++number_;
   size_t length = 0;
   do {
     const std::string_view rest = std::string_view(text_).substr(start_);
@@ -87,12 +103,12 @@ bool LineReader::Next(std::string_view& line) {
              rest.begin();
     if (length <= kMaxLineBytes) continue;
     if (long_lines_ == kRefuseLongLines) Fail("{}:{}: a line is limited to 1 MiB", name(), number_);
-    was_too_long_ = true;
-    start_ += std::exchange(length, 0);
+    is_cut_ = true;
+    length = kMaxLineBytes;
   } while (start_ + length == text_.size() && Refill());
   line = std::string_view(text_).substr(start_, length);
   start_ += length;
-  if (start_ < text_.size()) after_return_ = text_[start_++] == '\r';
+  if (!is_cut_ && start_ < text_.size()) after_return_ = text_[start_++] == '\r';
   return true;
 }
 

@@ -17,6 +17,7 @@ inline constexpr size_t kMaxLineBytes = size_t{1} << 20;
 // the encoding. Without one it is UTF-8, and a byte that does not fit becomes U+FFFD.
 class LineReader {
  public:
+  // Unless it is refused, a line over 1 MiB comes in pieces, which its reader may skip.
   enum LongLines : uint8_t { kRefuseLongLines, kSkipLongLines };
 
   explicit LineReader(const std::string& path) : LineReader(InputFile(path)) {}
@@ -27,10 +28,12 @@ class LineReader {
 
   // `line` is valid until the next call. Returns false at the end.
   bool Next(std::string_view& line);
+  // Makes Next give `rest`, the unread end of the last line, unless it is empty.
+  void PutBack(std::string_view rest) { put_back_ = rest; }
 
   const std::string& name() const { return file_.name(); }
-  size_t number() const { return number_; }            // Of the last line, from 1.
-  bool was_too_long() const { return was_too_long_; }  // Then most of the last line is missing.
+  size_t number() const { return number_; }  // Of the last line, from 1.
+  bool is_cut() const { return is_cut_; }    // Whether the last line goes on in another piece.
   std::optional<double> Fraction() const { return file_.Fraction(); }
 
  private:
@@ -40,7 +43,8 @@ class LineReader {
 
   InputFile file_;
   LongLines long_lines_;
-  bool was_too_long_ = false;
+  bool is_cut_ = false;
+  std::string_view put_back_;
   std::string bytes_;
   std::unique_ptr<Decoder> decoder_;
   std::string text_;

@@ -1,6 +1,7 @@
 #include "tables/json_splitter.h"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "base/fail.h"
@@ -10,11 +11,36 @@
 namespace neuropulse {
 
 void JsonSplitter::StartLine(std::string_view line) {
-  if (depth_ == 0 || !line.starts_with('{')) return;
+  is_in_string_ = is_escaped_ = false;
+  if (depth_ == 0 || has_list_ || !line.starts_with('{')) return;
   // Without indentation, an object in a list starts its line too.
   if (text_.ends_with('[') || (text_.ends_with(',') && Trim(line) == "{")) return;
   Clear();
   Fail("the JSON object above this line is cut off");
+}
+
+bool JsonSplitter::Add(char c) {
+  if (is_in_string_) {
+    text_ += c;
+    if (std::exchange(is_escaped_, false)) return false;
+    is_escaped_ = c == '\\';
+    is_in_string_ = c != '"';
+    return !is_in_string_ && is_in_list_;
+  }
+  // A blank is kept only where it could part two numbers or words.
+  if ((c == ' ' || c == '\t' || c == '\0') &&
+      (text_.empty() || std::isalnum(static_cast<unsigned char>(text_.back())) == 0))
+    return false;
+  is_in_string_ = c == '"';
+  if (is_in_string_ && has_list_) text_.clear();
+  if (c == '[' || c == ']') {
+    is_in_list_ = c == '[' && !list_key_.empty() && text_.ends_with(':') &&
+                  std::string_view(text_).substr(0, text_.size() - 1).ends_with(list_key_);
+    has_list_ |= is_in_list_;
+  }
+  text_ += c;
+  depth_ += (c == '{' ? 1 : 0) - (c == '}' ? 1 : 0);
+  return depth_ == 0;
 }
 
 std::optional<std::string> JsonSplitter::Take(std::string_view& line) {
@@ -23,21 +49,18 @@ std::optional<std::string> JsonSplitter::Take(std::string_view& line) {
     if (!line.empty() && line[0] != '{')
       Fail("{} is not a JSON object", Quoted(std::exchange(line, "")));
   }
-  bool is_in_string = false;
-  size_t end = 0;
-  while (end < line.size() && (end == 0 || depth_ > 0)) {
-    const char c = line[end++];
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string && c == '\\') end = std::min(end + 1, line.size());
-    if (!is_in_string) depth_ += (c == '{' ? 1 : 0) - (c == '}' ? 1 : 0);
+  bool has_ended = false;
+  while (!line.empty() && !has_ended && text_.size() <= kMaxLineBytes) {
+    has_ended = Add(line.front());
+    line.remove_prefix(1);
   }
-  text_ += Trim(line.substr(0, end));
-  line.remove_prefix(end);
   if (text_.size() > kMaxLineBytes) {
     Clear();
+    line = {};
     Fail("a JSON object is limited to 1 MiB");
   }
-  if (depth_ > 0 || text_.empty()) return std::nullopt;
+  if (has_list_ && depth_ == 0) Clear();
+  if (!has_ended || text_.empty()) return std::nullopt;
   return std::exchange(text_, "");
 }
 

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "io/text.h"
 #include "sources/logs/line_parser.h"
+#include "sources/logs/log_time.h"
 #include "tables/layouts.h"
 #include "tables/row_splitter.h"
 
@@ -12,6 +13,38 @@ namespace neuropulse {
 namespace {
 
 constexpr size_t kAbsent = SIZE_MAX;
+
+// CloudWatch gives AWS's rows without a header, and its exports put a time before each. Only the
+// default fields can be told by their values. Further ones may follow them.
+std::string AwsHeaderFor(std::string_view line) {
+  constexpr std::string_view kDefault =
+      "version account-id interface-id srcaddr dstaddr srcport dstport protocol packets bytes "
+      "start end action log-status";
+  RowSplitter cells(' ', '"');
+  if (!cells.Feed(line) || cells.size() == 0) return "";
+  const size_t first = ParseDateTime(cells[0]) ? 1 : 0;
+  if (cells.size() < first + 14 || !cells[first + 2].starts_with("eni-")) return "";
+  const std::string_view status = cells[first + 13];
+  if (!status.ends_with("DATA") && (status != "OK" || !Address::Parse(cells[first + 4]))) return "";
+  std::string header = fmt::format("{}{}", first == 1 ? "time " : "", kDefault);
+  for (size_t i = first + 14; i < cells.size(); ++i) header += " other";
+  return header;
+}
+
+// For the lines of some logs that cannot be read.
+std::string_view AdviceFor(std::string_view line) {
+  const auto has = [&](std::string_view text) { return line.find(text) != std::string_view::npos; };
+  if (has("filterlog") && has(",match,")) {
+    return "this is the filterlog of pfSense or OPNsense, which has single packets and no flows; "
+           "have the firewall export NetFlow to `watch --netflow`, or give Suricata's EVE log";
+  }
+  if (has("eni-") && (has("ACCEPT") || has("REJECT") || has(" OK"))) {
+    return "this is an AWS flow log in a custom format, and the order of its fields is unknown; "
+           "put their names in a first line, as in: srcaddr dstaddr srcport dstport protocol "
+           "packets bytes start end";
+  }
+  return "";
+}
 
 // Where a header has the fields of a format.
 struct Match {
@@ -26,7 +59,9 @@ Match MatchFormat(const LogFormat& format, const std::vector<std::string>& keys,
   Match match{&format};
   for (size_t field = 0; field < format.fields.size(); ++field) {
     const std::vector<std::string_view> names = FieldNames(format, field, label);
-    const auto key = std::ranges::find_first_of(keys, names, {}, {}, ColumnKey);
+    auto key = keys.end();
+    for (size_t i = 0; i < names.size() && key == keys.end(); ++i)
+      key = std::ranges::find(keys, ColumnKey(names[i]));
     const bool is_required = field < format.required;
     match.columns.push_back(key == keys.end() ? kAbsent : key - keys.begin());
     if (is_required && key == keys.end()) match.missing.emplace_back(names[0]);
@@ -40,36 +75,52 @@ class ColumnParser : public LineParser {
   explicit ColumnParser(const Input& input) : decimal_(input.decimal), label_(input.label) {}
 
   LogRow* Parse(std::string_view line) override {
-    constexpr std::string_view kZeekHeader = "#fields";
-    constexpr size_t kMostTitleLines = 50;
     const std::string_view trimmed = Trim(line);
-    if (trimmed.starts_with(kZeekHeader)) {
-      row_.reset();  // What follows may be another kind of log.
-      Bind(trimmed.substr(std::min(trimmed.size(), kZeekHeader.size() + 1)));
+    if (trimmed.starts_with('#')) {
+      ReadComment(trimmed);
       return nullptr;
     }
-    if (trimmed.starts_with('#') || line == header_) return nullptr;
-    if (!row_) {
-      if (++lines_without_header_ <= kMostTitleLines) Bind(line);
-      return nullptr;
-    }
+    if (line == header_ || (!row_ && !BindByRow(line))) return nullptr;
     if (row_->format().is_one_way && IsNfdumpTrailer(trimmed)) return nullptr;
     return Split(line) ? Fill() : nullptr;
   }
 
   std::string Complaint() const override {
     if (closest_.format != nullptr && closest_.missing.empty()) return "";
+    if (!advice_.empty()) return std::string(advice_);
     if (closest_.found > closest_.missing.size()) {
       return fmt::format("a flow needs the {} columns {}, which it lacks{}", closest_.format->name,
                          ShortList(closest_.missing), closest_.format->advice);
     }
-    return "it is not a capture, or a log of flows from Zeek, Suricata, Argus, nfdump or "
-           "CICFlowMeter; a table of other columns needs its own model, from `train`";
+    return "it is not a capture, or a log of flows from Zeek, Suricata, Argus, nfdump, "
+           "CICFlowMeter, AWS, Azure or GCP; a table of other columns needs its own model, from "
+           "`train`";
   }
 
   std::string header() const override { return row_ ? header_ : ""; }
 
  private:
+  void ReadComment(std::string_view line) {
+    const size_t end = std::min(line.find_first_of("\t,;| "), line.size());
+    const std::string_view value = line.substr(std::min(end + 1, line.size()));
+    if (line.substr(0, end) == "#path") path_ = value;
+    if (line.substr(0, end) != "#fields") return;
+    row_.reset();  // What follows may be another kind of log.
+    Bind(value);
+    is_other_log_ = !row_;
+    path_.clear();
+  }
+
+  // For a line that has no header above it. Returns whether it is a row nonetheless.
+  bool BindByRow(std::string_view line) {
+    constexpr size_t kMostTitleLines = 50;
+    if (is_other_log_ || ++lines_without_header_ > kMostTitleLines) return false;
+    const std::string aws_header = AwsHeaderFor(line);
+    Bind(aws_header.empty() ? line : aws_header);
+    if (advice_.empty()) advice_ = AdviceFor(line);
+    return !aws_header.empty();
+  }
+
   // Its last lines are "Summary", the names of some totals, and those totals.
   bool IsNfdumpTrailer(std::string_view line) {
     const bool are_totals = std::exchange(totals_follow_, line.starts_with("flows"));
@@ -95,16 +146,28 @@ class ColumnParser : public LineParser {
     Fail("a quote is not closed");
   }
 
+  std::vector<const LogFormat*> Candidates() const {
+    if (separator_ == ' ') return {&AwsFormat()};
+    std::vector formats = {&ZeekFormat(), &ArgusFormat(), &NfdumpFormat(), &CicFormat(),
+                           &AwsFormat()};
+    for (const LogFormat& format : ZeekEventFormats()) {
+      if (format.Fits(path_)) formats.push_back(&format);
+    }
+    return formats;
+  }
+
   void Bind(std::string_view line) {
     separator_ = std::ranges::max({',', '\t', '|', ';'}, {},
                                   [&](char c) { return std::ranges::count(line, c); });
-    splitter_ = std::make_unique<RowSplitter>(separator_, '"');
+    if (line.find(separator_) == std::string_view::npos) separator_ = ' ';
+    // Between tabs, a quote is the traffic's own, as in a user agent. Zeek escapes the byte 7F.
+    splitter_ = std::make_unique<RowSplitter>(separator_, separator_ == '\t' ? '\x7F' : '"');
     has_spaced_labels_ = line.find("   label   ") != std::string_view::npos;
     if (!splitter_->Feed(Respaced(line))) return;
     std::vector<std::string> keys;
     for (size_t i = 0; i < splitter_->size(); ++i) keys.push_back(ColumnKey((*splitter_)[i]));
     while (!keys.empty() && keys.back().empty()) keys.pop_back();
-    for (const LogFormat* format : {&ZeekFormat(), &ArgusFormat(), &NfdumpFormat(), &CicFormat()}) {
+    for (const LogFormat* format : Candidates()) {
       Match match = MatchFormat(*format, keys, label_);
       if (match.missing.empty()) {
         header_ = line;
@@ -143,10 +206,13 @@ class ColumnParser : public LineParser {
   char separator_ = ',';
   std::unique_ptr<RowSplitter> splitter_;
   std::string header_;
+  std::string path_;  // Of the header to come.
+  bool is_other_log_ = false;
+  std::string_view advice_;
   bool totals_follow_ = false;
   size_t width_ = 0;
   size_t lines_without_header_ = 0;
-  Match closest_;                // The last header of flows, or else the most similar.
+  Match closest_;                // The last header of a known log, or else the most similar.
   std::unique_ptr<LogRow> row_;  // While that header holds.
 };
 

@@ -1,89 +1,134 @@
-#include <simdjson.h>
-
-#include <array>
+#include <algorithm>
 #include <utility>
 
-#include "base/fail.h"
 #include "io/text.h"
+#include "sources/logs/json_fields.h"
 #include "sources/logs/line_parser.h"
 
 namespace neuropulse {
 namespace {
 
-namespace json = simdjson::ondemand;
-
 class JsonParser : public LineParser {
  public:
-  explicit JsonParser(const std::string& label) {
-    for (LogRow& row : rows_) {
-      for (size_t field = 0; field < row.format().fields.size(); ++field) {
-        for (const std::string_view name : FieldNames(row.format(), field, label)) {
-          places_[std::string(name)].emplace_back(&row, field);
-          if (const size_t dot = name.find('.'); dot != std::string_view::npos)
-            places_[std::string(name.substr(0, dot))];
-        }
-      }
-    }
+  explicit JsonParser(const Input& input) : messages_(MakeColumnParser(input)) {
+    // A record is of the first of these whose telling field it has.
+    for (const LogFormat* format : {&EveFormat(), &ZeekFormat(), &NfdumpJsonFormat(), &GcpFormat()})
+      Bind(*format, input.label);
+    for (const LogFormat& format : ZeekEventFormats()) Bind(format, input.label);
+    // Logstash and Filebeat decode a line into the first, and Elasticsearch exports the second.
+    for (const char* key : {"json", "_source"}) fields_.AddWrapper(key);
   }
 
   LogRow* Parse(std::string_view line) override {
-    for (LogRow& row : rows_) row.Clear();
     line = Trim(line);
-    padded_.assign(line).append(simdjson::SIMDJSON_PADDING, ' ');
-    try {
-      json::document document = parser_.iterate(padded_.data(), line.size(), padded_.size());
-      Gather(document.get_object(), "");
-      // A writer that was killed leaves half a line, which the next one continues.
-      if (document.current_location().error() == simdjson::SUCCESS)
-        Fail("it has more than one JSON value");
-    } catch (const simdjson::simdjson_error&) {
-      Fail("it is not a whole JSON object");
+    const std::string_view object = JsonOf(line);
+    has_prefixes_ |= !object.empty() && object.size() < line.size();
+    if (object.empty() && has_prefixes_) return nullptr;  // Syslog has other messages too.
+    if (LogRow* row = Find(object.empty() ? line : object)) return row;
+
+    // A shipper may have put the log's line into a record of its own.
+    message_ = fields_[fields_[original_].empty() ? message_field_ : original_];
+    if (Trim(message_).empty()) return nullptr;
+    const std::string_view inner = JsonOf(message_);
+    return inner.empty() ? messages_->Parse(message_) : Find(inner);
+  }
+
+  std::string Complaint() const override {
+    if (is_known_ || messages_->Complaint().empty()) return "";
+    return "it has no record of Zeek's conn.log, nfdump or a cloud's flow log, and no Suricata "
+           "event of the type 'flow' or 'netflow'";
+  }
+
+ private:
+  using Values = std::vector<const JsonFields::Value*>;
+  struct Binding {
+    LogRow row;
+    std::vector<Values> fields = {};  // Of each field's values, the first that is present counts.
+  };
+
+  void Bind(const LogFormat& format, const std::string& label) {
+    Binding& binding = bindings_.emplace_back(Binding{{format, DecimalMark::kPoint}});
+    for (size_t field = 0; field < format.fields.size(); ++field) {
+      Values& values = binding.fields.emplace_back();
+      for (const std::string_view name : FieldNames(format, field, label))
+        values.push_back(&AddName(std::string(name), format.zeek_path));
     }
-    for (LogRow& row : rows_) {
-      if (row.Has(row.format().required - 1)) return &row;
+    for (const auto& [field, name] : format.json_names)
+      binding.fields[field].push_back(&fields_.Add(std::string(name)));
+  }
+
+  // Zeek may write underscores for dots. Its Kafka plugin and Filebeat put a row under its path.
+  JsonFields::Value& AddName(const std::string& name, std::string_view zeek_path) {
+    JsonFields::Value& value = fields_.Add(name);
+    if (zeek_path.empty()) return value;
+    std::string underscored = name;
+    std::ranges::replace(underscored, '.', '_');
+    const std::string tag = std::string(zeek_path) + '.';
+    const std::string module = zeek_path == "conn" ? "zeek.connection." : "zeek." + tag;
+    for (const std::string& prefix : {std::string(), tag, module}) {
+      fields_.AddSpelling(prefix + name, value);
+      fields_.AddSpelling(prefix + underscored, value);
+    }
+    return value;
+  }
+
+  std::string_view First(const Values& values) const {
+    for (const JsonFields::Value* value : values) {
+      if (!fields_[value].empty()) return fields_[value];
+    }
+    return {};
+  }
+
+  LogRow* Find(std::string_view object) {
+    fields_.Read(object);
+    const std::string_view path = fields_[path_];
+    // Corelight repeats the connections that are still open in a log of their own.
+    if (path == "conn_long") return nullptr;
+    for (auto& [row, fields] : bindings_) {
+      const LogFormat& format = row.format();
+      if (First(fields[format.required - 1]).empty()) continue;
+      // Other programs use names such as `method` too, so an event must have its ends.
+      const bool is_event = !format.zeek_path.empty() && &format != &ZeekFormat();
+      const auto is_absent = [&](const Values& values) { return First(values).empty(); };
+      if (is_event && (!format.Fits(path) ||
+                       std::ranges::any_of(std::span(fields).first(format.required), is_absent)))
+        continue;
+      for (size_t field = 0; field < fields.size(); ++field) row.Set(field, First(fields[field]));
+      is_known_ |= &format != &EveFormat();  // EVE may be all alerts.
+      return &row;
     }
     return nullptr;
   }
 
-  std::string Complaint() const override {
-    return "it has no record of Zeek's conn.log, and no Suricata event of the type 'flow'";
-  }
-
- private:
-  // Values are taken as they are written, unless they have an escape.
-  void Gather(json::object object, std::string_view parent) {
-    for (json::field field : object) {
-      const std::string_view key = field.unescaped_key();
-      const auto found =
-          places_.find(parent.empty() ? key : name_.assign(parent).append(".").append(key));
-      if (found == places_.end()) continue;
-      json::value value = field.value();
-      if (value.type() == json::json_type::object && parent.empty()) {
-        Gather(value.get_object(), key);
-        continue;
-      }
-      std::string_view text = Trim(value.raw_json_token());
-      if (text.size() >= 2 && text.front() == '"') {
-        text = text.find('\\') == std::string_view::npos ? text.substr(1, text.size() - 2)
-                                                         : value.get_string().value();
-      }
-      for (const auto& [row, index] : found->second) row->Set(index, text == "null" ? "" : text);
-    }
-  }
-
-  json::parser parser_;
-  std::string padded_;
-  std::string name_;
-  // The last required field of each is one that only its records have.
-  std::array<LogRow, 2> rows_ = {
-      {{EveFormat(), DecimalMark::kPoint}, {ZeekFormat(), DecimalMark::kPoint}}};
-  TextMap<std::vector<std::pair<LogRow*, size_t>>> places_;  // With each object that holds a field.
+  JsonFields fields_;
+  const JsonFields::Value* path_ = &fields_.Add("_path");
+  const JsonFields::Value* message_field_ = &fields_.Add("message");
+  const JsonFields::Value* original_ = &fields_.Add("event.original");
+  std::vector<Binding> bindings_;
+  std::string message_;
+  std::unique_ptr<LineParser> messages_;  // For those that are not JSON.
+  bool has_prefixes_ = false;
+  bool is_known_ = false;
 };
 
 }  // namespace
 
+std::string_view JsonOf(std::string_view line) {
+  line = Trim(line);
+  if (line.starts_with('{')) return line;
+  // A syslog prefix has a time and a name, and RFC 5424 allows a byte order mark after it. The end
+  // of an object whose start was lost has keys instead, and a row of Zeek's has tabs.
+  const size_t start = line.find("{\"");
+  if (start == std::string_view::npos) return {};
+  const std::string_view prefix = line.substr(0, start);
+  const auto has = [&](std::string_view text) { return prefix.find(text) != std::string::npos; };
+  const bool ends_well =
+      prefix.ends_with(' ') || prefix.ends_with(':') || prefix.ends_with("\uFEFF");
+  return ends_well && !has("\":") && !has("\t") ? line.substr(start) : std::string_view();
+}
+
 std::unique_ptr<LineParser> MakeJsonParser(const Input& input) {
-  return std::make_unique<JsonParser>(input.label);
+  return std::make_unique<JsonParser>(input);
 }
 
 }  // namespace neuropulse

@@ -4,18 +4,34 @@
 
 namespace neuropulse {
 
-std::optional<Flow> LogParser::Parse(std::string_view line) {
-  if (Trim(line).empty()) return std::nullopt;
-  // A log may start in the middle of a line, so columns are certain only once they give a flow.
-  if (!has_flows_ && parser_ != json_.get())
-    parser_ = (Trim(line).starts_with('{') ? json_ : columns_).get();
-  row_ = parser_->Parse(line);
+LineParser& LogParser::ParserFor(std::string_view record) {
+  if (records_.is_json_stream()) return record.starts_with('"') ? *tuples_ : *json_;
+  // A log may start in the middle of a line, so columns are certain only once they give a record.
+  if (has_records_ || parser_ == json_.get()) return *parser_;
+  const bool is_json = header().empty() ? !JsonOf(record).empty() : Trim(record).starts_with('{');
+  return is_json ? *json_ : *columns_;
+}
+
+std::optional<Flow> LogParser::Parse(std::string_view line, bool is_cut) {
+  const std::optional<std::string_view> record = records_.Take(line, is_cut);
+  knew_line_ = !record || Trim(*record).empty();
+  if (!record || knew_line_) return std::nullopt;
+  parser_ = &ParserFor(*record);
+  row_ = parser_->Parse(*record);
   if (row_ == nullptr) return std::nullopt;
+  knew_line_ = true;
+  records_.KeepToLines();
   std::optional<Flow> flow = row_->format().read(*row_);
-  origin_ = row_->format().is_one_way ? Origin::kOneWay : Origin::kLog;
-  if (flow && !flow->events.empty()) origin_ = Origin::kEvent;
-  has_flows_ |= flow.has_value();
+  if (!flow) return flow;
+  origin_ = row_->is_one_way() ? Origin::kOneWay : Origin::kLog;
+  if (!flow->events.empty()) origin_ = Origin::kEvent;
+  has_records_ = true;
+  has_flows_ |= origin_ != Origin::kEvent;
   return flow;
+}
+
+std::string LogParser::Complaint() const {
+  return has_records_ || parser_ == nullptr ? "" : parser_->Complaint();
 }
 
 }  // namespace neuropulse

@@ -20,6 +20,12 @@ std::vector<std::string_view> FieldNames(const LogFormat& format, size_t field,
                                            : std::vector<std::string_view>{};
 }
 
+std::string_view TakeItem(std::string_view& list) {
+  const std::string_view item = list.substr(0, list.find(','));
+  list.remove_prefix(std::min(item.size() + 1, list.size()));
+  return item;
+}
+
 void LogRow::Reject(size_t field, std::string_view wanted) const {
   if (!Has(field)) Fail("it has no {}", format_.fields[field][0]);
   Fail("its {}, {}, is not {}", format_.fields[field][0], Quoted(Text(field)), wanted);
@@ -54,8 +60,18 @@ Microseconds LogRow::Duration(size_t field, Microseconds unit) {
 }
 
 Microseconds LogRow::Time(size_t field) {
-  if (const std::optional<Microseconds> time = ParseTime(Text(field), cells_)) return *time;
-  Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
+  const std::optional<Microseconds> time = ParseTime(Text(field), cells_);
+  if (!time) Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
+  if (!may_have_serial_dates_) return *time;
+  // A capture whose clock was never set begins in 1970, and later passes through such numbers.
+  const std::optional<Microseconds> date = FromSerialDate(*time);
+  if (!date) may_have_serial_dates_ = false;
+  if (date && &format_ == &ArgusFormat()) {  // It writes both dates and seconds.
+    Reject(field,
+           "clear: it may be seconds since 1970 or a spreadsheet's days; save the times as "
+           "dates");
+  }
+  return date.value_or(*time);
 }
 
 Address LogRow::Host(size_t field) const {

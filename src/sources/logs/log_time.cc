@@ -98,4 +98,13 @@ std::optional<Microseconds> ParseTime(std::string_view text, CellReader& cells) 
   return Microseconds(std::llround(cell.value * (cell.value > kLongestSeconds ? 1e3 : 1e6)));
 }
 
+std::optional<Microseconds> FromSerialDate(Microseconds time) {
+  constexpr chrono::sys_days kFirstDay = chrono::year(1899) / 12 / 30;
+  const auto serial = [&](int year) {
+    return chrono::seconds((chrono::sys_days(chrono::year(year) / 1 / 1) - kFirstDay).count());
+  };
+  if (time < serial(1990) || time >= serial(2100)) return std::nullopt;
+  return (time - serial(1970)) * (chrono::days(1) / chrono::seconds(1));
+}
+
 }  // namespace neuropulse

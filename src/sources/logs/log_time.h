@@ -17,4 +17,8 @@ std::optional<Microseconds> ParseDateTime(std::string_view text);
 // The same, or seconds or milliseconds since 1970.
 std::optional<Microseconds> ParseTime(std::string_view text, CellReader& cells);
 
+// A spreadsheet may save a date as its days since 1899-12-30, which ParseTime takes for seconds.
+// Gives the date that such a time stands for, if that is from 1990 to 2099.
+std::optional<Microseconds> FromSerialDate(Microseconds time);
+
 }  // namespace neuropulse
