@@ -174,10 +174,10 @@ def test_bad_lines_are_skipped_counted_and_located(flows, flow):
     bad = [good[:50], good[:-1] + good, good + good, good.replace(CLIENT, "host")]
     bad += [json.dumps(flow | change) for change in [{"uid": 'a"'}, {"id.orig_p": 70000}]]
     warning = "standard input:2: it is not a whole JSON object; such lines were skipped: 6"
-    assert flows("\n".join([good, *bad, good]).encode(), warning) == [flow, flow]
+    assert flows("\n".join([good, *bad, *[good] * 5]).encode(), warning) == [flow] * 6
     header, row = table(flow, ",").splitlines()
-    lines = "\n".join([header, row[:30], '"' + row, row])
-    assert flows(lines.encode(), ":2: it has 4 cells, and the header 17") == [flow]
+    lines = "\n".join([header, row[:30], '"' + row, row, row])
+    assert flows(lines.encode(), ":2: it has 4 cells, and the header 17") == [flow] * 2
 
 
 def test_a_file_without_flows_is_refused_with_the_cause(cli, flow):
