@@ -7,14 +7,15 @@ namespace neuropulse {
 namespace json = simdjson::ondemand;
 
 JsonFields::Value& JsonFields::Add(const std::string& name) {
-  if (names_[name].value == nullptr) AddSpelling(name, values_.emplace_back());
-  return *names_[name].value;
+  Value* known = names_[name].value;
+  return known != nullptr ? *known : AddSpelling(name, values_.emplace_back());
 }
 
-void JsonFields::AddSpelling(const std::string& name, Value& value) {
+JsonFields::Value& JsonFields::AddSpelling(const std::string& name, Value& value) {
   if (names_[name].value == nullptr) names_[name].value = &value;
   for (size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1))
     names_[name.substr(0, dot)].is_parent = true;
+  return *names_[name].value;
 }
 
 void JsonFields::Read(std::string_view text) {

@@ -25,8 +25,8 @@ class JsonFields {
 
   // The result lives as long as this.
   Value& Add(const std::string& name);
-  // Another name for `value`, unless it is taken.
-  void AddSpelling(const std::string& name, Value& value);
+  // Another name for `value`, unless it is taken. Returns the value that has the name.
+  Value& AddSpelling(const std::string& name, Value& value);
   // An object under this key stands for the whole.
   void AddWrapper(const std::string& key) { names_[key].is_wrapper = true; }
 

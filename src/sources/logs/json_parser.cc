@@ -51,25 +51,28 @@ class JsonParser : public LineParser {
     for (size_t field = 0; field < format.fields.size(); ++field) {
       Values& values = binding.fields.emplace_back();
       for (const std::string_view name : FieldNames(format, field, label))
-        values.push_back(&AddName(std::string(name), format.zeek_path));
+        AddName(std::string(name), format.zeek_path, values);
     }
     for (const auto& [field, name] : format.json_names)
       binding.fields[field].push_back(&fields_.Add(std::string(name)));
   }
 
   // Zeek may write underscores for dots. Its Kafka plugin and Filebeat put a row under its path.
-  JsonFields::Value& AddName(const std::string& name, std::string_view zeek_path) {
+  void AddName(const std::string& name, std::string_view zeek_path, Values& values) {
     JsonFields::Value& value = fields_.Add(name);
-    if (zeek_path.empty()) return value;
+    values.push_back(&value);
+    if (zeek_path.empty()) return;
     std::string underscored = name;
     std::ranges::replace(underscored, '.', '_');
     const std::string tag = std::string(zeek_path) + '.';
     const std::string module = zeek_path == "conn" ? "zeek.connection." : "zeek." + tag;
     for (const std::string& prefix : {std::string(), tag, module}) {
-      fields_.AddSpelling(prefix + name, value);
-      fields_.AddSpelling(prefix + underscored, value);
+      for (const std::string& spelling : {prefix + name, prefix + underscored}) {
+        // EVE has some of these names too.
+        const JsonFields::Value& holder = fields_.AddSpelling(spelling, value);
+        if (&holder != &value) values.push_back(&holder);
+      }
     }
-    return value;
   }
 
   std::string_view First(const Values& values) const {
