@@ -13,6 +13,18 @@ namespace {
 
 constexpr size_t kChunkBytes = size_t{1} << 16;
 
+// The first LF or CR from `start` on, or the end. A file may lack one of the two, so each search is
+// kept short.
+size_t LineEnd(std::string_view text, size_t start) {
+  for (; start < text.size(); start += 512) {
+    const std::string_view part = text.substr(start, 512);
+    const size_t feed = part.find('\n');
+    const size_t end = std::min(feed, part.substr(0, feed).find('\r'));
+    if (end != std::string_view::npos) return start + end;
+  }
+  return text.size();
+}
+
 // Binary formats that people have, and that a common tool turns into text.
 void RefuseKnownBinary(std::string_view start, const std::string& name) {
   if (start.starts_with("PAR1\x15")) {
@@ -97,10 +109,7 @@ bool LineReader::Next(std::string_view& line) {
   if (!std::exchange(is_cut_, false)) ++number_;
   size_t length = 0;
   do {
-    const std::string_view rest = std::string_view(text_).substr(start_);
-    length = std::find_if(rest.begin() + length, rest.end(),
-                          [](char c) { return c == '\n' || c == '\r'; }) -
-             rest.begin();
+    length = LineEnd(std::string_view(text_).substr(start_), length);
     if (length <= kMaxLineBytes) continue;
     if (long_lines_ == kRefuseLongLines) Fail("{}:{}: a line is limited to 1 MiB", name(), number_);
     is_cut_ = true;

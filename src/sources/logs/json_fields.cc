@@ -32,12 +32,29 @@ void JsonFields::Read(std::string_view text) {
   }
 }
 
+// Records mostly have their keys in one order, and a guess takes less time than a hash.
+std::pair<const std::string, JsonFields::Name>* JsonFields::Find(json::field& field,
+                                                                 std::string_view parent) {
+  if (last_->next != nullptr && last_->next->first.size() < simdjson::SIMDJSON_PADDING) {
+    const std::string_view guess = last_->next->first;
+    const size_t start = parent.empty() ? 0 : parent.size() + 1;
+    if ((start == 0 ||
+         (guess.size() > start && guess.starts_with(parent) && guess[start - 1] == '.')) &&
+        field.key().unsafe_is_equal(guess.substr(start)))
+      return last_->next;
+  }
+  const std::string_view key = field.unescaped_key();
+  const auto found =
+      names_.find(parent.empty() ? key : path_.assign(parent).append(".").append(key));
+  return found == names_.end() ? nullptr : last_->next = &*found;
+}
+
 void JsonFields::Gather(json::object object, const Place& place) {
   for (json::field field : object) {
-    const std::string_view key = field.unescaped_key();
-    const auto found = names_.find(
-        place.parent.empty() ? key : path_.assign(place.parent).append(".").append(key));
-    if (found != names_.end()) Take(field.value(), found->first, found->second, place);
+    auto* const found = Find(field, place.parent);
+    if (found == nullptr) continue;
+    last_ = &found->second;
+    Take(field.value(), found->first, found->second, place);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "io/text.h"
 
@@ -22,6 +23,10 @@ class JsonFields {
     std::string list;
     size_t commas = 0;
   };
+
+  JsonFields() = default;
+  JsonFields(const JsonFields&) = delete;
+  JsonFields& operator=(const JsonFields&) = delete;
 
   // The result lives as long as this.
   Value& Add(const std::string& name);
@@ -44,6 +49,7 @@ class JsonFields {
     Value* value = nullptr;
     bool is_parent = false;
     bool is_wrapper = false;
+    std::pair<const std::string, Name>* next = nullptr;  // The name that last came after it.
   };
   struct Place {
     std::string_view parent = {};
@@ -51,6 +57,8 @@ class JsonFields {
     int wrappers = 0;
   };
 
+  std::pair<const std::string, Name>* Find(simdjson::ondemand::field& field,
+                                           std::string_view parent);
   void Gather(simdjson::ondemand::object object, const Place& place);
   void Take(simdjson::ondemand::value value, std::string_view path, const Name& name, Place place);
   void Keep(std::string_view text, size_t item, Value& value) const;
@@ -59,6 +67,7 @@ class JsonFields {
   std::string padded_;
   std::string path_;
   TextMap<Name> names_;
+  Name* last_ = &names_[""];
   std::deque<Value> values_;
   uint64_t objects_ = 0;
 };

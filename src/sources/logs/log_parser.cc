@@ -12,16 +12,20 @@ LineParser& LogParser::ParserFor(std::string_view record) {
   return is_json ? *json_ : *columns_;
 }
 
-std::optional<Flow> LogParser::Parse(std::string_view line, bool is_cut) {
+LogRow* LogParser::FindRow(std::string_view line, bool is_cut) {
   const std::optional<std::string_view> record = records_.Take(line, is_cut);
   knew_line_ = !record || Trim(*record).empty();
-  if (!record || knew_line_) return std::nullopt;
+  if (!record || knew_line_) return nullptr;
   parser_ = &ParserFor(*record);
-  row_ = parser_->Parse(*record);
-  if (row_ == nullptr) return std::nullopt;
-  knew_line_ = true;
-  records_.KeepToLines();
-  std::optional<Flow> flow = row_->format().read(*row_);
+  LogRow* row = parser_->Parse(*record);
+  knew_line_ = row != nullptr;
+  if (knew_line_) records_.KeepToLines();
+  return row;
+}
+
+std::optional<Flow> LogParser::Parse(std::string_view line, bool is_cut) {
+  row_ = FindRow(line, is_cut);
+  std::optional<Flow> flow = row_ != nullptr ? row_->format().read(*row_) : std::nullopt;
   if (!flow) return flow;
   origin_ = row_->is_one_way() ? Origin::kOneWay : Origin::kLog;
   if (!flow->events.empty()) origin_ = Origin::kEvent;

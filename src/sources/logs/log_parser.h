@@ -39,6 +39,7 @@ class LogParser {
 
  private:
   LineParser& ParserFor(std::string_view record);
+  LogRow* FindRow(std::string_view line, bool is_cut);
 
   LogRecords records_;
   std::unique_ptr<LineParser> json_;

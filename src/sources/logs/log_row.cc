@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -39,10 +40,16 @@ double LogRow::Number(size_t field, const Cell& cell, double highest) const {
 }
 
 uint64_t LogRow::Count(size_t field, double highest) {
-  Cell cell = whole_cells_.Read(Text(field));
+  const std::string_view text = Text(field);
+  uint64_t plain = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), plain);
+  if (text.empty() ||
+      (end == text.end() && error == std::errc() && static_cast<double>(plain) <= highest))
+    return plain;
+  Cell cell = whole_cells_.Read(text);
   if (cell.kind ==
       Cell::kAmbiguous) {  // In a whole number, the mark of 1.234 can only group digits.
-    std::string digits(Text(field));
+    std::string digits(text);
     std::erase_if(digits, [](char c) { return c == '.' || c == ','; });
     cell = whole_cells_.Read(digits);
   }

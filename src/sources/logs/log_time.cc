@@ -91,7 +91,7 @@ std::optional<Microseconds> ParseDateTime(std::string_view text) {
 }
 
 std::optional<Microseconds> ParseTime(std::string_view text, CellReader& cells) {
-  if (const std::optional<Microseconds> time = ParseDateTime(text)) return time;
+  if (text.find(':') != std::string_view::npos) return ParseDateTime(text);
   const Cell cell = cells.Read(text);
   if (cell.kind != Cell::kNumber || cell.value < 0 || cell.value > 1000 * kLongestSeconds)
     return std::nullopt;

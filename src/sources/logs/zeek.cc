@@ -1,7 +1,6 @@
 #include "sources/logs/zeek.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/fail.h"
 #include "net/names.h"
@@ -37,10 +36,10 @@ enum Field : uint8_t {
 std::string Word(const LogRow& row, size_t field) {
   constexpr size_t kLongest = 256;
   const std::string_view text = row.Text(field);
-  if (!std::ranges::all_of(text,
-                           [](unsigned char c) { return std::isalnum(c) != 0 || c == '^'; })) {
-    row.Reject(field, "made of letters and digits");
-  }
+  const auto fits = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '^';
+  };
+  if (!std::ranges::all_of(text, fits)) row.Reject(field, "made of letters and digits");
   return std::string(text.substr(0, kLongest));
 }
 
