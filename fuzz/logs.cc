@@ -9,8 +9,11 @@
 #include "base/fail.h"
 #include "features/features.h"
 #include "incidents/incident_state.h"
+#include "io/line_reader.h"
+#include "net/names.h"
 #include "outputs/report.h"
 #include "pipeline/pipeline.h"
+#include "sources/logs/log_parser.h"
 #include "tables/table_sequence.h"
 
 namespace {
@@ -41,6 +44,33 @@ void ReadAndReport(const np::Input& input) {
   NP_ASSERT(np::ToHtml(findings, input.files).find("<img") == std::string::npos);
 }
 
+void CheckNames(const np::Flow& flow) {
+  NP_ASSERT(np::AsciiText(flow.service) == flow.service);
+  NP_ASSERT(np::AsciiText(flow.server_name) == flow.server_name);
+  for (const np::Event& event : flow.events)
+    NP_ASSERT(nlohmann::json::accept(np::ToJson(flow, event)));
+}
+
+// No input here has a line over 1 MiB, so this gives the parser small pieces instead.
+void ReadInPieces(const np::Input& input) {
+  constexpr size_t kPieceBytes = 61;
+  np::LineReader lines(input.files[0]);
+  np::LogParser parser;
+  for (std::string_view line; lines.Next(line);) {
+    while (!line.empty()) {
+      const std::string_view piece = line.substr(0, kPieceBytes);
+      try {
+        if (const auto flow = parser.Parse(piece, piece.size() < line.size())) CheckNames(*flow);
+      } catch (const np::Error& error) {
+        NP_ASSERT(*error.what() != '\0');
+      }
+      line.remove_prefix(piece.size() - parser.rest().size());
+    }
+  }
+}
+
+void ReadEvents(const np::Input& input) { np::ReadFlows(input, CheckNames); }
+
 void ReadTable(const np::Input& input) {
   np::TableSequence tables(input, {}, [](const np::Table& /*table*/) {});
   while (np::Table* table = tables.Next()) {
@@ -53,7 +83,7 @@ void ReadTable(const np::Input& input) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const int file = memfd_create("input", 0);
   NP_ASSERT(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == static_cast<ssize_t>(size));
-  for (const auto read : {ReadAndReport, ReadTable}) {
+  for (const auto read : {ReadAndReport, ReadEvents, ReadInPieces, ReadTable}) {
     try {
       read({.files = {fmt::format("/proc/self/fd/{}", file)}});
     } catch (const np::Error&) {

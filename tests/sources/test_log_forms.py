@@ -133,9 +133,14 @@ def test_a_damaged_record_of_an_array_loses_no_other(flows):
 
 def test_the_flags_and_verdicts_of_aws_give_the_state(flows):
     assert flows(FORMS["aws custom"].encode())[0]["conn_state"] == "SF"
-    assert flows(AWS[1].replace("ACCEPT", "REJECT").replace("308", "240").encode())[0][
-        "conn_state"
-    ] == ("S0")
+    rejected = AWS[1].replace("ACCEPT", "REJECT").replace("308", "240")
+    assert flows(rejected.encode())[0]["conn_state"] == "S0"
+
+
+def test_a_clouds_icmp_is_a_ping_from_the_first_sender(flows):
+    rows = [row.replace("40000 80 6", "0 0 1").replace("80 40000 6", "0 0 1") for row in AWS]
+    (found,) = flows("\n".join(rows).encode())
+    assert (found["id.orig_h"], found["id.orig_p"], found["resp_pkts"]) == (CLIENT, 8, 3)
 
 
 @pytest.mark.parametrize(

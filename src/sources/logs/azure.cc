@@ -56,6 +56,7 @@ std::optional<Flow> Read(LogRow& row) {
     flow.originator.packets = 1;
     flow.originator.ip_bytes = UsualHeaderBytes(flow);
   }
+  TakeIcmpForPing(flow, /*is_reply=*/false);
   if (step == "D" && flow.protocol == kTcp) flow.history = LettersOf(kSyn);
   return flow;
 }

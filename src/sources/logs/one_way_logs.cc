@@ -54,6 +54,7 @@ std::optional<Flow> UnlessReported(LogRow& row, Flow flow, size_t reporter) {
   Reporters::Report* report = row.Memory<Reporters>().Admit(flow, row.Text(reporter));
   if (report == nullptr) return std::nullopt;
   report->end = flow.start + flow.duration;
+  TakeIcmpForPing(flow, report->is_reply);
   return flow;
 }
 
