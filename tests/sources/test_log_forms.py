@@ -128,7 +128,7 @@ def test_a_damaged_record_of_an_array_loses_no_other(flows):
     text = json.dumps([ROW, ROW | {"id.orig_h": "x"}, ROW, ROW, ROW])
     assert len(flows(text.encode(), ":1: its id.orig_h, 'x', is not an IP address")) == 4
     assert len(flows(text.replace('"x"', '"::1"')[:-9].encode(), "ends within a JSON object")) == 4
-    assert flows(b"[\n]\n") == flows(b"[]") == flows(AWS[0].encode()) == []
+    assert flows(b"[\nNo matching flows\n]\n") == flows(b"[]") == flows(AWS[0].encode()) == []
 
 
 def test_the_flags_and_verdicts_of_aws_give_the_state(flows):
@@ -179,6 +179,21 @@ def test_a_spreadsheets_serial_date_is_not_taken_for_1970(cli, flows):
     assert [flow["ts"] for flow in flows((ARGUS + early + late).encode())] == [5, 43112]
     refusal = cli("flows", "-", stdin=(ARGUS + late).encode(), status=1).stderr
     assert "a spreadsheet's days" in refusal
+
+
+def test_a_spreadsheets_other_dates_are_read_if_they_are_clear(cli, flows):
+    def log(*times):
+        rows = (f"{t},,0,{CLIENT},{SERVER},{n},80,TCP.,......S.,1,60" for n, t in enumerate(times))
+        return (NFDUMP + "\n".join(rows)).encode()
+
+    found = flows(log("30.11.2023 00:00", "30/11/2023 00:00", "01/12/2023 00:00", "1.7013888E+09"))
+    assert [(one["ts"] - 1_701_302_400) / 86400 for one in found] == [0, 0, 1, 1]
+    assert {one["proto"] for one in found} == {"tcp"}
+    for time, cause in [
+        ("01/12/2023 00:00", "its day and month"),
+        ("1.7014E+12", "has rounded it"),
+    ]:
+        assert cause in cli("flows", "-", stdin=log(time), status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ std::optional<std::string_view> LogRecords::Take(std::string_view line, bool is_
     is_skipping_line_ = is_cut && !is_json_stream_;
     if (is_skipping_line_) Fail("a line is limited to 1 MiB");
     if (!is_json_stream_) return line;
+    if (line.starts_with("No match")) return std::nullopt;  // So nfdump fills an empty array.
   }
   if (is_skipping_line_) return std::nullopt;
   rest_ = line;

@@ -66,9 +66,24 @@ Microseconds LogRow::Duration(size_t field, Microseconds unit) {
       std::llround(ticks * Number(field, cells_.Read(Text(field)), kLongestSeconds * 1e6 / ticks)));
 }
 
+// Of the tools, only CICFlowMeter puts the year last. Otherwise a spreadsheet did, in its own
+// order.
+void LogRow::CheckSpreadsheetTime(size_t field) {
+  constexpr size_t kShortestExact = 9;  // As in 1.7676036E+09.
+  const std::string_view text = Text(field);
+  if (text.substr(0, kShortestExact).find('E') != std::string_view::npos &&
+      text.find("E+") != std::string_view::npos)
+    Reject(field, "exact: a spreadsheet has rounded it; give the file as its tool wrote it");
+  const DayOrder order = DayOrderOf(text);
+  is_day_first_ |= order == DayOrder::kDayFirst;
+  if (order == DayOrder::kAmbiguous && !is_day_first_ && &format_ != &CicFormat())
+    Reject(field, "clear about its day and month; save the times as 2024-04-17 19:38:12");
+}
+
 Microseconds LogRow::Time(size_t field) {
   const std::optional<Microseconds> time = ParseTime(Text(field), cells_);
   if (!time) Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
+  CheckSpreadsheetTime(field);
   if (!may_have_serial_dates_) return *time;
   // A capture whose clock was never set begins in 1970, and later passes through such numbers.
   const std::optional<Microseconds> date = FromSerialDate(*time);
@@ -112,12 +127,14 @@ uint8_t LogRow::Protocol(size_t field) {
        {"ipnip", 4}}};
   const std::string_view text = Text(field);
   if (text.empty()) Reject(field, "");
+  if (text[0] >= '0' && text[0] <= '9') return static_cast<uint8_t>(Count(field, 255));
   for (const auto& [name, number] : kNames) {
     if (std::ranges::equal(name, text, {}, {}, [](unsigned char c) { return std::tolower(c); }))
       return number;
   }
-  return text[0] >= '0' && text[0] <= '9' ? static_cast<uint8_t>(Count(field, 255))
-                                          : kUnnamedProtocol;
+  const auto* const named =
+      std::ranges::find(kNames, cells_.Key(text), [](const auto& one) { return one.first; });
+  return named != kNames.end() ? named->second : kUnnamedProtocol;
 }
 
 }  // namespace neuropulse

@@ -105,6 +105,7 @@ class LogRow {
   [[noreturn]] void Reject(size_t field, std::string_view wanted) const;
 
  private:
+  void CheckSpreadsheetTime(size_t field);
   double Number(size_t field, const Cell& cell, double highest) const;
 
   const LogFormat& format_;
@@ -112,6 +113,7 @@ class LogRow {
   CellReader whole_cells_{DecimalMark::kUnknown};
   std::vector<std::string_view> texts_;
   std::any memory_;
+  bool is_day_first_ = false;
   bool is_one_way_ = format_.is_one_way;
   bool may_have_serial_dates_ = format_.zeek_path.empty();  // Zeek's times are numbers already.
 };

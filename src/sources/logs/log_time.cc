@@ -46,9 +46,9 @@ class Scanner {
 
 chrono::sys_days Date(Scanner& text) {
   int year = text.Number(4);
-  text.Require(text.Take("-") || text.Take("/"));
+  text.Require(text.Take("-") || text.Take("/") || text.Take("."));
   const int month = text.Number(2);
-  text.Require(text.Take("-") || text.Take("/"));
+  text.Require(text.Take("-") || text.Take("/") || text.Take("."));
   int day = text.Number(4);
   if (day > year) std::swap(day, year);
   const chrono::year_month_day date = chrono::year(year) / month / std::min(day, 32);
@@ -96,6 +96,14 @@ std::optional<Microseconds> ParseTime(std::string_view text, CellReader& cells) 
   if (cell.kind != Cell::kNumber || cell.value < 0 || cell.value > 1000 * kLongestSeconds)
     return std::nullopt;
   return Microseconds(std::llround(cell.value * (cell.value > kLongestSeconds ? 1e3 : 1e6)));
+}
+
+DayOrder DayOrderOf(std::string_view date) {
+  Scanner scanner(date);
+  const int first = scanner.Number(2);
+  if (!scanner.Take("/") && !scanner.Take("-")) return DayOrder::kPlain;
+  if (first > 12) return DayOrder::kDayFirst;
+  return first == scanner.Number(2) ? DayOrder::kPlain : DayOrder::kAmbiguous;
 }
 
 std::optional<Microseconds> FromSerialDate(Microseconds time) {
