@@ -1,5 +1,7 @@
 #include "apps/watch/flow_log.h"
 
+#include <thread>
+
 #include "outputs/report.h"
 
 namespace neuropulse {
@@ -30,6 +32,12 @@ void FlowLog::Add(const Flow& flow) {
 
 void FlowLog::Pump() {
   if (channel_) channel_->Pump(metrics_);
+}
+
+void FlowLog::Drain(Clock::duration limit) {
+  const Clock::time_point deadline = Clock::now() + limit;
+  for (Pump(); is_writing() && Clock::now() < deadline; Pump())
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 void FlowLog::Reopen() {

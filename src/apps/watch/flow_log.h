@@ -16,6 +16,8 @@ class FlowLog {
 
   void Add(const Flow& flow);
   void Pump();
+  // Pumps while it is writing, for at most that long.
+  void Drain(Clock::duration limit);
   void Reopen();
 
   bool is_empty() const { return !channel_ || channel_->waiting.empty(); }

@@ -1,7 +1,6 @@
 #include "apps/watch/outbox.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <ranges>
 #include <thread>
 #include <utility>
@@ -14,12 +13,8 @@ namespace neuropulse {
 Outbox::Outbox(const WatchSettings& settings, Metrics& metrics) : metrics_(metrics) {
   std::vector<OutputChannel> channels = OpenOutputs(settings, metrics);
   outputs_.reserve(channels.size());
-  for (size_t i = 0; i < channels.size(); ++i) {
-    const std::string& name = settings.output[i];
-    outputs_.push_back(
-        {std::move(channels[i]),
-         IsFileOutput(name) ? std::filesystem::absolute(name).lexically_normal().string() : name});
-  }
+  for (size_t i = 0; i < channels.size(); ++i)
+    outputs_.push_back({std::move(channels[i]), OutputKey(settings.output[i])});
 }
 
 // A new output takes over from those that are gone. If none is, it gets only new reports.
@@ -117,23 +112,22 @@ std::vector<Store::Report> Outbox::ReportsAfter(uint64_t number) {
 
 // A gap in the numbers is of reports that the store's limits have deleted.
 void Outbox::Pump(Output& output) {
-  const auto pass = [&](uint64_t number) {
-    metrics_.Drop(Loss::kReportDeleted, number - output.delivered);
-    has_moved_ |= std::exchange(output.delivered, number) != number;
+  const auto move_to = [&](uint64_t number, uint64_t taken) {
+    metrics_.Drop(Loss::kReportDeleted, number - output.delivered - taken);
+    metrics_.status().delivered += taken;
+    output.delivered = number;
+    has_moved_ = true;
   };
   if (output.numbers.empty() && output.delivered < last_) {
     for (Store::Report& report : ReportsAfter(output.delivered)) {
       output.numbers.push_back(report.number);
       output.channel.waiting.push_back({std::move(report.line), report.incident});
     }
-    if (output.numbers.empty()) pass(last_);
+    if (output.numbers.empty()) move_to(last_, 0);
   }
   for (size_t count = output.channel.Pump(metrics_); count > 0; --count) {
-    ++output.delivered;
-    pass(output.numbers.front());
+    move_to(output.numbers.front(), 1);
     output.numbers.pop_front();
-    has_moved_ = true;
-    ++metrics_.status().delivered;
   }
 }
 

@@ -27,8 +27,9 @@ void ClaimPath(const std::string& path, std::vector<std::string>& taken) {
 
 }  // namespace
 
-bool IsFileOutput(const std::string& name) {
-  return name != "-" && name != "syslog" && name.find("://") == std::string::npos;
+std::string OutputKey(const std::string& name) {
+  const bool is_file = name != "-" && name != "syslog" && name.find("://") == std::string::npos;
+  return is_file ? std::filesystem::absolute(name).lexically_normal().string() : name;
 }
 
 std::vector<OutputChannel> OpenOutputs(const WatchSettings& settings, Metrics& metrics) {

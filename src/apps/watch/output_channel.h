@@ -30,7 +30,7 @@ struct OutputChannel {
 // already.
 std::vector<OutputChannel> OpenOutputs(const WatchSettings& settings, Metrics& metrics);
 
-// Whether an output is the path of a file.
-bool IsFileOutput(const std::string& name);
+// An output's name in the store. That of a file is its absolute path.
+std::string OutputKey(const std::string& name);
 
 }  // namespace neuropulse

@@ -78,17 +78,17 @@ Value Take(Archive& in) {
   return value;
 }
 
+template <typename Value>
+void Append(std::string& column, const Value& value) {
+  column.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
 // Moves the next value into its column.
 template <typename Value>
 Value Copy(Archive& in, std::string& column) {
   const auto value = Take<Value>(in);
-  column.append(reinterpret_cast<const char*>(&value), sizeof value);
+  Append(column, value);
   return value;
-}
-
-template <typename Value>
-void Append(std::string& column, const Value& value) {
-  column.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 // Each table of hosts is a list of keys with their values, and then the state of a generator.

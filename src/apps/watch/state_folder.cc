@@ -14,9 +14,7 @@ StateFolder::StateFolder(const WatchSettings& settings) {
   };
   path = settings.state.empty() ? variable("STATE_DIRECTORY") : fs::path(settings.state);
   if (!path.empty()) return;
-  for (const std::string& output : settings.output)
-    outputs.push_back(IsFileOutput(output) ? fs::absolute(output).lexically_normal().string()
-                                           : output);
+  for (const std::string& output : settings.output) outputs.push_back(OutputKey(output));
   if (!variable("XDG_STATE_HOME").empty()) {
     path = variable("XDG_STATE_HOME") / "neuropulse";
   } else if (!variable("HOME").empty()) {

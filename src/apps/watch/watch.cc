@@ -137,9 +137,7 @@ class Service {
     constexpr std::chrono::seconds kPatience(5);
     for (const auto& source : sources_) source->Finish();
     processor_->Finish();
-    const Clock::time_point deadline = Clock::now() + kPatience;
-    do flow_log_.Pump();
-    while (flow_log_.is_writing() && Clock::now() < deadline);
+    flow_log_.Drain(kPatience);
     const std::string failure = SaveAtStop();
     const bool is_delivered = outbox_.Drain(kPatience) && flow_log_.is_empty();
     const Clock::time_point now = Clock::now();
