@@ -23,10 +23,15 @@ install(FILES logrotate DESTINATION /etc/logrotate.d RENAME neuropulse ${debian}
 install(FILES neuropulse.service DESTINATION /lib/systemd/system ${debian})
 install(FILES debian/copyright ../CHANGELOG.md ../README.md DESTINATION share/doc/neuropulse ${debian})
 install(DIRECTORY ../docs DESTINATION share/doc/neuropulse ${debian})
-file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/neuropulse.1.gz
-  PATHS ${CMAKE_CURRENT_SOURCE_DIR}/neuropulse.1 FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS neuropulse.1)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/neuropulse.1.gz DESTINATION share/man/man1 ${debian})
+function(install_gzipped file folder)
+  cmake_path(GET file FILENAME name)
+  file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name}.gz
+    PATHS ${CMAKE_CURRENT_SOURCE_DIR}/${file} FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.gz DESTINATION ${folder} ${debian})
+endfunction()
+install_gzipped(neuropulse.1 share/man/man1)
+install_gzipped(debian/changelog share/doc/neuropulse)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_DEB_COMPONENT_INSTALL ON)

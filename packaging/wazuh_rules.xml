@@ -1,8 +1,16 @@
-<!-- Rules for NeuroPulse's EVE events. They refine 86601, Wazuh's rule for any Suricata alert. -->
+<!-- Rules for NeuroPulse's EVE events. They refine 86601, Wazuh's rule for any Suricata alert.
+     They are for Wazuh 4. Wazuh 5 has no rules in XML. -->
 <group name="ids,neuropulse,">
-  <rule id="119000" level="3">
+  <!-- Of the rules under one parent, Wazuh takes the first that matches: level 0, then the highest.
+       So this one comes before the stock rules 99915 to 99918, which have the level 9. -->
+  <rule id="119008" level="0">
     <if_sid>86601</if_sid>
     <field name="alert.signature">^NeuroPulse</field>
+    <description>NeuroPulse events</description>
+  </rule>
+
+  <rule id="119000" level="3">
+    <if_sid>119008</if_sid>
     <description>$(alert.signature) is updated or closed</description>
   </rule>
 

@@ -46,6 +46,23 @@ def test_wazuh_has_a_rule_for_each_class_with_its_technique(events, day):
         assert [techniques[f"^{alert['signature_id']}$"]] == alert["metadata"]["mitre_technique_id"]
 
 
+def test_wazuh_tries_our_rules_before_its_own_and_one_of_them_always_alerts():
+    rules = ET.parse(PACKAGING / "wazuh_rules.xml").findall("rule")
+
+    def under(parent):
+        return [rule for rule in rules if rule.findtext("if_sid") == parent]
+
+    (root,) = under("86601")
+    assert root.get("level") == "0"
+    bare = [rule for rule in under(root.get("id")) if len(rule) == 2]
+    assert [rule.get("level") for rule in bare] == ["3"]
+
+
+def test_the_debian_changelog_begins_with_this_version(cli):
+    version = cli("--version").stdout.split()[-1]
+    assert (PACKAGING / "debian/changelog").read_text().startswith(f"neuropulse ({version}) ")
+
+
 @pytest.mark.slow
 def test_the_example_builds_against_the_installed_library(tmp_path, day):
     shell("cmake", "--install", PROGRAM.parent, "--prefix", tmp_path / "prefix")
@@ -68,6 +85,7 @@ def test_the_deb_installs_in_a_fresh_debian_and_detects_a_scan(as_root, tmp_path
 
     try:
         inside(f"apt-get update; apt-get install -y /srv/{package.name}")
+        inside("zgrep -q ^neuropulse /usr/share/doc/neuropulse/changelog.gz")
         inside("cd /tmp; neuropulse simulate traffic -o conn.log --seed 2")
         assert re.search(r"scan +10\.36\.0\.15", inside("neuropulse detect /tmp/conn.log"))
         assert "/var/log/neuropulse/*.json" in inside("logrotate --debug /etc/logrotate.conf")
@@ -98,7 +116,12 @@ def test_the_deb_installs_in_a_fresh_debian_and_detects_a_scan(as_root, tmp_path
             finally:
                 service.terminate()
         assert service.returncode == 0
-        inside("apt-get purge -y neuropulse")
+        enabled = root / "etc/systemd/system/multi-user.target.wants/neuropulse.service"
+        shell("systemctl", f"--root={root}", "enable", "neuropulse")
+        inside("apt-get remove -y neuropulse")
+        assert enabled.is_symlink()
+        inside("dpkg --purge neuropulse")
+        assert not enabled.is_symlink()
         assert not any((root / f"{top}/neuropulse").exists() for top in ("etc", "var/log"))
     finally:
         shutil.rmtree(root)

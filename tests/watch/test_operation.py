@@ -280,5 +280,15 @@ def test_prometheus_scrapes_the_metrics_and_answers_the_dashboard(watch, day, tm
             for target in (t for panel in dashboard["panels"] for t in panel["targets"]):
                 expression = re.sub(r"\$__\w+", "1m", target["expr"]).replace("$instance", ".*")
                 wait_for(lambda expression=expression: query(expression), expression, 30)
+
+            def health():
+                (target,) = dashboard["panels"][0]["targets"]
+                assert target["instant"]
+                expression = target["expr"].replace("$__range", "1h").replace("$instance", ".*")
+                return query(expression)[0]["value"][1]
+
+            assert health() == "1"
+            running.kill()
+            wait_for(lambda: health() == "-1")
         finally:
             prometheus.kill()
