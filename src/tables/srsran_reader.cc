@@ -68,6 +68,14 @@ SrsranReader::Fields ScalarsOf(const nlohmann::json& object, const char* inner) 
   return fields;
 }
 
+// From 25.10, the gNB writes 0 for these if it has measured nothing. Before, it omitted them.
+bool IsUnmeasured(const std::pair<std::string, std::string>& field) {
+  const auto& [name, value] = field;
+  return (name == "last_phr" || name.ends_with("ta_ns") || name.ends_with("_delay") ||
+          name.ends_with("sch_distance")) &&
+         value.find_first_not_of("-0.") == std::string::npos;
+}
+
 }  // namespace
 
 bool IsSrsranField(std::string_view name) { return std::ranges::count(kSrsranFields, name) > 0; }
@@ -136,12 +144,19 @@ void SrsranReader::AddRows(const std::string& text) {
   const nlohmann::json report = ParseJson(text);
   const auto of_report = std::make_shared<const Fields>(ScalarsOf(report, "cell_metrics"));
   const auto add_cell = [&](const nlohmann::json& cell) {
+    const auto values_of = [&](const nlohmann::json& object, const char* inner) {
+      Fields fields = ScalarsOf(object, inner);
+      for (auto& field : fields) {
+        if (&cell != &report && IsUnmeasured(field)) field.second.clear();
+      }
+      return fields;
+    };
     const auto phones = cell.find("ue_list");
     has_metrics_ |= phones != cell.end() || cell.contains("cell_metrics");
     if (phones == cell.end() || !phones->is_array()) return;
-    const auto of_cell = std::make_shared<const Fields>(ScalarsOf(cell, "cell_metrics"));
+    const auto of_cell = std::make_shared<const Fields>(values_of(cell, "cell_metrics"));
     for (const nlohmann::json& phone : *phones) {
-      Fields fields = ScalarsOf(phone, "ue_container");
+      Fields fields = values_of(phone, "ue_container");
       if (!fields.empty())
         rows_.push_back({of_report, of_cell, std::move(fields), lines_->number()});
     }

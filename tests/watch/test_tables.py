@@ -57,6 +57,21 @@ def test_srsran_metrics_train_the_model_of_their_table(cli, table, quick, tmp_pa
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
+@pytest.mark.parametrize("zero", [0, 0.0])
+def test_a_zero_that_stands_for_no_measurement_is_missing(cli, model, table, tmp_path, zero):
+    def verdicts(layout, **values):
+        items = list(itertools.islice(reports(table, layout), 20))
+        for item in items:
+            for phone in item.get("cells", [item])[-1].get("ue_list", []):
+                phone.get("ue_container", phone).update(values)
+        (tmp_path / "gnb.json").write_text(STYLES["lines"](items))
+        return cli("detect", tmp_path / "gnb.json", "-m", model, "--format", "csv").stdout
+
+    assert verdicts("25.10", ta_ns=zero) == verdicts("25.10", ta_ns=None)
+    assert verdicts("25.10", cqi=zero) != verdicts("25.10", cqi=None)
+    assert verdicts("25.04", ta_ns=zero) != verdicts("25.04", ta_ns=None)
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
