@@ -52,7 +52,7 @@ def test_a_bad_setting_is_named_with_its_line(cli, tmp_path, monkeypatch, text, 
 
 def test_wrong_usage_and_wrong_files_are_refused_at_once(cli, model, tmp_path):
     assert "name a source" in cli("watch", status=2).stderr
-    assert "regular file" in cli("watch", "--follow", tmp_path, status=1).stderr
+    assert "regular file" in cli("watch", "--follow", "/dev/null", status=1).stderr
     assert "cannot score traffic" in cli("watch", "--netflow", 0, "-m", model, status=1).stderr
     (tmp_path / "wide").write_text("{}", encoding="utf-16")
     assert "plain text" in cli("watch", "--follow", tmp_path / "wide", status=1).stderr
