@@ -87,7 +87,7 @@ TEST(LogTail, EachLineComesOnceThroughAnyRotationsAndRestarts) {
     Lines lines;
     Metrics metrics(
         [](const std::string& text) { EXPECT_THAT(text, testing::StartsWith("reading")); });
-    auto tail = std::make_unique<LogTail>(path, "", lines, metrics);
+    auto tail = std::make_unique<LogTail>(FollowedLog{path}, lines, metrics);
     for (int step = 0; step < 60; ++step) {
       const double choice = random.Uniform();
       if (choice < 0.3) {
@@ -98,7 +98,7 @@ TEST(LogTail, EachLineComesOnceThroughAnyRotationsAndRestarts) {
         tail->Read();
       } else {
         const TailCursor cursor = tail->cursor();
-        tail = std::make_unique<LogTail>(path, "", lines, metrics);
+        tail = std::make_unique<LogTail>(FollowedLog{path}, lines, metrics);
         tail->Resume(cursor);
       }
     }

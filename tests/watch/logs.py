@@ -2,7 +2,7 @@
 
 import json
 
-from experiments.service import note
+from experiments.service import note, read_events
 from tests.incidents import scenes
 
 
@@ -37,3 +37,22 @@ def as_tsv(flows):
 
 
 TSV_HEADER = "#separator \\x09\n#fields\t" + "\t".join(scenes.scan()[0]) + "\n"
+
+
+def hellos(flows):
+    """A row of ssl.log for each HTTPS flow, with a name of its own."""
+    ends = ("id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p")
+    return [
+        {"ts": flow["ts"] + 0.01, **{end: flow[end] for end in ends}}
+        | {"version": "TLSv13", "server_name": f"n{flow['id.orig_p']}.example", "established": True}
+        for flow in flows
+        if flow["id.resp_p"] == 443
+    ]
+
+
+def assert_named(path, flows):
+    """The file of `--flows` has these flows, each with the name of its hello."""
+    logged = read_events(path)
+    assert len(logged) == len(flows)
+    names = {row["id.orig_p"]: row["server_name"] for row in hellos(flows)}
+    assert {f["id.orig_p"]: f.get("server_name") for f in logged if f["id.resp_p"] == 443} == names

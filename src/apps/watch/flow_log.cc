@@ -19,6 +19,13 @@ FlowLog::FlowLog(const WatchSettings& settings, Metrics& metrics) : metrics_(met
 
 void FlowLog::Add(const Flow& flow) {
   if (!channel_) return;
+  Flow named = flow;
+  names_->NameByLookup(named);
+  AddNamed(named);
+}
+
+void FlowLog::AddNamed(const Flow& flow) {
+  if (!channel_) return;
   OutputChannel& channel = *channel_;
   std::deque<Message>& waiting = channel.waiting;
   if (waiting.empty() || waiting.back().text.size() >= kFlowMessageBytes) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "apps/watch/output_channel.h"
+#include "names/name_join.h"
 #include "neuropulse/flows.h"
 
 namespace neuropulse {
@@ -14,7 +15,12 @@ class FlowLog {
   // Throws Error.
   FlowLog(const WatchSettings& settings, Metrics& metrics);
 
+  // The site's, which must come before Add() and outlive its use.
+  void UseNames(const NameJoin& names) { names_ = &names; }
+  // For a flow of the site whose end the pipeline does not see.
   void Add(const Flow& flow);
+  // For one that the pipeline has named.
+  void AddNamed(const Flow& flow);
   void Pump();
   // Pumps while it is writing, for at most that long.
   void Drain(Clock::duration limit);
@@ -29,6 +35,7 @@ class FlowLog {
 
  private:
   Metrics& metrics_;
+  const NameJoin* names_ = nullptr;
   std::optional<OutputChannel> channel_;
 };
 

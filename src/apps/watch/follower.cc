@@ -24,15 +24,16 @@ void CheckFollowed(const std::string& path) {
 
 class Follower final : public Source {
  public:
-  Follower(const ServiceContext& service, size_t index, std::shared_ptr<LineParsing> parsing,
-           Processor& processor, std::vector<std::string> classes)
+  Follower(const ServiceContext& service, const FollowedLog& log,
+           std::shared_ptr<LineParsing> parsing, Processor& processor,
+           std::vector<std::string> classes)
       : service_(service),
-        path_(service.settings.follow[index]),
+        path_(log.path),
+        is_optional_(log.is_optional()),
         parsing_(std::move(parsing)),
         processor_(processor),
         classes_(std::move(classes)),
-        tail_(path_, index < service.settings.rotated.size() ? service.settings.rotated[index] : "",
-              *parsing_, service.metrics) {}
+        tail_(log, *parsing_, service.metrics) {}
 
   Store::Source identity() const override {
     const std::string path = std::filesystem::absolute(path_).lexically_normal();
@@ -45,12 +46,11 @@ class Follower final : public Source {
     CheckFollowed(path_);
     parsing_->Start(store);
     const std::string position = store.Cursor(identity().name);
-    if (!position.empty()) {
-      Load(CursorOf(position));
-    } else if (!Migrate()) {
-      return path_;
-    }
-    return fmt::format("{}, from the place that {} holds", path_, store.file());
+    if (!position.empty()) Load(CursorOf(position));
+    const bool is_resumed = !position.empty() || Migrate();
+    if (is_optional_) return Listed::At(path_) ? path_ : "";
+    return is_resumed ? fmt::format("{}, from the place that {} holds", path_, store.file())
+                      : path_;
   }
 
   bool Read() override {
@@ -126,6 +126,7 @@ class Follower final : public Source {
 
   ServiceContext service_;
   std::string path_;
+  bool is_optional_;
   std::shared_ptr<LineParsing> parsing_;
   Processor& processor_;
   std::vector<std::string> classes_;
@@ -137,10 +138,10 @@ class Follower final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> OpenFollower(const ServiceContext& service, size_t index,
+std::unique_ptr<Source> OpenFollower(const ServiceContext& service, const FollowedLog& log,
                                      std::shared_ptr<LineParsing> parsing, Processor& processor,
                                      std::vector<std::string> classes) {
-  return std::make_unique<Follower>(service, index, std::move(parsing), processor,
+  return std::make_unique<Follower>(service, log, std::move(parsing), processor,
                                     std::move(classes));
 }
 

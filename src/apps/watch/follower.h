@@ -32,9 +32,9 @@ class LineParsing : public LineSink {
   virtual void MarkAsRead(const std::string& /*path*/, size_t /*lines*/) {}
 };
 
-// Follows the settings' file number `index`. It takes up the state of release 0.1.0, whose
+// It takes up the state of release 0.1.0, whose
 // candidates for incidents are known by `classes`.
-std::unique_ptr<Source> OpenFollower(const ServiceContext& service, size_t index,
+std::unique_ptr<Source> OpenFollower(const ServiceContext& service, const FollowedLog& log,
                                      std::shared_ptr<LineParsing> parsing, Processor& processor,
                                      std::vector<std::string> classes);
 

@@ -1,26 +1,31 @@
 #include "apps/watch/log_parsing.h"
 
+#include <filesystem>
 #include <utility>
 
-#include "base/fail.h"
+#include "apps/watch/checked_parser.h"
 #include "io/text.h"
 #include "sources/logs/log_reader.h"
 #include "sources/logs/pairing.h"
-#include "telemetry/content_check.h"
+#include "sources/zeek_logs.h"
 
 namespace neuropulse {
 namespace {
 
+bool IsOfEvents(const FollowedLog& log) {
+  return ZeekLogKind(std::filesystem::path(log.path).filename().native()).value_or("conn") !=
+         "conn";
+}
+
 class LogParsing final : public LineParsing {
  public:
-  LogParsing(const ServiceContext& service, const std::string& path, TrafficProcessor& processor)
+  LogParsing(const ServiceContext& service, const FollowedLog& log, TrafficProcessor& processor)
       : metrics_(service.metrics),
         processor_(processor),
         input_(processor.AddInput()),
         options_{.decimal = service.settings.ParseDecimal()},
-        parser_(options_),
-        pairing_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }),
-        check_(path, 1, 10) {}
+        parser_(log.path, {.input = options_, .is_of_events = IsOfEvents(log)}, metrics_),
+        pairing_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }) {}
 
   std::string_view kind() const override { return "traffic"; }
   void Start(Store& store) override { history_ = store.LoadHistory(); }
@@ -29,28 +34,19 @@ class LogParsing final : public LineParsing {
     filter_.Release(pass_);
     filter_.MarkEnd();
     filter_ = LogFilter(history_);
-    is_first_line_ = true;
+    parser_.StartFile();
   }
 
   void Take(std::string_view line, const std::string& file, size_t number) override {
-    std::optional<Flow> flow;
-    try {
-      if (std::exchange(is_first_line_, false) && BeginsLog(line)) parser_ = LogParser(options_);
-      flow = parser_.Parse(line);
-      if (!flow) CheckOther(line);
-    } catch (const Error& error) {
-      const std::string cause = fmt::format("{}:{}: {}", file, number, error.what());
-      metrics_.Drop(Loss::kBadLine, 1, cause);
-      check_.AddUnusable(cause);
-    }
-    if (!flow) return;
-    check_.AddUsable();
-    other_events_ = 0;
-    filter_.Pass({.flow = std::move(*flow), .origin = parser_.origin()}, pass_);
-    has_new_flows_ = true;
+    parser_.Parse(line, take_, [&] { return fmt::format("{}:{}", file, number); });
   }
 
-  bool WantsLines() override { return processor_.Wants(input_); }
+  // A file that is not looked at may grow, so nothing is judged without it.
+  bool WantsLines() override {
+    if (processor_.Wants(input_)) return true;
+    processor_.SetBacklog(input_, true);
+    return false;
+  }
 
   // One-way records are paired before any is judged, as in a file, unless their writer never rests.
   void AfterRead(bool has_more) override {
@@ -70,7 +66,7 @@ class LogParsing final : public LineParsing {
       next_second_ = now + std::chrono::seconds(1);
       pairing_.Tick();
     }
-    check_.Publish(metrics_);
+    parser_.Publish();
     if (history_.skipped > 0 && !filter_.is_skipping())
       metrics_.log().Write(fmt::format("flows that an earlier run has read were skipped: {}",
                                        Count(std::exchange(history_.skipped, 0))));
@@ -87,7 +83,7 @@ class LogParsing final : public LineParsing {
   // Of the places in a file that is still growing, only the latest is marked.
   void Save(FollowCursor& cursor, Store& store) override {
     cursor.header = parser_.header();
-    cursor.is_first_line = is_first_line_;
+    cursor.is_first_line = parser_.is_first_line();
     cursor.unpaired = pairing_.Records();
     cursor.flows = filter_.count();
     cursor.mark = filter_.mark();
@@ -104,8 +100,7 @@ class LogParsing final : public LineParsing {
   }
 
   void Load(const FollowCursor& cursor) override {
-    parser_.Parse(cursor.header);
-    is_first_line_ = cursor.is_first_line;
+    parser_.Resume(cursor.header, cursor.is_first_line);
     for (const Flow& record : cursor.unpaired)
       pairing_.Add({.flow = record, .origin = Origin::kOneWay});
     filter_ = LogFilter(history_, cursor.flows, cursor.mark);
@@ -123,40 +118,23 @@ class LogParsing final : public LineParsing {
   }
 
  private:
-  // A file that was truncated under its writer has no header, and goes on with the one before.
-  bool BeginsLog(std::string_view line) const {
-    if (line.starts_with('#') || line.starts_with('{')) return true;
-    LogParser fresh(options_);
-    fresh.Parse(line);
-    return !fresh.header().empty();
-  }
-
-  // For a line that is neither a flow nor bad. Suricata logs many other events before a flow ends.
-  void CheckOther(std::string_view line) {
-    constexpr size_t kMostOtherEvents = 1000;
-    if (Trim(line).empty() || Trim(line).starts_with('#') || line == parser_.header()) return;
-    if (line.find("\"event_type\"") != std::string_view::npos &&
-        (parser_.has_flows() || ++other_events_ <= kMostOtherEvents))
-      return;
-    check_.AddUnusable(parser_.Complaint());
-  }
-
   Metrics& metrics_;
   TrafficProcessor& processor_;
   size_t input_;
   Input options_;
-  LogParser parser_;
+  CheckedParser parser_;
   Pairing pairing_;
-  ContentCheck check_;
   ReadHistory history_;
   LogFilter filter_{history_};
   std::optional<uint64_t> passing_mark_;
   UpdateSink pass_ = [this](FlowUpdate&& update) { pairing_.Add(std::move(update)); };
-  bool is_first_line_ = false;
+  UpdateSink take_ = [this](FlowUpdate&& update) {
+    filter_.Pass(std::move(update), pass_);
+    has_new_flows_ = true;
+  };
   bool has_new_flows_ = false;
   bool has_backlog_ = false;
   bool has_lines_left_ = false;
-  size_t other_events_ = 0;
   Clock::time_point read_at_;
   Clock::time_point pairs_until_ = Clock::now() + std::chrono::seconds(3);
   Clock::time_point next_second_;
@@ -164,9 +142,9 @@ class LogParsing final : public LineParsing {
 
 }  // namespace
 
-std::shared_ptr<LineParsing> MakeLogParsing(const ServiceContext& service, const std::string& path,
+std::shared_ptr<LineParsing> MakeLogParsing(const ServiceContext& service, const FollowedLog& log,
                                             TrafficProcessor& processor) {
-  return std::make_shared<LogParsing>(service, path, processor);
+  return std::make_shared<LogParsing>(service, log, processor);
 }
 
 }  // namespace neuropulse

@@ -36,7 +36,7 @@ std::vector<OutputChannel> OpenOutputs(const WatchSettings& settings, Metrics& m
   constexpr std::string_view kSyslog = "syslog://";
   const std::string where = settings.Where("output");
   std::vector<std::string> taken = settings.allow_list;
-  taken.insert(taken.end(), settings.follow.begin(), settings.follow.end());
+  for (const FollowedLog& log : settings.FollowedLogs()) taken.push_back(log.path);
   taken.insert(taken.end(), {settings.model, settings.file});
   if (settings.output.empty()) Fail("{}: incidents need an output", where);
   if (!settings.flows.empty()) ClaimPath(settings.flows, taken);

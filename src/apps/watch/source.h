@@ -17,7 +17,8 @@ class Source {
 
   // Its name in the store.
   virtual Store::Source identity() const = 0;
-  // Threads may start here, and no earlier. Returns what it is watching, for a message.
+  // Threads may start here, and no earlier. Returns what it is watching, if anything yet, for a
+  // message.
   virtual std::string Start(Store& store) = 0;
   // Reads for a moment, and never waits. Returns whether there is more at once. An Error ends the
   // service.

@@ -22,6 +22,9 @@ PipelineOptions TrafficProcessor::MakeOptions() {
   options.unconfirmed_hosts = service_.settings.hosts;
   options.on_record = [this](const Finding& finding, std::span<const float> record) {
     model_metrics_->Add(record, finding.verdict);
+    const FlowUpdate& update = finding.update;
+    if (update.is_last && update.origin == Origin::kLog && !replaying_.contains(finding.names))
+      flow_log_.AddNamed(update.flow);
   };
   options.on_incident = [this](const Sensor& sensor, const IncidentState& state,
                                IncidentStatus status) {
@@ -48,21 +51,54 @@ void TrafficProcessor::SetModel(const Model& model, const AllowList& allow) {
 
 size_t TrafficProcessor::AddInput(Clock::duration gathering) {
   gathering_ = std::max(gathering_, gathering);
-  has_backlog_.push_back(false);
-  return has_backlog_.size() - 1;
+  inputs_.emplace_back();
+  return inputs_.size() - 1;
 }
 
 FlowMerger& TrafficProcessor::merger() {
   if (merger_) return *merger_;
-  const auto push = [this](FlowUpdate&& update) {
-    if (update.origin == Origin::kLog) flow_log_.Add(update.flow);
-    pipeline_.Push(*site_, std::move(update));
-  };
-  return merger_.emplace(push, has_backlog_.size());
+  return merger_.emplace([this](FlowUpdate&& update) { Push(*site_, std::move(update)); },
+                         inputs_.size());
+}
+
+void TrafficProcessor::Add(size_t input, FlowUpdate&& update) {
+  SiteInput& own = inputs_[input];
+  own.times[own.added++ % own.times.size()] = update.time();
+  merger().Add(input, std::move(update));
+}
+
+// The median, since one date may be wrong.
+Microseconds TrafficProcessor::SiteInput::Reached() const {
+  auto sorted = times;
+  std::ranges::sort(sorted);
+  return sorted[sorted.size() / 2];
+}
+
+// A checkpoint empties the merger. Without this, a sparse log would get further ahead with each,
+// and its events would be evicted before their flows are read.
+bool TrafficProcessor::IsAhead(size_t input) const {
+  const Microseconds reached = inputs_[input].Reached();
+  return std::ranges::any_of(inputs_, [&](const SiteInput& other) {
+    return other.has_backlog && other.Reached() < reached;
+  });
+}
+
+void TrafficProcessor::Push(Sensor& sensor, FlowUpdate&& update) {
+  update.origin == Origin::kEvent
+      ? check_.AddOther("they give names, and no flow; add conn.log, or Suricata's flow events")
+      : check_.AddUsable();
+  pipeline_.Push(sensor, std::move(update));
+}
+
+void TrafficProcessor::SetReplaying(Sensor& sensor, bool is_replaying) {
+  sensor.tracker.SetReplaying(is_replaying);
+  is_replaying ? void(replaying_.insert(&sensor.names)) : void(replaying_.erase(&sensor.names));
 }
 
 void TrafficProcessor::Resume(Store& store) {
-  if (!has_backlog_.empty()) site_ = &pipeline_.Resume(service_.settings.sensor, store);
+  if (inputs_.empty()) return;
+  site_ = &pipeline_.Resume(service_.settings.sensor, store);
+  flow_log_.UseNames(site_->names);
 }
 
 // Two contexts have different seeds for their hashes, so only incidents can join an existing one.
@@ -77,19 +113,22 @@ void TrafficProcessor::Import(const Pages& pages) {
 }
 
 void TrafficProcessor::Step() {
-  for (size_t input = 0; input < has_backlog_.size(); ++input)
-    merger().SetIdle(input, !has_backlog_[input]);
+  if (site_ == nullptr) return;
+  for (size_t input = 0; input < inputs_.size(); ++input)
+    merger().SetIdle(input, !inputs_[input].has_backlog || IsAhead(input));
   merger().Release();
   const Clock::time_point now = Clock::now();
-  if (std::ranges::count(has_backlog_, true) > 0 || now - drained_at_ < gathering_) return;
+  if (has_backlog() || now - drained_at_ < gathering_) return;
   drained_at_ = now;
-  pipeline_.Drain();
+  site_->pending.Flush();
+  pipeline_.Score();
 }
 
 void TrafficProcessor::Close(const Sensor& sensor) {
   pipeline_.Score();
   evicted_before_ += sensor.context.evicted();
   closed_early_before_ += sensor.tracker.closed_early();
+  replaying_.erase(&sensor.names);
   pipeline_.Close(sensor);
 }
 
@@ -106,6 +145,7 @@ void TrafficProcessor::Tick(Clock::time_point now) {
   double& hosts = status.fill["hosts"] = 0;
   double& incidents = status.fill["incidents"] = 0;
   size_t evicted = evicted_before_;
+  size_t unnamed = 0;
   size_t closed_early = closed_early_before_;
   for (Sensor& sensor : pipeline_.sensors()) {
     sensor.tracker.Tick(now, std::chrono::seconds(service_.settings.repeat));
@@ -114,17 +154,21 @@ void TrafficProcessor::Tick(Clock::time_point now) {
     incidents = std::max(incidents,
                          static_cast<double>(sensor.tracker.size()) / IncidentTracker::kMostOpen);
     evicted += sensor.context.evicted();
+    unnamed += sensor.names.evicted();
     closed_early += sensor.tracker.closed_early();
   }
   service_.metrics.DropUpTo(Loss::kHostEvicted, evicted);
   service_.metrics.DropUpTo(Loss::kIncidentClosedEarly, closed_early);
+  if (unnamed > std::exchange(unnamed_, unnamed))
+    service_.metrics.log().WriteSeldom("names", "warning: " + NamesEvictedText(unnamed));
   model_metrics_->Publish();
+  check_.Publish(service_.metrics);
 }
 
 // In the middle of a backlog, the updates that wait for their turn go into the store instead.
 void TrafficProcessor::Finish() {
   Settle();
-  if (std::ranges::count(has_backlog_, true) == 0) pipeline_.Drain();
+  if (!has_backlog()) pipeline_.Drain();
   for (Sensor& sensor : pipeline_.sensors()) {
     sensor.tracker.Expire(sensor.clock.now());
     sensor.tracker.Flush();

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "apps/watch/flow_log.h"
@@ -9,6 +12,7 @@
 #include "apps/watch/processor.h"
 #include "pipeline/pipeline.h"
 #include "sources/flow_merger.h"
+#include "telemetry/content_check.h"
 
 namespace neuropulse {
 
@@ -30,22 +34,35 @@ class TrafficProcessor final : public Processor {
   // Returns the number of another input of the site's sensor. Its updates are put in order for at
   // least `gathering`. All come before Resume().
   size_t AddInput(Clock::duration gathering = {});
-  void Add(size_t input, FlowUpdate&& update) { merger().Add(input, std::move(update)); }
+  void Add(size_t input, FlowUpdate&& update);
   // The other inputs wait for one that has a backlog.
-  void SetBacklog(size_t input, bool has_backlog) { has_backlog_[input] = has_backlog; }
+  void SetBacklog(size_t input, bool has_backlog) { inputs_[input].has_backlog = has_backlog; }
   // If not, the input is ahead of another, and should not be read.
-  bool Wants(size_t input) { return merger().Wants(input); }
+  bool Wants(size_t input) { return merger().Wants(input) && !IsAhead(input); }
   // For a source that knows that this time has come, although no flow shows it.
   void AdvanceClock(Microseconds time) { site_->clock.AdvanceTo(time); }
 
   // For Kafka, whose sensors come and go.
   Pipeline& pipeline() { return pipeline_; }
+  void Push(Sensor& sensor, FlowUpdate&& update);
+  // What a sensor gets again, to rebuild its hosts, is neither reported nor logged.
+  void SetReplaying(Sensor& sensor, bool is_replaying);
   void Close(const Sensor& sensor);
 
   FlowLog& flow_log() { return flow_log_; }
 
  private:
+  struct SiteInput {
+    bool has_backlog = false;
+    std::array<Microseconds, FlowMerger::kLookahead> times{};  // A ring, of its latest updates.
+    size_t added = 0;
+
+    Microseconds Reached() const;
+  };
+
   PipelineOptions MakeOptions();
+  bool IsAhead(size_t input) const;
+  bool has_backlog() const { return std::ranges::any_of(inputs_, &SiteInput::has_backlog); }
   FlowMerger& merger();
   Store::StoredIncident Describe(const Sensor& sensor, const IncidentState& state,
                                  IncidentStatus status);
@@ -58,10 +75,13 @@ class TrafficProcessor final : public Processor {
   Pipeline pipeline_;
   Sensor* site_ = nullptr;
   std::optional<FlowMerger> merger_;
-  std::vector<bool> has_backlog_;
+  std::vector<SiteInput> inputs_;
+  std::set<const NameJoin*> replaying_;  // A finding shows its sensor by these.
+  ContentCheck check_{"the sources", 1, 1};
   Clock::duration gathering_{};
   Clock::time_point drained_at_;
   Clock::time_point expired_at_;
+  size_t unnamed_ = 0;
   size_t evicted_before_ = 0;  // These two are of the sensors that are closed.
   size_t closed_early_before_ = 0;
 };

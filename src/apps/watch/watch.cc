@@ -81,6 +81,7 @@ class Service {
     processor_->Resume(*store_);
     std::vector<std::string> watched;
     for (const auto& source : sources_) watched.push_back(source->Start(*store_));
+    std::erase(watched, "");
     checkpointer_ = std::make_unique<Checkpointer>(service, *store_, *processor_, sources_);
     checkpointer_->SaveIfDue(Clock::now());
     if (monitor_) {
@@ -161,20 +162,20 @@ class Service {
  private:
   void OpenSources(const ServiceContext& service, const Model& model) {
     const std::vector<std::string> classes = AlertNames(model.data().schema);
-    const size_t logs = settings_.follow.size();
-    if (!model.is_traffic() && logs == 1 && settings_.SourceCount() == 1) {
+    const std::vector<FollowedLog> logs = settings_.FollowedLogs();
+    if (!model.is_traffic() && logs.size() == 1 && settings_.SourceCount() == 1) {
       const auto table = std::make_shared<TableProcessor>(service);
       processor_ = table;
-      sources_.push_back(OpenFollower(service, 0, table, *table, classes));
+      sources_.push_back(OpenFollower(service, logs[0], table, *table, classes));
       return;
     }
     if (!model.is_traffic())
       Fail("the model was trained on a table, so it cannot score traffic, and follows one file");
     const auto traffic = std::make_shared<TrafficProcessor>(service, flow_log_);
     processor_ = traffic;
-    for (size_t i = 0; i < logs; ++i)
-      sources_.push_back(OpenFollower(
-          service, i, MakeLogParsing(service, settings_.follow[i], *traffic), *traffic, classes));
+    for (const FollowedLog& log : logs)
+      sources_.push_back(
+          OpenFollower(service, log, MakeLogParsing(service, log, *traffic), *traffic, classes));
     if (!settings_.interface.empty()) sources_.push_back(OpenInterface(service, *traffic));
     if (!settings_.netflow.empty()) sources_.push_back(OpenNetflow(service, *traffic));
     if (!settings_.kafka.empty()) sources_.push_back(OpenKafkaSource(service, *traffic));

@@ -87,6 +87,20 @@ size_t WatchSettings::SourceCount() const {
          std::ranges::count(std::array{interface.empty(), netflow.empty(), kafka.empty()}, false);
 }
 
+std::vector<FollowedLog> WatchSettings::FollowedLogs() const {
+  std::vector<FollowedLog> logs;
+  std::set<std::filesystem::path> paths;
+  for (size_t i = 0; i < follow.size(); ++i) {
+    if (follow[i].empty()) Fail("{}: follow is empty", Where("follow"));
+    for (FollowedLog& log : LogsAt(follow[i], i < rotated.size() ? rotated[i] : "")) {
+      if (!paths.insert(std::filesystem::absolute(log.path).lexically_normal()).second)
+        Fail("{}: {} is given twice", Where("follow"), log.path);
+      logs.push_back(std::move(log));
+    }
+  }
+  return logs;
+}
+
 std::vector<Subnet> WatchSettings::ParseHome() const {
   std::vector<Subnet> subnets;
   for (const std::string& text : home) subnets.push_back(Subnet::Parse(text, Where("home")));
@@ -115,8 +129,9 @@ std::span<const WatchKey> WatchKeys() {
       {{"interface", &Watched::interface, "NAME", "Capture on this interface, or on any",
         "interface"},
        {"filter", &Watched::filter, "BPF", "Capture only these packets", "interface"},
-       {"follow", &Watched::follow, "FILE",
-        "Follow a flow log, or several; or a table, for a model of tables", "follow"},
+       {"follow", &Watched::follow, "PATH",
+        "Follow a flow log or Zeek's folder, or several; or a table, for a model of tables",
+        "follow"},
        {"rotated", &Watched::rotated, "PATTERN",
         "Where its rotated files go, if not beside it or to Zeek's archive", "follow"},
        {"subject", &Watched::subject, "COLUMN",
@@ -217,12 +232,7 @@ void CheckSource(const WatchSettings& settings) {
         !settings.origins.contains(key.source))
       Fail("{}: {} is for {}, which is not given", settings.Where(key.name), key.name, key.source);
   }
-  std::set<std::filesystem::path> followed;
-  for (const std::string& path : settings.follow) {
-    if (path.empty()) Fail("{}: follow is empty", settings.Where("follow"));
-    if (!followed.insert(std::filesystem::absolute(path).lexically_normal()).second)
-      Fail("{}: {} is given twice", settings.Where("follow"), path);
-  }
+  settings.FollowedLogs();
   if (!settings.rotated.empty() && settings.rotated.size() != settings.follow.size())
     Fail("{}: give one pattern for each followed file, in their order", settings.Where("rotated"));
 }

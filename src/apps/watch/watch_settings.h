@@ -11,6 +11,7 @@
 
 #include "features/host_context.h"
 #include "neuropulse/incidents.h"
+#include "sources/live/follow/followed_log.h"
 
 namespace neuropulse {
 
@@ -70,6 +71,7 @@ struct WatchSettings {
   size_t SourceCount() const;
 
   // These throw Error.
+  std::vector<FollowedLog> FollowedLogs() const;
   Decimal ParseDecimal() const;
   std::vector<Subnet> ParseHome() const;
   size_t ParseMemory() const;

@@ -31,21 +31,17 @@ std::optional<LogFile> OpenIfPresent(const std::string& path) {
 
 }  // namespace
 
-LogTail::LogTail(std::string path, std::string pattern, LineSink& sink, Metrics& metrics)
-    : path_(std::move(path)),
-      pattern_(std::move(pattern)),
-      sink_(sink),
-      metrics_(metrics),
-      gaps_(metrics) {
+LogTail::LogTail(FollowedLog log, LineSink& sink, Metrics& metrics)
+    : log_(std::move(log)), sink_(sink), metrics_(metrics), gaps_(metrics) {
   // Files take their times from a coarser clock.
-  since_ = Listed::At(path_).value_or(Listed{TimeOfDay() - std::chrono::seconds(1)}).modified;
-  if (!Listed::At(path_)) overdue_at_ = Clock::now();
+  since_ = Listed::At(log_.path).value_or(Listed{TimeOfDay() - std::chrono::seconds(1)}).modified;
+  if (!Listed::At(log_.path)) overdue_at_ = Clock::now();
   SkipQueuedFiles();
 }
 
 // These are from before the first start, but their archives will have a later time.
 void LogTail::SkipQueuedFiles() {
-  for (const RotatedFile& queued : ListQueuedFiles(path_)) {
+  for (const RotatedFile& queued : ListQueuedFiles(log_.path)) {
     if (queued.listed.modified >= since_) continue;
     try {
       history_.push_back(LogFile(queued.path).End());
@@ -76,7 +72,7 @@ bool LogTail::Read() {
   } catch (const NotYetWhole&) {
     return false;
   } catch (const Error& error) {
-    metrics_.SetHealthError(path_, fmt::format("{}; it is tried again", error.what()));
+    metrics_.SetHealthError(log_.path, fmt::format("{}; it is tried again", error.what()));
     return false;
   }
 }
@@ -85,20 +81,20 @@ bool LogTail::Read() {
 void LogTail::CheckPresence() {
   constexpr auto kAfterDeletion = std::chrono::seconds(5);
   constexpr auto kAfterRotation = std::chrono::seconds(30);
-  if (Listed::At(path_)) {
+  if (log_.is_optional() || Listed::At(log_.path)) {
     overdue_at_.reset();
-    return metrics_.ClearHealthError(path_);
+    return metrics_.ClearHealthError(log_.path);
   }
   if (!overdue_at_) {
     const bool was_rotated = !file_ || place_.tail.find("#close") != std::string::npos ||
-                             !ListRotatedFiles(path_, pattern_, since_).empty();
+                             !ListRotatedFiles(log_, since_).empty();
     overdue_at_ = Clock::now() + (was_rotated ? kAfterRotation : kAfterDeletion);
   }
   if (Clock::now() < *overdue_at_) return;
   try {
-    Fail("{}: it is not a regular file", LogFile(path_).path());  // Or whatever keeps it shut.
+    Fail("{}: it is not a regular file", LogFile(log_.path).path());  // Or whatever keeps it shut.
   } catch (const Error& error) {
-    metrics_.SetHealthError(path_, fmt::format("{}; it is tried again", error.what()));
+    metrics_.SetHealthError(log_.path, fmt::format("{}; it is tried again", error.what()));
   }
 }
 
@@ -108,7 +104,7 @@ void LogTail::Fill(LogFile& file, size_t count) {
 }
 
 bool LogTail::ReadLive(LogFile& file) {
-  const std::optional<Listed> at_path = Listed::At(path_);
+  const std::optional<Listed> at_path = Listed::At(log_.path);
   const Listed own = file.Stat();
   const bool was_renamed = !at_path || at_path->inode != own.inode;
   if (own != seen_ || backlog_bytes_ > 0) return ReadChange(file, own, was_renamed);
@@ -128,7 +124,7 @@ bool LogTail::ReadLive(LogFile& file) {
 
 // rsync brings a log up to date by putting a longer copy in its place.
 bool LogTail::SwitchToCopy(const LogFile& file) {
-  std::optional<LogFile> copy = OpenIfPresent(path_);
+  std::optional<LogFile> copy = OpenIfPresent(log_.path);
   Bookmark end = place_;
   end.Advance(unread_);
   if (!copy || !copy->Fits(end)) return false;
@@ -173,13 +169,13 @@ bool LogTail::ReadRotated(LogFile& file) {
   }
   const bool is_at_end = unread_.size() == before;
   backlog_bytes_ =
-      Listed::At(path_).value_or(Listed()).size + own.size - std::min(own.size, place_.offset);
+      Listed::At(log_.path).value_or(Listed()).size + own.size - std::min(own.size, place_.offset);
   Consume(file, is_at_end);
   if (!is_at_end) return true;
   exhausted_.insert(own);
   // An archive has the time of its compression, which may be later than those of newer files.
   std::chrono::nanoseconds oldest =
-      std::min(own.modified, Listed::At(path_).value_or(own).modified);
+      std::min(own.modified, Listed::At(log_.path).value_or(own).modified);
   for (const RotatedFile& unread : ListRotated(0))
     oldest = std::min(oldest, unread.listed.modified);
   since_ = std::max(since_, oldest);
@@ -235,7 +231,7 @@ void LogTail::Leave(Ending ending) {
 }
 
 void LogTail::OpenNext() {
-  std::optional<LogFile> live = OpenIfPresent(path_);
+  std::optional<LogFile> live = OpenIfPresent(log_.path);
   if (!live && Clock::now() < next_search_) return;
   next_search_ = Clock::now() + kBetweenSearches;
   const bool has_not_moved = live && !history_.empty() && history_.back().may_be_live &&
@@ -249,7 +245,7 @@ void LogTail::OpenNext() {
     gaps_.SkipCheck();
     metrics_.Drop(
         Loss::kFileGone, 1,
-        fmt::format("an earlier {}, which was read up to line {}", path_, missing->lines));
+        fmt::format("an earlier {}, which was read up to line {}", log_.path, missing->lines));
   }
 }
 
@@ -263,7 +259,8 @@ void LogTail::Enter(Opened opened, bool is_live) {
   seen_ = {};
   next_search_ = {};
   backlog_bytes_ = 0;
-  gaps_.Enter(file_->path(), opened.span, place_.offset == 0);
+  // An optional log may have no row for hours, so a gap in it says nothing.
+  if (!log_.is_optional()) gaps_.Enter(file_->path(), opened.span, place_.offset == 0);
   if (place_.offset == 0) sink_.StartFile();
 }
 
@@ -279,7 +276,7 @@ std::optional<LogTail::Opened> LogTail::FirstUnread(uint64_t except_inode) {
       if (!exhausted_.contains(rotated.listed)) break;
     }
   }
-  Fail("{}: its rotated files keep moving", path_);
+  Fail("{}: its rotated files keep moving", log_.path);
 }
 
 // If there is none, the file is entered as exhausted, unless it has moved.
@@ -303,8 +300,8 @@ std::optional<LogTail::Opened> LogTail::UnreadPart(const RotatedFile& rotated) {
 }
 
 std::vector<RotatedFile> LogTail::ListRotated(uint64_t except_inode) const {
-  const uint64_t live_inode = Listed::At(path_).value_or(Listed()).inode;
-  std::vector<RotatedFile> files = ListRotatedFiles(path_, pattern_, since_);
+  const uint64_t live_inode = Listed::At(log_.path).value_or(Listed()).inode;
+  std::vector<RotatedFile> files = ListRotatedFiles(log_, since_);
   std::erase_if(files, [&](const RotatedFile& file) {
     return exhausted_.contains(file.listed) || file.listed.inode == live_inode ||
            file.listed.inode == except_inode;

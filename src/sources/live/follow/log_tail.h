@@ -34,8 +34,7 @@ struct TailCursor {
 // ran at the time. The *live* file is the one at the path.
 class LogTail {
  public:
-  // `pattern` matches rotated files in other folders than Zeek's own. It may be empty.
-  LogTail(std::string path, std::string pattern, LineSink& sink, Metrics& metrics);
+  LogTail(FollowedLog log, LineSink& sink, Metrics& metrics);
 
   // Returns whether there may be more at once.
   bool Read();
@@ -75,8 +74,7 @@ class LogTail {
   std::vector<RotatedFile> ListRotated(uint64_t except_inode) const;
   Bookmark PlaceIn(LogFile& file, bool is_live);
 
-  std::string path_;
-  std::string pattern_;
+  FollowedLog log_;
   LineSink& sink_;
   Metrics& metrics_;
   GapFinder gaps_;

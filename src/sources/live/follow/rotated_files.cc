@@ -6,6 +6,8 @@
 #include <cctype>
 #include <tuple>
 
+#include "sources/zeek_logs.h"
+
 namespace neuropulse {
 namespace {
 
@@ -57,10 +59,9 @@ void SortByAge(std::vector<RotatedFile>& files) {
 
 }  // namespace
 
-std::vector<RotatedFile> ListRotatedFiles(const std::string& log, const std::string& pattern,
-                                          std::chrono::nanoseconds since) {
+std::vector<RotatedFile> ListRotatedFiles(const FollowedLog& log, std::chrono::nanoseconds since) {
   std::error_code error;
-  const fs::path own = fs::absolute(log, error);
+  const fs::path own = fs::absolute(log.path, error);
   const ZeekArchive zeek(own);
   std::vector<RotatedFile> files;
   const auto add = [&](const fs::path& path) {
@@ -73,8 +74,11 @@ std::vector<RotatedFile> ListRotatedFiles(const std::string& log, const std::str
   AddZeekFiles(zeek, zeek.Queues(), files);
   AddZeekFiles(zeek, zeek.Days(since), files);
   glob_t matches{};
-  if (!pattern.empty() && glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches) == 0) {
-    for (const char* path : std::span(matches.gl_pathv, matches.gl_pathc)) add(path);
+  if (!log.pattern.empty() && glob(log.pattern.c_str(), GLOB_NOSORT, nullptr, &matches) == 0) {
+    for (const char* path : std::span(matches.gl_pathv, matches.gl_pathc)) {
+      if (log.kind.empty() || ZeekLogKind(fs::path(path).filename().native()) == log.kind)
+        add(path);
+    }
   }
   globfree(&matches);
 

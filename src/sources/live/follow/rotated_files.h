@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sources/live/follow/followed_log.h"
 #include "sources/live/follow/log_file.h"
 #include "sources/live/follow/zeek_archive.h"
 
@@ -19,9 +20,8 @@ struct RotatedFile {
 };
 
 // Those that were changed at `since` or later, the oldest first. They are looked for beside the
-// log, where Zeek's tools put them, and by `pattern`, which may be empty.
-std::vector<RotatedFile> ListRotatedFiles(const std::string& log, const std::string& pattern,
-                                          std::chrono::nanoseconds since);
+// log, where Zeek's tools put them, and by its pattern.
+std::vector<RotatedFile> ListRotatedFiles(const FollowedLog& log, std::chrono::nanoseconds since);
 
 // Those that Zeek has rotated, and that have yet to be archived.
 std::vector<RotatedFile> ListQueuedFiles(const std::string& log);
