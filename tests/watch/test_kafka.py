@@ -4,10 +4,10 @@ import uuid
 
 import pytest
 
-from experiments.service import note, wait_for
+from experiments.service import named, note, wait_for
 from tests.incidents import scenes
 from tests.watch.broker import PASSWORD, USER, Broker
-from tests.watch.logs import append, ids, lines, scanner, short_scan, suspects
+from tests.watch.logs import append, assert_named, hellos, ids, lines, scanner, short_scan, suspects
 
 pytestmark = pytest.mark.slow
 QUICK = '[librdkafka]\n"session.timeout.ms" = 4000\n"heartbeat.interval.ms" = 500\n'
@@ -21,7 +21,7 @@ def broker(tmp_path_factory):
 
 
 class Topic:
-    def __init__(self, broker):
+    def __init__(self, broker, partitions=4):
         import confluent_kafka
         from confluent_kafka.admin import AdminClient, NewTopic
 
@@ -30,20 +30,25 @@ class Topic:
         self.url = f"kafka://{broker.address}/{self.name}"
         self.settings = {"bootstrap.servers": broker.address, "log_level": 0}
         admin = AdminClient(self.settings)
-        admin.create_topics([NewTopic(self.name, 4)])[self.name].result(60)
+        admin.create_topics([NewTopic(self.name, partitions)])[self.name].result(60)
+        self.count = partitions
         self.sent = 0
         self.received = []
         self.reader = None
 
-    def send(self, messages):
-        producer = self.kafka.Producer(self.settings | {"enable.idempotence": True})
+    def send(self, messages, sticky_ms=0):
+        """Without a key, a producer keeps to a random partition for `sticky_ms`."""
+        options = {"enable.idempotence": True, "sticky.partitioning.linger.ms": sticky_ms}
+        producer = self.kafka.Producer(self.settings | options)
         for sensor, line in messages:
             producer.produce(self.name, line, sensor)
             self.sent += 1
         assert producer.flush(60) == 0
 
     def partitions(self, offset):
-        return [self.kafka.TopicPartition(self.name, number, offset) for number in range(4)]
+        return [
+            self.kafka.TopicPartition(self.name, number, offset) for number in range(self.count)
+        ]
 
     def events(self):
         if self.reader is None:
@@ -54,8 +59,8 @@ class Topic:
         assert [m.key().decode() for m in self.received] == [note(e, "incident_id") for e in events]
         return events
 
-    def committed(self):
-        asker = self.kafka.Consumer(self.settings | {"group.id": self.name})
+    def committed(self, suffix=""):
+        asker = self.kafka.Consumer(self.settings | {"group.id": self.name + suffix})
         offsets = asker.committed(self.partitions(0), 60)
         asker.close()
         return sum(max(one.offset, 0) for one in offsets)
@@ -108,6 +113,64 @@ def test_two_workers_of_which_one_is_killed_give_the_ids_of_a_single_run(broker,
     assert {event["host"] for event in expected} == {sensor for sensor, _ in offices}
     wait_for(lambda: ids(incidents.events()) >= ids(expected))
     assert ids(incidents.events()) == ids(expected)
+
+
+@pytest.mark.parametrize(("workers", "sticky_ms"), [("a", 10), ("ab", 0)])
+def test_messages_without_a_key_give_the_incidents_of_their_whole_log(
+    broker, worker, cli, events, tmp_path, workers, sticky_ms
+):
+    cli("simulate", "traffic", "-o", tmp_path / "conn.log", "--seed", 3)
+    rows = cli("flows", tmp_path / "conn.log").stdout.splitlines()
+    flows = Topic(broker)
+    team = [worker(flows, name=name) for name in workers]
+    for one in team:
+        one.wait_for_message("took the partitions")
+    flows.send(((None, f'{{"conn": {row}}}') for row in rows), sticky_ms)
+    flows.send(("roof", line) for line in lines(short_scan(0)))
+    wait_for(lambda: flows.committed("-keyless") == flows.committed() == flows.sent)
+    found = [event for one in team for event in one.stop()]
+    assert suspects(event for event in found if "host" in event) == {scanner(0)}
+    found = [event for event in found if "host" not in event]
+    expected = events(tmp_path / "conn.log")
+    assert len(expected) >= 4
+    assert (named(found), ids(found)) == (named(expected), ids(expected))
+
+
+def test_another_worker_goes_on_with_the_messages_without_a_key(broker, worker, tmp_path):
+    flows = Topic(broker)
+    beacon = [flow | {"ts": flow["ts"] + 2000 * k} for k in range(8) for flow in scenes.beacon()]
+    found = []
+    for name, half in (("a", beacon[:800]), ("b", beacon[800:])):
+        flows.send((None, line) for line in lines(half))
+        running = worker(flows, "--rebuild", 25, "--flows", tmp_path / "flows", name=name)
+        running.wait_for_inputs(800 if name == "a" else 900)
+        found += running.stop()
+        assert flows.committed("-keyless") == flows.sent
+    assert [note(event, "status") for event in found].count("opened") == len(ids(found)) == 1
+    assert len((tmp_path / "flows").read_text().splitlines()) == len(beacon)
+
+
+@pytest.mark.parametrize(
+    ("key", "counts"), [(None, (4, 4)), (None, (1, 1)), ("roof", (4, 4)), ("roof", (4, 3))]
+)
+def test_the_events_of_another_topic_name_the_flows(broker, worker, tmp_path, key, counts):
+    conn, ssl = (Topic(broker, count) for count in counts)
+    flows = scenes.browsing()
+    conn.send((key, line) for line in lines(flows))
+    ssl.send((key, line) for line in lines(hellos(flows)))
+    conn.url += f",{ssl.name}"
+    running = worker(conn, "--flows", tmp_path / "flows")
+    running.wait_for_inputs(600)
+    running.stop()
+    assert_named(tmp_path / "flows", flows)
+    assert ("without a key" in running.messages) == (key is None and counts != (1, 1))
+
+
+def test_each_partition_can_be_a_sensor_of_its_own(broker, worker):
+    flows = Topic(broker)
+    flows.send((None, line) for line in lines(short_scan(0)))
+    running = worker(flows, "--keyless", "partition")
+    running.wait_for(lambda: running.metric("sensors") == 4)
 
 
 def test_sensors_with_the_same_addresses_are_kept_apart(broker, worker, watch, log):

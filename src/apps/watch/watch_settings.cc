@@ -145,8 +145,10 @@ std::span<const WatchKey> WatchKeys() {
        {"sampling", &Watched::sampling, "N", "One packet in N, for exporters that announce no rate",
         "netflow", 1, 1'000'000},
        {"kafka", &Watched::kafka, "URL",
-        "Read Zeek's or Suricata's JSON from kafka://HOST:PORT/TOPIC", "kafka"},
+        "Read Zeek's or Suricata's JSON from kafka://HOST:PORT/TOPIC[,TOPIC]", "kafka"},
        {"group", &Watched::group, "NAME", "Consumer group (default: neuropulse)", "kafka"},
+       {"keyless", &Watched::keyless, "site|partition",
+        "What one sensor is, for messages without a key (default: site)", "kafka"},
        {"rebuild", &Watched::rebuild, "N",
         "Messages to reread from a partition that is taken over (default: 1000000)", "kafka", 0,
         1'000'000'000},
@@ -232,6 +234,8 @@ void CheckSource(const WatchSettings& settings) {
         !settings.origins.contains(key.source))
       Fail("{}: {} is for {}, which is not given", settings.Where(key.name), key.name, key.source);
   }
+  if (!settings.keyless.empty() && settings.keyless != "site" && settings.keyless != "partition")
+    Fail("{}: keyless must be site or partition", settings.Where("keyless"));
   settings.FollowedLogs();
   if (!settings.rotated.empty() && settings.rotated.size() != settings.follow.size())
     Fail("{}: give one pattern for each followed file, in their order", settings.Where("rotated"));

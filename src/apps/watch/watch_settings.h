@@ -38,6 +38,7 @@ struct WatchSettings {
 
   std::string kafka;
   std::string group = "neuropulse";
+  std::string keyless;
   size_t rebuild = 1'000'000;
 
   List home;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <set>
 
 #include "apps/watch/kafka/kafka.h"
 #include "base/fail.h"
@@ -19,6 +21,12 @@ bool IsSecret(const KafkaProperty& property) {
          (property.name.starts_with("sasl.") || property.name.starts_with("ssl."));
 }
 
+bool IsTopic(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
+  });
+}
+
 }  // namespace
 
 Client::Client(std::string_view url, const std::string& where, const WatchSettings& settings,
@@ -28,12 +36,12 @@ Client::Client(std::string_view url, const std::string& where, const WatchSettin
     Fail("{}: a Kafka URL takes no password or other setting; put them under [librdkafka]", where);
   if (url.starts_with(kKafkaScheme)) url.remove_prefix(kKafkaScheme.size());
   const size_t slash = url.find('/');
-  if (slash != std::string_view::npos) topic_ = url.substr(slash + 1);
-  const auto is_in_topic = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
-  };
-  if (slash == 0 || topic_.empty() || !std::ranges::all_of(topic_, is_in_topic))
+  if (slash != std::string_view::npos)
+    boost::split(topics_, url.substr(slash + 1), [](char c) { return c == ','; });
+  if (slash == 0 || topics_.empty() || !std::ranges::all_of(topics_, IsTopic))
     Fail("{}: a Kafka URL is kafka://HOST:PORT/TOPIC", where);
+  if (std::set(topics_.begin(), topics_.end()).size() < topics_.size())
+    Fail("{}: a topic is given twice", where);
   url_ = fmt::format("{}{}", kKafkaScheme, url);
 
   // librdkafka's own complaint would quote the value.

@@ -23,6 +23,14 @@ using Received = std::unique_ptr<rd_kafka_message_t, Destroyer<rd_kafka_message_
 using Partitions = std::unique_ptr<rd_kafka_topic_partition_list_t,
                                    Destroyer<rd_kafka_topic_partition_list_destroy>>;
 using Queue = std::unique_ptr<rd_kafka_queue_t, Destroyer<rd_kafka_queue_destroy>>;
+using Topic = std::unique_ptr<rd_kafka_topic_t, Destroyer<rd_kafka_topic_destroy>>;
+
+struct Partition {
+  std::string topic;
+  int32_t number = 0;
+
+  auto operator<=>(const Partition&) const = default;
+};
 
 // A producer or a consumer. Its callbacks run on the thread that polls it. No value of a setting
 // for TLS or SASL gets into a message. Failures throw Error.
@@ -30,8 +38,8 @@ class Client {
  public:
   using Properties = std::initializer_list<std::pair<const char*, const char*>>;
 
-  // The URL is kafka://HOST:PORT[,HOST:PORT...]/TOPIC. The user's properties may change `defaults`,
-  // and not `fixed`.
+  // The URL is kafka://HOST:PORT[,HOST:PORT...]/TOPIC[,TOPIC...]. The user's properties may change
+  // `defaults`, and not `fixed`.
   Client(std::string_view url, const std::string& where, const WatchSettings& settings,
          Properties defaults, Properties fixed, Metrics& metrics);
   Client(const Client&) = delete;
@@ -43,7 +51,7 @@ class Client {
 
   rd_kafka_t* get() const { return handle_.get(); }
   const std::string& url() const { return url_; }
-  const std::string& topic() const { return topic_; }
+  const std::vector<std::string>& topics() const { return topics_; }
 
   // The last thing that went wrong with the brokers, until one of them answers.
   const std::string& health_error() const { return health_error_; }
@@ -67,7 +75,7 @@ class Client {
   std::string Redacted(std::string_view text) const;
 
   std::string url_;
-  std::string topic_;
+  std::vector<std::string> topics_;
   Metrics& metrics_;
   std::vector<std::string> secrets_;
   std::string health_error_;

@@ -17,6 +17,7 @@ class Producer final : public Sink, private Client {
             {{"max.in.flight", "1"}, {"allow.auto.create.topics", "true"}},
             {{"acks", "all"}, {"message.timeout.ms", "0"}, {"delivery.report.only.error", "false"}},
             metrics) {
+    if (topics().size() > 1) Fail("{}: an output has one topic", settings.Where("output"));
     rd_kafka_conf_set_dr_msg_cb(
         conf(), [](rd_kafka_t* /*handle*/, const rd_kafka_message_t* message, void* opaque) {
           static_cast<Producer*>(static_cast<Client*>(opaque))->Answer(message->err);
@@ -57,10 +58,10 @@ class Producer final : public Sink, private Client {
     for (size_t i = 0; i < batch_; ++i) {
       const std::string key = std::to_string(waiting[i].incident);
       const std::string& line = waiting[i].text;
-      const rd_kafka_resp_err_t error =
-          rd_kafka_producev(get(), RD_KAFKA_VTYPE_TOPIC, topic().c_str(), RD_KAFKA_VTYPE_MSGFLAGS,
-                            RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY, key.data(), key.size(),
-                            RD_KAFKA_VTYPE_VALUE, line.data(), line.size() - 1, RD_KAFKA_VTYPE_END);
+      const rd_kafka_resp_err_t error = rd_kafka_producev(
+          get(), RD_KAFKA_VTYPE_TOPIC, topics()[0].c_str(), RD_KAFKA_VTYPE_MSGFLAGS,
+          RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY, key.data(), key.size(), RD_KAFKA_VTYPE_VALUE,
+          line.data(), line.size() - 1, RD_KAFKA_VTYPE_END);
       if (error != RD_KAFKA_RESP_ERR_NO_ERROR) Answer(error);
     }
   }

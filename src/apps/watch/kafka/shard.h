@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "apps/watch/kafka/stream.h"
+
+namespace neuropulse::kafka {
+
+// Partitions that hold the rows of the same sensors. One worker reads them all, in step by time.
+class Shard {
+ public:
+  Shard(const ServiceContext& service, TrafficProcessor& processor,
+        const std::vector<Extent>& extents, Selection selection, CheckedParser& parser);
+
+  // It comes before Read(), and again whenever the fetcher is replaced.
+  void Fetch(const std::shared_ptr<Fetcher>& fetcher);
+  // Returns whether there is more at once.
+  bool Read();
+  void Tick(Clock::time_point now);
+  // Makes all reports that are waiting.
+  void Flush();
+  void Close() { sensors_.Close(); }
+
+  // Adds the offsets up to which all is scored. There are none while it is rebuilding.
+  void AddProgress(Commits& commits) const;
+  bool has_left_keyless() const;
+
+ private:
+  std::vector<int64_t> Offsets() const;
+
+  Metrics& metrics_;
+  SensorSet sensors_;
+  std::deque<Stream> streams_;
+  bool has_backlog_ = false;
+  std::vector<int64_t> settled_;  // The streams' offsets.
+  Clock::time_point settled_at_;
+};
+
+}  // namespace neuropulse::kafka
