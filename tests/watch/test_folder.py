@@ -118,3 +118,12 @@ def test_a_log_that_is_mostly_unusable_is_unhealthy_although_its_last_line_is_go
     assert running.get("/healthz")[0] == 503
     append(log, good[50:])
     running.wait_for(lambda: running.get("/healthz")[0] == 200)
+
+
+def test_a_file_whose_only_line_never_ends_is_unhealthy(watch, log):
+    log.write_text(json.dumps(short_scan(0)))
+    running = watch("--follow", log)
+    running.wait_for(lambda: "no line end" in running.get("/healthz")[1])
+    append(log, "\n")
+    running.wait_for(lambda: running.metric("records_total") == 150)
+    assert running.get("/healthz")[0] == 200

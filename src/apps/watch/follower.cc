@@ -10,6 +10,8 @@
 namespace neuropulse {
 namespace {
 
+constexpr std::chrono::seconds kPatienceForFirstLine(2);
+
 void CheckFollowed(const std::string& path) {
   std::error_code error;
   if (path != "-" && !std::filesystem::exists(path, error) && !error) return;
@@ -63,6 +65,7 @@ class Follower final : public Source {
 
   void Tick(Clock::time_point now) override {
     parsing_->Review(now);
+    CheckFirstLine(now);
     Status& status = service_.metrics.status();
     status.backlog += tail_.backlog_bytes();
     status.lag_seconds =
@@ -99,6 +102,15 @@ class Follower final : public Source {
   }
 
  private:
+  // An export may be a single line of JSON that never gets its end.
+  void CheckFirstLine(Clock::time_point now) {
+    const std::string what = "the first line of " + path_;
+    if (!tail_.has_only_half_a_line()) first_line_due_ = now + kPatienceForFirstLine;
+    if (now < first_line_due_) return service_.metrics.ClearHealthError(what);
+    service_.metrics.SetHealthError(
+        what, path_ + ": its only line has no line end; give a finished file to detect");
+  }
+
   void Load(const FollowCursor& cursor) {
     tail_.Resume(cursor.tail);
     parsing_->Load(cursor);
@@ -134,6 +146,7 @@ class Follower final : public Source {
   std::string migrated_;
   size_t saved_files_left_ = 0;
   Clock::time_point caught_up_at_ = Clock::now();
+  Clock::time_point first_line_due_ = Clock::now() + kPatienceForFirstLine;
 };
 
 }  // namespace

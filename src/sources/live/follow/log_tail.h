@@ -42,6 +42,7 @@ class LogTail {
   size_t files_left() const { return files_left_; }
 
   bool has_half_a_line() const { return backlog_bytes_ == 0 && !unread_.empty(); }
+  bool has_only_half_a_line() const { return has_half_a_line() && place_.offset == 0; }
   uint64_t backlog_bytes() const { return backlog_bytes_; }
 
   TailCursor cursor() const { return {place_, history_, since_}; }
