@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "net/names.h"
+#include "net/protocols.h"
 
 namespace neuropulse {
 namespace {
@@ -53,6 +54,17 @@ bool Complete(HttpEvent& request, const HttpEvent& response) {
 }
 bool Complete(DhcpEvent& /*request*/, const DhcpEvent& /*response*/) { return false; }
 
+// How long after a flow's end its events may be dated. Logs round their times, and Suricata logs a
+// request that was never answered when the connection times out.
+Microseconds Slack(const FlowUpdate& update, const std::vector<Event>& events) {
+  if (update.origin == Origin::kMeter) return {};
+  const Flow& flow = update.flow;
+  const bool lacks_request = update.is_last && flow.protocol == kTcp && flow.server_name.empty() &&
+                             flow.originator.payload_bytes > 0 && !events.empty() &&
+                             events.front().time > update.end();
+  return lacks_request ? std::chrono::minutes(15) : std::chrono::seconds(1);
+}
+
 }  // namespace
 
 void WaitingEvents::Add(Event&& event) {
@@ -89,10 +101,8 @@ void WaitingEvents::MoveTo(FlowUpdate& update) {
     flow.server_name = server_name;
     flow.is_proxied = is_proxied;
   }
-  // Logs round their times, and Zeek gives a flow of one packet no duration.
-  const Microseconds slack = std::chrono::seconds(is_logged ? 1 : 0);
-  const auto end = std::ranges::find_if(
-      events, [&](const Event& event) { return event.time > update.end() + slack; });
+  const Microseconds last = update.end() + Slack(update, events);
+  const auto end = std::ranges::find_if(events, [&](const Event& event) { return event.time > last; });
   std::vector<Event> taken;
   if (end == events.end()) {
     taken.swap(events);
@@ -102,7 +112,11 @@ void WaitingEvents::MoveTo(FlowUpdate& update) {
     taken.assign(std::move_iterator(events.begin()), std::move_iterator(end));
     events.erase(events.begin(), end);
   }
-  std::erase_if(taken, [&](const Event& event) { return event.time < flow.start - slack; });
+  // Suricata may date an unanswered request by the start of its capture file.
+  if (is_logged) {
+    for (Event& event : taken) event.time = std::max(event.time, flow.start);
+  }
+  std::erase_if(taken, [&](const Event& event) { return event.time < flow.start; });
   for (const Event& event : taken) NameBy(event, flow);
   if (flow.events.empty()) flow.events = std::move(taken);
   start = flow.start;

@@ -36,9 +36,12 @@ std::string Overview(const Findings& findings) {
   std::string text = "Flows: " + Count(findings.flows);
   if (findings.flows > 0)
     text += fmt::format(", from {} to {} UTC", TimeText(findings.first), TimeText(findings.last));
-  text += findings.incidents.empty()
-              ? ". No incidents."
-              : fmt::format(". Incidents: {}.", Count(findings.incidents.size()));
+  text += '.';
+  if (!findings.incidents.empty()) {
+    text += fmt::format(" Incidents: {}.", Count(findings.incidents.size()));
+  } else if (!findings.failure) {
+    text += " No incidents.";
+  }
   if (findings.allowed_flows > 0)
     text += fmt::format(" The allow-list silenced {}.", Counted(findings.allowed_flows, "flow"));
   if (findings.skipped_inputs > 0)

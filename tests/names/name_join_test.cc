@@ -54,6 +54,16 @@ TEST_F(NameJoinTest, FlowsThatReusePortsGetTheirOwnEvents) {
   EXPECT_EQ(budget_.events.used, 0);
 }
 
+TEST_F(NameJoinTest, ALoggedRequestMayBeDatedOutsideItsFlow) {
+  Add(Call(seconds(0), 1), HttpEvent{"GET", "early.example"});
+  Add(Call(hours(1) + seconds(600), 2), HttpEvent{"GET", "late.example"});
+  EXPECT_EQ(NameOf(Call(hours(1), 1)), "early.example");
+  FlowUpdate update = Call(hours(1), 2);
+  EXPECT_EQ(NameOf(update), "");
+  update.flow.originator.payload_bytes = 90;
+  EXPECT_EQ(NameOf(update), "late.example");
+}
+
 TEST_F(NameJoinTest, EachUpdateOfALongFlowHasItsName) {
   Add(Call(seconds(5)), TlsEvent{"long.example"});
   FlowUpdate whole = Call(seconds(5));
