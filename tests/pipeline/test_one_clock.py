@@ -1,5 +1,6 @@
 """However the flows of one log are given, and to whichever command, its incidents are the same."""
 
+import csv
 import gzip
 import json
 
@@ -99,9 +100,9 @@ def test_a_bad_file_does_not_hide_the_ones_after_it(cli, day, tmp_path):
 
 def test_csv_has_the_order_of_flows_also_for_several_files(cli, lines, tmp_path):
     logs = [one_pipeline.write(tmp_path / f"{i}", lines[i::3]) for i in range(3)]
-    rows = cli("detect", *logs, "--format", "csv").stdout.splitlines()[1:]
+    rows = csv.DictReader(cli("detect", *logs, "--format", "csv").stdout.splitlines())
     flows = map(json.loads, cli("flows", *logs).stdout.splitlines())
-    assert [row.rsplit(",", 1)[1] for row in rows] == [flow["community_id"] for flow in flows]
+    assert [row["community_id"] for row in rows] == [flow["community_id"] for flow in flows]
 
 
 def test_a_scan_of_three_days_is_one_whole_incident(events, tmp_path):

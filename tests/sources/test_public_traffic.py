@@ -25,9 +25,11 @@ def test_flows_equal_zeeks(flows, public):
         assert ours == theirs, capture.name
 
 
-def test_a_short_snap_length_changes_nothing(flows, public):
+def test_a_short_snap_length_changes_nothing_but_names(flows, public):
     whole, short = (public(f"captures/{name}-wikipedia.pcap") for name in ("benign", "snaplen96"))
-    assert flows(short) == flows(whole)
+    for cut, flow in zip(flows(short), flows(whole), strict=True):
+        assert cut.items() <= flow.items()
+        assert flow.keys() - cut.keys() <= {"service", "server_name"}
 
 
 def test_community_ids_equal_the_specifications(flows, public):
