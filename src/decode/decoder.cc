@@ -1,8 +1,6 @@
 #include "decode/decoder.h"
 
-#include <pcap/dlt.h>
-
-#include <array>
+#include <numeric>
 
 namespace neuropulse {
 namespace {
@@ -11,53 +9,60 @@ constexpr size_t kMostLayers = 64;
 
 // In the order of Layer.
 constexpr std::array kDecoders = {
-    DecodeEthernet, DecodeLoopback,       DecodeSll,          DecodeSll2,  DecodeVlan,
-    DecodeVnTag,    DecodeSnap,           DecodeMpls,         DecodePppoe, DecodePpp,
-    DecodeIp,       DecodeIpv6Option,     DecodeIpv6Fragment, DecodeTcp,   DecodeUdp,
-    DecodeIcmp,     DecodeOtherTransport, DecodeGre,          DecodeVxlan, DecodeGeneve,
-    DecodeGtpU};
+    DecodeEthernet, DecodeLoopback, DecodeSll,      DecodeSll2,           DecodeNflog,
+    DecodePktap,    DecodePpi,      DecodeRadiotap, DecodeWifi,           DecodeWifiSubframe,
+    DecodeVlan,     DecodeVnTag,    DecodeTimeTag,  DecodeSnap,           DecodeMpls,
+    DecodePppoe,    DecodePpp,      DecodeIp,       DecodeIpv6Option,     DecodeIpv6Fragment,
+    DecodeTcp,      DecodeUdp,      DecodeIcmp,     DecodeOtherTransport, DecodeGre,
+    DecodeVxlan,    DecodeGeneve,   DecodeGtpU,     DecodeTzsp,           DecodeHpErm};
 static_assert(kDecoders.size() == static_cast<size_t>(Layer::kDone));
+
+// It tells a wrong link type, or a tag that we do not know, from a frame that has nothing for us.
+bool HidesIp(const Bytes& bytes) {
+  constexpr size_t kLongestHeaders = 160;
+  for (size_t at = 0; at <= kLongestHeaders && bytes.Has(at); ++at) {
+    if (HasIpAt(bytes, at)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
-std::optional<Layer> FirstLayer(int link_type) {
-  switch (link_type) {
-    case DLT_EN10MB:
-      return Layer::kEthernet;
-    case DLT_NULL:
-    case DLT_LOOP:
-      return Layer::kLoopback;
-    case DLT_LINUX_SLL:
-      return Layer::kSll;
-    case DLT_LINUX_SLL2:
-      return Layer::kSll2;
-    case DLT_PPP:
-    case DLT_PPP_SERIAL:
-      return Layer::kPpp;
-    case DLT_PPP_ETHER:
-      return Layer::kPppoe;
-    case DLT_RAW:
-    case DLT_IPV4:
-    case DLT_IPV6:
-      return Layer::kIp;
-    default:
-      return std::nullopt;
-  }
+size_t Decoder::Counts::From(Layer first) const {
+  return std::reduce(ended_.begin() + static_cast<std::ptrdiff_t>(first), ended_.end());
 }
 
-std::span<const Packet> Decoder::Decode(Layer first, Microseconds time, Bytes bytes) {
-  packets_.clear();
-  Frame frame(time, bytes, fragments_, packets_);
+Decoder::Counts Decoder::Counts::Since(const Counts& earlier) const {
+  Counts since;
+  std::ranges::transform(ended_, earlier.ended_, since.ended_.begin(), std::minus());
+  return since;
+}
+
+Layer Decoder::DecodeLayers(Layer first, Frame& frame) {
   Layer layer = first;
   for (size_t depth = 0; layer < Layer::kDone; ++depth) {
     layer = depth < kMostLayers ? kDecoders[static_cast<size_t>(layer)](frame) : Layer::kTooDeep;
   }
   if (layer >= Layer::kTruncated && frame.carrier) packets_.push_back(*frame.carrier);
-  ++counts_.frames;
-  counts_.not_ip += layer == Layer::kNotIp && packets_.empty() ? 1 : 0;
-  counts_.truncated += layer == Layer::kTruncated ? 1 : 0;
-  counts_.malformed += layer == Layer::kMalformed ? 1 : 0;
-  counts_.too_deep += layer == Layer::kTooDeep ? 1 : 0;
+  return layer;
+}
+
+std::span<const Packet> Decoder::Decode(Layer first, Microseconds time, Bytes bytes) {
+  packets_.clear();
+  fragments_.ForgetJoined();
+  Frame frame(time, bytes, fragments_, packets_);
+  Layer end = DecodeLayers(first, frame);
+  for (Bytes later = frame.later_subframes; later.Has(1);) {
+    Frame subframe(time, later, fragments_, packets_);
+    DecodeLayers(Layer::kWifiSubframe, subframe);
+    later = subframe.later_subframes;
+  }
+  const bool is_other = end == Layer::kNotIp || end == Layer::kUnknown;
+  if (is_other && !packets_.empty()) end = Layer::kDone;
+  if ((is_other || end == Layer::kMalformed) && frame.packet.ip_bytes == 0 && packets_.empty() &&
+      HidesIp(bytes))
+    end = Layer::kHiddenIp;
+  counts_.Add(end);
   return packets_;
 }
 

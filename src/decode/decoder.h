@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,18 +9,22 @@
 
 namespace neuropulse {
 
-// The first layer of frames with libpcap's link type, if it is one that we read.
-std::optional<Layer> FirstLayer(int link_type);
-
 // Turns frames into packets. A bad frame is counted, and never an error.
 class Decoder {
  public:
-  struct Counts {
-    size_t frames = 0;
-    size_t not_ip = 0;
-    size_t truncated = 0;
-    size_t malformed = 0;
-    size_t too_deep = 0;
+  // Frames, by the layer that ended them.
+  class Counts {
+   public:
+    void Add(Layer end) { ++ended_[static_cast<size_t>(end)]; }
+    size_t operator[](Layer end) const { return ended_[static_cast<size_t>(end)]; }
+    size_t frames() const { return From(Layer::kDone); }
+    size_t faults() const { return From(Layer::kTruncated); }
+    Counts Since(const Counts& earlier) const;
+
+   private:
+    size_t From(Layer first) const;
+
+    std::array<size_t, static_cast<size_t>(Layer::kCount)> ended_{};
   };
 
   // `fragments` must outlive the decoder.
@@ -32,6 +36,8 @@ class Decoder {
   const Counts& counts() const { return counts_; }
 
  private:
+  Layer DecodeLayers(Layer first, Frame& frame);
+
   Fragments& fragments_;
   std::vector<Packet> packets_;
   Counts counts_;

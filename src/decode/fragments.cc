@@ -7,7 +7,9 @@ namespace {
 
 constexpr size_t kMostDatagrams = 8192;
 constexpr size_t kMostPieces = 64;
-constexpr size_t kHeadBytes = 512;
+constexpr size_t kHeaderBytes = 512;
+constexpr size_t kHeadBytes = kHeaderBytes + 4096;
+constexpr size_t kMostHeadBytes = 8 << 20;  // Of all datagrams. Past it, only headers are kept.
 constexpr auto kTimeout = std::chrono::seconds(60);
 
 // Pieces that touch or overlap become one, so repeats count once.
@@ -24,20 +26,50 @@ void Insert(std::pair<uint32_t, uint32_t> piece,
 
 }  // namespace
 
-void Fragments::Remove(std::list<Datagram>::iterator datagram) {
+std::vector<uint8_t> Fragments::Remove(std::list<Datagram>::iterator datagram) {
+  std::vector<uint8_t> head = std::move(datagram->head);
+  head_bytes_ -= head.capacity();
   index_.erase(datagram->key);
   waiting_.erase(datagram);
+  return head;
 }
 
 std::list<Fragments::Datagram>::iterator Fragments::Find(const Key& key, Microseconds now) {
   while (!waiting_.empty() && (waiting_.size() > kMostDatagrams ||
                                std::chrono::abs(now - waiting_.front().first_seen) > kTimeout)) {
     Remove(waiting_.begin());
-    ++given_up_;
   }
   const auto [entry, is_new] = index_.try_emplace(key);
-  if (is_new) entry->second = waiting_.insert(waiting_.end(), {key, now});
-  return entry->second;
+  if (!is_new) return entry->second;
+  const bool is_copy = std::ranges::any_of(recently_joined_, [&](const auto& joined) {
+    return joined.first == key && std::chrono::abs(now - joined.second) <= std::chrono::seconds(1);
+  });
+  incomplete_ += is_copy ? 0 : 1;
+  return entry->second = waiting_.insert(waiting_.end(), {key, now, is_copy});
+}
+
+// Where fragments overlap, the bytes that came first stay.
+void Fragments::Keep(Datagram& datagram, uint32_t offset, std::span<const uint8_t> bytes) {
+  const size_t room = head_bytes_ < kMostHeadBytes ? kHeadBytes : kHeaderBytes;
+  const auto end = static_cast<uint32_t>(std::min(offset + bytes.size(), room));
+  if (offset >= end) return;
+  std::vector<uint8_t>& head = datagram.head;
+  if (end > head.size()) {
+    head_bytes_ -= head.capacity();
+    head.reserve(end);
+    head.resize(end);
+    head_bytes_ += head.capacity();
+  }
+  uint32_t at = offset;
+  const auto fill_to = [&](uint32_t stop) {
+    if (at < stop) std::ranges::copy(bytes.subspan(at - offset, stop - at), head.begin() + at);
+  };
+  for (const auto& [first, last] : datagram.kept) {
+    fill_to(std::min(first, end));
+    at = std::max(at, last);
+  }
+  fill_to(end);
+  Insert({offset, end}, datagram.kept);
 }
 
 bool Fragments::Add(const Fragment& fragment, Packet& packet, Bytes& payload) {
@@ -52,19 +84,18 @@ bool Fragments::Add(const Fragment& fragment, Packet& packet, Bytes& payload) {
     datagram->header_bytes = packet.ip_bytes - end;
     datagram->protocol = packet.protocol;
   }
-  if (fragment.offset == datagram->head.size()) {  // A tiny first fragment can split a header.
-    const size_t count = std::min(payload.captured().size(), kHeadBytes - datagram->head.size());
-    datagram->head.insert(datagram->head.end(), payload.captured().begin(),
-                          payload.captured().begin() + static_cast<std::ptrdiff_t>(count));
-  }
+  Keep(*datagram, fragment.offset, payload.captured());
   const auto [begin, reached] = datagram->pieces.front();
   if (datagram->length == 0 || begin > 0 || reached < datagram->length) return false;
 
-  whole_head_ = std::move(datagram->head);
-  payload = {whole_head_, datagram->length};
   packet.ip_bytes = datagram->header_bytes + datagram->length;
   packet.protocol = datagram->protocol;
-  Remove(datagram);
+  incomplete_ -= datagram->is_copy ? 0 : 1;
+  recently_joined_[joined_count_++ % recently_joined_.size()] = {datagram->key, packet.time};
+  const Pieces& kept = datagram->kept;
+  const size_t captured = !kept.empty() && kept.front().first == 0 ? kept.front().second : 0;
+  const size_t length = datagram->length;
+  payload = {std::span(joined_.emplace_back(Remove(datagram))).first(captured), length};
   return true;
 }
 

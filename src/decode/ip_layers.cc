@@ -80,6 +80,16 @@ Layer DecodeIpv6(Frame& frame) {
 
 }  // namespace
 
+bool HasIpAt(const Bytes& bytes, size_t at) {
+  if (!bytes.Has(at + 20)) return false;
+  const size_t length = bytes.length() - at;
+  if (bytes.U8(at) >> 4 == 6) return length > 40 && bytes.U16(at + 4) == length - 40;
+  if (bytes.U8(at) != 0x45) return false;
+  uint32_t sum = 0;
+  for (size_t word = 0; word < 20; word += 2) sum += bytes.U16(at + word);
+  return bytes.U16(at + 2) == length || sum % 0xFFFF == 0;
+}
+
 Layer DecodeIp(Frame& frame) {
   if (!frame.bytes.Has(1)) return Layer::kTruncated;
   if (++frame.ip_headers > 1) frame.packet = {.time = frame.packet.time, .path = frame.packet.path};
@@ -110,6 +120,7 @@ Layer DecodeIpv6Fragment(Frame& frame) {
   const Fragment fragment{
       .id = bytes.U32(4), .offset = bytes.U16(2) & 0xFFF8U, .is_last = (bytes.U8(3) & 1) == 0};
   frame.packet.protocol = bytes.U8(0);
+  frame.packet.digest = fragment.id & 0xFFFF;
   frame.packet.ip_bytes -= 8;  // The whole datagram has no such header.
   bytes.Skip(8);
   return AfterFragment(fragment, frame);

@@ -15,8 +15,15 @@ enum class Layer : uint8_t {
   kLoopback,
   kSll,
   kSll2,
+  kNflog,
+  kPktap,
+  kPpi,
+  kRadiotap,
+  kWifi,
+  kWifiSubframe,
   kVlan,
   kVnTag,
+  kTimeTag,
   kSnap,
   kMpls,
   kPppoe,
@@ -32,13 +39,21 @@ enum class Layer : uint8_t {
   kVxlan,
   kGeneve,
   kGtpU,
+  kTzsp,
+  kHpErm,
   // These end a frame.
   kDone,
-  kNotIp,
+  kNotIp,     // A network has such frames beside IP, as those of ARP.
+  kUnknown,   // Its EtherType is none that is commonly used.
+  kBadRadio,  // It was damaged in the air, so its sender will repeat it.
   // These are faults.
   kTruncated,  // The capture lacks part of a header.
   kMalformed,
   kTooDeep,
+  kEncrypted,
+  kHiddenIp,  // It has an IP packet to which its headers do not lead.
+  kUnreadLink,
+  kCount,
 };
 
 // The state of decoding one frame.
@@ -48,9 +63,12 @@ struct Frame {
       : bytes(whole), packet{.time = time}, fragments(waiting), packets(result) {}
 
   Bytes bytes;
-  Packet packet;                  // The innermost so far.
-  std::optional<Packet> carrier;  // A tunnel directly over IP, until a packet is found in it.
+  Packet packet;  // The innermost so far.
+  std::optional<Packet>
+      carrier;  // A mirror, or a tunnel directly over IP, until a packet is found in it.
   size_t ip_headers = 0;
+  bool has_padded_header = false;  // Some Wi-Fi drivers pad the 802.11 header to four bytes.
+  Bytes later_subframes;           // Wi-Fi puts several packets in one frame.
   Fragments& fragments;
   std::vector<Packet>& packets;  // The result: one, and one more for each tunnel over UDP.
 
@@ -66,7 +84,13 @@ struct Frame {
   }
 };
 
+inline constexpr uint32_t kRawInFiles = 101;  // libpcap has another number for this link type.
+
+// The first layer of frames with this link type, as files or libpcap number it.
+Layer FirstLayer(uint32_t link_type);
 Layer AfterEtherType(uint16_t type);
+// Whether an IP packet begins there, as its length or its checksum shows.
+bool HasIpAt(const Bytes& bytes, size_t at);
 
 Layer DecodeEthernet(Frame& frame);
 Layer DecodeLoopback(Frame& frame);
@@ -74,10 +98,19 @@ Layer DecodeSll(Frame& frame);
 Layer DecodeSll2(Frame& frame);
 Layer DecodeVlan(Frame& frame);
 Layer DecodeVnTag(Frame& frame);
+Layer DecodeTimeTag(Frame& frame);
 Layer DecodeSnap(Frame& frame);
 Layer DecodeMpls(Frame& frame);
 Layer DecodePppoe(Frame& frame);
 Layer DecodePpp(Frame& frame);
+
+Layer DecodeNflog(Frame& frame);
+Layer DecodePktap(Frame& frame);
+Layer DecodePpi(Frame& frame);
+
+Layer DecodeRadiotap(Frame& frame);
+Layer DecodeWifi(Frame& frame);
+Layer DecodeWifiSubframe(Frame& frame);
 
 Layer DecodeIp(Frame& frame);
 Layer DecodeIpv6Option(Frame& frame);
@@ -92,5 +125,7 @@ Layer DecodeGre(Frame& frame);
 Layer DecodeVxlan(Frame& frame);
 Layer DecodeGeneve(Frame& frame);
 Layer DecodeGtpU(Frame& frame);
+Layer DecodeTzsp(Frame& frame);
+Layer DecodeHpErm(Frame& frame);
 
 }  // namespace neuropulse

@@ -1,3 +1,5 @@
+#include <pcap/dlt.h>
+
 #include "decode/layers.h"
 
 namespace neuropulse {
@@ -13,6 +15,43 @@ Layer SkipToType(Bytes& bytes, size_t size, size_t type_at) {
 
 }  // namespace
 
+Layer FirstLayer(uint32_t link_type) {
+  switch (link_type) {
+    case DLT_EN10MB:
+      return Layer::kEthernet;
+    case DLT_NULL:
+    case DLT_LOOP:
+      return Layer::kLoopback;
+    case DLT_LINUX_SLL:
+      return Layer::kSll;
+    case DLT_LINUX_SLL2:
+      return Layer::kSll2;
+    case DLT_NFLOG:
+      return Layer::kNflog;
+    case DLT_PKTAP:
+    case DLT_USER2:  // Apple's own tcpdump writes this for PKTAP.
+      return Layer::kPktap;
+    case DLT_PPI:
+      return Layer::kPpi;
+    case DLT_IEEE802_11_RADIO:
+      return Layer::kRadiotap;
+    case DLT_IEEE802_11:
+      return Layer::kWifi;
+    case DLT_PPP:
+    case DLT_PPP_SERIAL:
+      return Layer::kPpp;
+    case DLT_PPP_ETHER:
+      return Layer::kPppoe;
+    case DLT_RAW:
+    case kRawInFiles:
+    case DLT_IPV4:
+    case DLT_IPV6:
+      return Layer::kIp;
+    default:
+      return Layer::kUnreadLink;
+  }
+}
+
 Layer AfterEtherType(uint16_t type) {
   constexpr uint16_t kLongestLength = 1500;  // IEEE 802.3 has a length in the type's place.
   switch (type) {
@@ -25,6 +64,8 @@ Layer AfterEtherType(uint16_t type) {
       return Layer::kVlan;
     case 0x8926:
       return Layer::kVnTag;
+    case 0x8988:
+      return Layer::kTimeTag;
     case 0x8847:
     case 0x8848:
       return Layer::kMpls;
@@ -32,8 +73,15 @@ Layer AfterEtherType(uint16_t type) {
       return Layer::kPppoe;
     case 0x6558:
       return Layer::kEthernet;
+    case 0x88E5:  // MACsec.
+      return Layer::kEncrypted;
+    case 0x0806:  // ARP.
+      return Layer::kNotIp;
     default:
-      return type <= kLongestLength ? Layer::kSnap : Layer::kNotIp;
+      if (type == 0) return Layer::kUnknown;
+      if (type <= kLongestLength) return Layer::kSnap;
+      // LLDP, EAPOL, PTP and the industrial protocols all lie in this range.
+      return type >= 0x8000 && type <= 0x9000 ? Layer::kNotIp : Layer::kUnknown;
   }
 }
 
@@ -41,6 +89,7 @@ Layer DecodeEthernet(Frame& frame) { return SkipToType(frame.bytes, 14, 12); }
 Layer DecodeSll(Frame& frame) { return SkipToType(frame.bytes, 16, 14); }
 Layer DecodeSll2(Frame& frame) { return SkipToType(frame.bytes, 20, 0); }
 Layer DecodeVnTag(Frame& frame) { return SkipToType(frame.bytes, 6, 4); }
+Layer DecodeTimeTag(Frame& frame) { return SkipToType(frame.bytes, 8, 6); }  // Cisco's TTag.
 
 // A tag with the id 0 carries only a priority.
 Layer DecodeVlan(Frame& frame) {

@@ -51,10 +51,12 @@ class Bytes {
   size_t length() const { return length_; }
   bool Has(size_t count) const { return captured_.size() >= count; }
 
-  // Big-endian. The caller has checked Has().
+  // Big-endian, unless the name says otherwise. The caller has checked Has().
   uint8_t U8(size_t at) const { return captured_[at]; }
   uint16_t U16(size_t at) const { return static_cast<uint16_t>(U8(at) << 8 | U8(at + 1)); }
   uint32_t U32(size_t at) const { return uint32_t{U16(at)} << 16 | U16(at + 2); }
+  uint16_t Little16(size_t at) const { return static_cast<uint16_t>(U8(at + 1) << 8 | U8(at)); }
+  uint32_t Little32(size_t at) const { return uint32_t{Little16(at + 2)} << 16 | Little16(at); }
   const uint8_t* At(size_t at) const { return &captured_[at]; }
 
   void Skip(size_t count) {

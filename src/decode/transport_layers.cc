@@ -46,6 +46,7 @@ Layer DecodeTcp(Frame& frame) {
 
 Layer DecodeUdp(Frame& frame) {
   constexpr uint16_t kGtpUPort = 2152;
+  constexpr uint16_t kLowestErmPort = 7932;
   if (!frame.bytes.Has(4)) return Layer::kTruncated;
   ReadPorts(frame);
   ReadChecksum(frame, 6);
@@ -55,7 +56,9 @@ Layer DecodeUdp(Frame& frame) {
   const uint16_t port = frame.packet.destination_port;
   if (port == 4789) return Layer::kVxlan;
   if (port == 6081) return Layer::kGeneve;
-  return port == kGtpUPort || frame.packet.source_port == kGtpUPort ? Layer::kGtpU : result;
+  if (port == kGtpUPort || frame.packet.source_port == kGtpUPort) return Layer::kGtpU;
+  if (port == 37008) return Layer::kTzsp;
+  return port >= kLowestErmPort ? Layer::kHpErm : result;
 }
 
 Layer DecodeIcmp(Frame& frame) {

@@ -2,6 +2,17 @@
 #include "decode/layers.h"
 
 namespace neuropulse {
+namespace {
+
+// A mirror's datagrams are how the capture is delivered, and no traffic of the network.
+Layer EnterMirror(Frame& frame, size_t header, Layer next) {
+  frame.carrier = frame.packets.back();
+  frame.packets.pop_back();
+  frame.bytes.Skip(header);
+  return next;
+}
+
+}  // namespace
 
 Layer DecodeGre(Frame& frame) {
   constexpr uint16_t kErspanTwo = 0x88BE;  // Type I has this too, without a sequence number.
@@ -25,7 +36,7 @@ Layer DecodeGre(Frame& frame) {
     next = Layer::kEthernet;
   }
   // What cannot be opened, such as PPTP's encrypted frames, counts for the tunnel's own ends.
-  if (next == Layer::kNotIp || next == Layer::kSnap) return Layer::kOtherTransport;
+  if (next >= Layer::kDone || next == Layer::kSnap) return Layer::kOtherTransport;
   if (has_key && bytes.Has(key_at + 4)) frame.EnterSegment(bytes.U32(key_at));
   // ERSPAN II and III begin with the mirrored frame's VLAN and the session's id.
   if (size > gre_size && bytes.Has(size)) frame.EnterSegment(bytes.U32(gre_size) & 0x0FFF03FF);
@@ -66,6 +77,37 @@ Layer DecodeGtpU(Frame& frame) {
     bytes.Skip(size);
   }
   return Layer::kIp;
+}
+
+// Tags follow the version, the type and the kind of frame. All but the first two have a length.
+Layer DecodeTzsp(Frame& frame) {
+  constexpr uint8_t kPadding = 0;
+  constexpr uint8_t kEnd = 1;
+  constexpr uint16_t kEthernet = 1;
+  constexpr uint16_t kWifi = 18;
+  const Bytes& bytes = frame.bytes;
+  if (!bytes.Has(4) || bytes.U8(0) != 1 || bytes.U8(1) > 1) return Layer::kDone;
+  const uint16_t kind = bytes.U16(2);
+  if (kind != kEthernet && kind != kWifi) return Layer::kDone;
+  for (size_t at = 4; bytes.Has(at + 2);
+       at += bytes.U8(at) == kPadding ? 1 : 2 + bytes.U8(at + 1)) {
+    if (bytes.U8(at) == kEnd)
+      return EnterMirror(frame, at + 1, kind == kWifi ? Layer::kWifi : Layer::kEthernet);
+  }
+  return Layer::kDone;
+}
+
+// Its port is the operator's choice and its 12 bytes have no mark, so the frame in it has to tell.
+Layer DecodeHpErm(Frame& frame) {
+  constexpr size_t kHeader = 12;
+  const Bytes& bytes = frame.bytes;
+  size_t type_at = kHeader + 12;
+  if (bytes.Has(type_at + 2) && bytes.U16(type_at) == 0x8100) type_at += 4;
+  if (!bytes.Has(type_at + 6)) return Layer::kDone;
+  const uint16_t type = bytes.U16(type_at);
+  const bool is_ip = (type == 0x0800 || type == 0x86DD) && HasIpAt(bytes, type_at + 2);
+  const bool is_arp = type == 0x0806 && bytes.U32(type_at + 2) == 0x00010800;
+  return is_ip || is_arp ? EnterMirror(frame, kHeader, Layer::kEthernet) : Layer::kDone;
 }
 
 }  // namespace neuropulse

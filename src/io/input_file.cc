@@ -24,17 +24,26 @@ using namespace std::string_view_literals;
 constexpr std::streamsize kBufferBytes = 1 << 16;
 constexpr size_t kMagicBytes = 10;
 
+InputFile::Source SourceOf(std::FILE* opened, const std::string& name) {
+  if (opened == nullptr) Fail("{}: cannot open: {}", name, std::strerror(errno));
+  const std::shared_ptr<std::FILE> file(
+      opened, [](std::FILE* done) { return done == stdin ? 0 : std::fclose(done); });
+  struct stat status = {};
+  const bool has_size = fstat(fileno(opened), &status) == 0 && S_ISREG(status.st_mode);
+  const auto read = [file, name](std::span<char> out) {
+    const size_t done = std::fread(out.data(), 1, out.size(), file.get());
+    if (std::ferror(file.get()) != 0) Fail("{}: cannot read: {}", name, std::strerror(errno));
+    return done;
+  };
+  return {read, has_size ? static_cast<uint64_t>(status.st_size) : 0};
+}
+
 }  // namespace
 
 // The stored bytes. The first few can be looked at before they are read, also on a pipe.
 class StoredBytes : public io::source {
  public:
-  StoredBytes(std::FILE* opened, std::string name)
-      : name_(std::move(name)),
-        file_(opened, [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }) {
-    if (!file_) Fail("{}: cannot open: {}", name_, std::strerror(errno));
-    struct stat status = {};
-    if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
+  explicit StoredBytes(InputFile::Source source) : source_(std::move(source)) {
     magic_.resize(kMagicBytes);
     magic_.resize(ReadFile(magic_.data(), kMagicBytes));
   }
@@ -42,8 +51,8 @@ class StoredBytes : public io::source {
   std::string_view magic() const { return magic_; }
 
   std::optional<double> Fraction() const {
-    if (size_ == 0) return std::nullopt;
-    return static_cast<double>(position_) / static_cast<double>(size_);
+    if (source_.size == 0) return std::nullopt;
+    return static_cast<double>(position_) / static_cast<double>(source_.size);
   }
 
   std::streamsize read(char* out, std::streamsize count) {
@@ -55,16 +64,13 @@ class StoredBytes : public io::source {
 
  private:
   size_t ReadFile(char* out, size_t count) {
-    const size_t done = std::fread(out, 1, count, file_.get());
-    if (std::ferror(file_.get()) != 0) Fail("{}: cannot read: {}", name_, std::strerror(errno));
+    const size_t done = source_.read({out, count});
     position_ += done;
     return done;
   }
 
-  std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  InputFile::Source source_;
   std::string magic_;
-  size_t size_ = 0;
   size_t position_ = 0;
 };
 
@@ -105,7 +111,7 @@ class ZstdFilter : public io::multichar_input_filter {
 }  // namespace
 
 struct InputFile::State {
-  State(std::FILE* file, const std::string& name) : stored(file, name) {
+  explicit State(Source source) : bytes_left(source.most_bytes), stored(std::move(source)) {
     const std::string_view magic = stored.magic();
     if (magic.starts_with("\x1F\x8B\x08")) {
       stream.push(io::gzip_decompressor(io::gzip::default_window_bits, kBufferBytes), kBufferBytes);
@@ -119,19 +125,23 @@ struct InputFile::State {
     stream.push(boost::ref(stored), kBufferBytes);
   }
 
+  uint64_t bytes_left;
   StoredBytes stored;
   io::filtering_istreambuf stream;
 };
 
+InputFile::InputFile(std::string name, Source source)
+    : name_(std::move(name)), state_(std::make_unique<State>(std::move(source))) {}
+
 InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
-      state_(
-          std::make_unique<State>(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), name_)) {}
+      state_(std::make_unique<State>(
+          SourceOf(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), name_))) {}
 
 InputFile::InputFile(int descriptor, std::string name)
     : name_(std::move(name)),
-      state_(std::make_unique<State>(
-          lseek(descriptor, 0, SEEK_SET) == 0 ? fdopen(dup(descriptor), "rb") : nullptr, name_)) {}
+      state_(std::make_unique<State>(SourceOf(
+          lseek(descriptor, 0, SEEK_SET) == 0 ? fdopen(dup(descriptor), "rb") : nullptr, name_))) {}
 
 InputFile::~InputFile() = default;
 
@@ -147,8 +157,12 @@ size_t InputFile::Read(std::span<char> out) {
   const size_t done = peeked_.copy(out.data(), out.size());
   peeked_.erase(0, done);
   try {
-    return done +
-           state_->stream.sgetn(out.data() + done, static_cast<std::streamsize>(out.size() - done));
+    const size_t count =
+        state_->stream.sgetn(out.data() + done, static_cast<std::streamsize>(out.size() - done));
+    if (count > state_->bytes_left)
+      Fail("{}: it unpacks to far more than its size, as a zip bomb does", name_);
+    state_->bytes_left -= count;
+    return done + count;
   } catch (const std::ios_base::failure&) {
     Fail("{}: the compressed data is damaged or cut short", name_);
   }

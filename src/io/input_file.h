@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +15,13 @@ namespace neuropulse {
 // decompressed. Damage, and a file that ends too early, throw Error.
 class InputFile {
  public:
+  struct Source {
+    std::function<size_t(std::span<char>)> read;  // As Read(), but of the stored bytes.
+    uint64_t size = 0;                            // 0 if it is unknown.
+    uint64_t most_bytes = UINT64_MAX;             // Once they are decompressed.
+  };
+
+  InputFile(std::string name, Source source);
   explicit InputFile(const std::string& path);
   // From the start of a file that is open already. It moves the descriptor's offset.
   InputFile(int descriptor, std::string name);

@@ -2,142 +2,118 @@
 
 #include <fmt/ranges.h>
 #include <pcap/pcap.h>
-#include <stdio_ext.h>
 
 #include <algorithm>
 #include <array>
-#include <exception>
-#include <memory>
-#include <vector>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/stable_hash.h"
-#include "decode/decoder.h"
 
 namespace neuropulse {
 namespace {
 
-Microseconds TimeOf(const pcap_pkthdr& header) {
-  constexpr time_t kLatest = time_t{1} << 37;  // Past the year 6000, and far from any overflow.
-  return std::chrono::seconds(std::clamp<time_t>(header.ts.tv_sec, 0, kLatest)) +
-         Microseconds(header.ts.tv_usec);
+struct Fault {
+  Layer end;
+  std::string_view cause;
+  std::string_view advice = {};
+};
+
+constexpr auto kFaults = std::to_array<Fault>(
+    {{Layer::kTruncated, "a header is cut short", "capture again with a longer snap length"},
+     {Layer::kMalformed, "a header is malformed"},
+     {Layer::kTooDeep, "too many headers"},
+     {Layer::kEncrypted, "it is encrypted by Wi-Fi or MACsec",
+      "capture where the traffic is in the clear, as at the access point's wired side"},
+     {Layer::kHiddenIp, "its IP header is not where the link's header says"},
+     {Layer::kUnreadLink, "its link type is not read"}});
+
+const char* LinkName(uint32_t link_type) {
+  return pcap_datalink_val_to_description_or_dlt(
+      link_type == kRawInFiles ? DLT_RAW : static_cast<int>(link_type));
 }
 
-void WarnOfSkipped(const Decoder& decoder, const std::string& name, const Warn& warn) {
-  const Decoder::Counts& counts = decoder.counts();
+std::string ListFaults(const Decoder::Counts& counts) {
   std::vector<std::string> causes;
-  for (const auto& [count, cause] : {std::pair{counts.truncated, "a header is cut short"},
-                                     {counts.malformed, "a header is malformed"},
-                                     {counts.too_deep, "too many headers"}}) {
-    if (count > 0) causes.push_back(fmt::format("{} ({})", cause, count));
+  for (const Fault& fault : kFaults) {
+    if (counts[fault.end] > 0)
+      causes.push_back(fmt::format("{} ({})", fault.cause, counts[fault.end]));
   }
-  if (!causes.empty()) {
-    warn(fmt::format("{}: some of its {} packets were skipped: {}", name, counts.frames,
-                     fmt::join(causes, ", ")));
-  }
-  if (counts.frames > 0 && counts.not_ip == counts.frames)
-    warn(name + ": none of its packets is IP");
+  return fmt::to_string(fmt::join(causes, ", "));
 }
 
 }  // namespace
 
-bool IsCapture(InputFile& file) {
-  // pcap with microseconds, nanoseconds or Kuznetsov's fields, in either byte order, and pcapng.
-  constexpr std::array<std::string_view, 4> kMagics = {"\xA1\xB2\xC3\xD4", "\xA1\xB2\x3C\x4D",
-                                                       "\xA1\xB2\xCD\x34", "\n\r\r\n"};
-  const std::string_view start = file.Peek(4);
-  return std::ranges::any_of(kMagics, [&](std::string_view magic) {
-    return start == magic || std::equal(start.rbegin(), start.rend(), magic.begin(), magic.end());
-  });
+std::string UnreadLinkText(uint32_t link_type) {
+  return fmt::format("its link type, {}, is not one that NeuroPulse reads", LinkName(link_type));
 }
 
-Layer FirstLayerOrFail(int link_type, const std::string& name) {
-  if (const std::optional<Layer> first = FirstLayer(link_type)) return *first;
-  Fail("{}: its link type, {}, is not one that NeuroPulse reads", name,
-       pcap_datalink_val_to_description_or_dlt(link_type));
+// Frames such as ARP's count for neither side, since a quiet link has little else.
+std::string WhyUnusable(const Decoder::Counts& counts, uint32_t link_type) {
+  const Fault& commonest =
+      *std::ranges::max_element(kFaults, {}, [&](const Fault& fault) { return counts[fault.end]; });
+  const size_t usable = counts[Layer::kDone];
+  if (usable == 0 && counts[Layer::kUnknown] > counts.frames() / 2) {
+    return fmt::format(
+        "none of its {} packets is IP, and its link type, {}, does not seem to fit them",
+        counts.frames(), LinkName(link_type));
+  }
+  // One packet with a bad header says nothing about how the capture was made.
+  const bool blames_link = commonest.end >= Layer::kHiddenIp;
+  if (counts.faults() <= std::max<size_t>(usable, blames_link ? 0 : 1)) return "";
+  std::string advice(commonest.advice);
+  if (commonest.end == Layer::kUnreadLink && FirstLayer(link_type) == Layer::kUnreadLink)
+    advice = UnreadLinkText(link_type);
+  if (commonest.end == Layer::kHiddenIp) {
+    advice = fmt::format(
+        "its link type, {}, is wrong, or its frames have a tag that NeuroPulse does not know. "
+        "editcap -T changes a link type, as to rawip or ieee-802-11",
+        LinkName(link_type));
+  }
+  return fmt::format("{} of its {} packets cannot be used: {}{}{}", counts.faults(),
+                     counts.frames(), ListFaults(counts), advice.empty() ? "" : "; ", advice);
 }
 
-Microseconds MeterFrame(const pcap_pkthdr& header, const uint8_t* data, Layer first,
-                        Decoder& decoder, Meter& meter) {
-  const Microseconds time = TimeOf(header);
-  const Bytes bytes({data, header.caplen}, std::max(header.len, header.caplen));
-  for (const Packet& packet : decoder.Decode(first, time, bytes)) meter.Add(packet);
-  return time;
+void MeterFrame(const CapturedFrame& frame, Decoder& decoder, Meter& meter) {
+  const Bytes bytes(frame.bytes, std::max<size_t>(frame.length, frame.bytes.size()));
+  for (const Packet& packet : decoder.Decode(FirstLayer(frame.link_type), frame.time, bytes))
+    meter.Add(packet);
 }
-
-// libpcap reads from a C stream, and an exception must not pass through it.
-class CaptureReader::Stream {
- public:
-  explicit Stream(InputFile& file) : file_(file) {}
-
-  // For libpcap to close.
-  std::FILE* Open() {
-    std::FILE* stream = fopencookie(this, "r", {.read = Read});
-    if (stream == nullptr) throw std::bad_alloc();
-    __fsetlocking(stream, FSETLOCKING_BYCALLER);
-    return stream;
-  }
-
-  void RethrowFailure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  static ssize_t Read(void* cookie, char* out, size_t count) {
-    Stream& self = *static_cast<Stream*>(cookie);
-    try {
-      return static_cast<ssize_t>(self.file_.Read({out, count}));
-    } catch (...) {
-      self.failure_ = std::current_exception();
-      return -1;
-    }
-  }
-
-  InputFile& file_;
-  std::exception_ptr failure_;
-};
 
 CaptureReader::CaptureReader(InputFile file, Fragments& fragments, ReadHistory* history,
                              const Warn& warn)
-    : file_(std::move(file)),
-      warn_(warn),
-      source_(std::make_unique<Stream>(file_)),
-      decoder_(fragments) {
-  std::FILE* stream = source_->Open();
-  std::array<char, PCAP_ERRBUF_SIZE> error{};
-  capture_.reset(pcap_fopen_offline(stream, error.data()));
-  if (!capture_) {
-    std::fclose(stream);
-    source_->RethrowFailure();
-    Fail("{}: cannot read the capture: {}", file_.name(), error.data());
-  }
-  first_layer_ = FirstLayerOrFail(pcap_datalink(capture_.get()), file_.name());
+    : file_(std::move(file)), warn_(warn), decoder_(fragments) {
+  if (const std::optional<uint32_t> only = file_.only_link_type();
+      only && FirstLayer(*only) == Layer::kUnreadLink)
+    Fail("{}: {}", file_.file().name(), UnreadLinkText(*only));
   if (history != nullptr) filter_.emplace(*history);
 }
 
-CaptureReader::~CaptureReader() = default;
-
 bool CaptureReader::ReadFrame() {
-  if (status_ == 1) status_ = pcap_next_ex(capture_.get(), &header_, &data_);
-  frames_ += status_ == 1 ? 1 : 0;
-  return status_ == 1;
+  try {
+    has_ended_ = has_ended_ || !file_.Next(frame_);
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+    has_ended_ = true;
+  }
+  return !has_ended_;
 }
 
 bool CaptureReader::ReadNewFrame(Filter& filter) {
   constexpr size_t kHashedBytes = 64;
   while ((filter.is_skipping() || filter.held().empty()) && ReadFrame()) {
-    const std::span bytes(data_, header_->caplen);
-    const std::string_view head(reinterpret_cast<const char*>(data_),
+    const std::span bytes = frame_.bytes;
+    const std::string_view head(reinterpret_cast<const char*>(bytes.data()),
                                 std::min(bytes.size(), kHashedBytes));
     if (filter.Add(StableHash(head, time().count()),
-                   [&] { return Frame{*header_, {bytes.begin(), bytes.end()}}; }))
+                   [&] { return HeldFrame{frame_, {bytes.begin(), bytes.end()}}; }))
       return true;
   }
   if (filter.held().empty()) return false;
   held_ = std::move(filter.held().front());
   filter.held().pop_front();
-  header_ = &held_.header;
-  data_ = held_.bytes.data();
+  frame_ = held_.frame;
+  frame_.bytes = held_.bytes;
   return true;
 }
 
@@ -149,24 +125,42 @@ bool CaptureReader::Next() {
 
 void CaptureReader::Finish() {
   if (filter_) filter_->MarkEnd();
-  WarnOfSkipped(decoder_, file_.name(), warn_);
-  source_->RethrowFailure();
-  if (status_ != PCAP_ERROR) return;
-  if (std::feof(pcap_file(capture_.get())) == 0)
-    Fail("{}: cannot read packet {}: {}", file_.name(), frames_ + 1, pcap_geterr(capture_.get()));
-  warn_(fmt::format("{}: the capture is cut off in packet {}; those before it were read",
-                    file_.name(), frames_ + 1));
+  const std::string& name = file_.file().name();
+  const Decoder::Counts& counts = decoder_.counts();
+  const std::string why_unusable = WhyUnusable(counts, suspect_link_type_);
+  if (!why_unusable.empty() && !failure_) Fail("{}: {}", name, why_unusable);
+  if (counts.faults() > 0) {
+    warn_(fmt::format("{}: some of its {} packets were skipped: {}", name, counts.frames(),
+                      ListFaults(counts)));
+  } else if (counts.frames() > 0 && counts[Layer::kDone] == 0) {
+    warn_(name + ": none of its packets is IP");
+  }
+  if (file_.frames_without_time() > 0) {
+    warn_(fmt::format("{}: packets that have no time take that of the one before: {}", name,
+                      file_.frames_without_time()));
+  }
+  if (failure_) std::rethrow_exception(failure_);
+  if (file_.is_cut_off()) {
+    warn_(fmt::format("{}: the capture is cut off in packet {}; those before it were read", name,
+                      file_.frames() + 1));
+  }
 }
 
-Microseconds CaptureReader::time() const { return TimeOf(*header_); }
-
 bool CaptureReader::HasSameFrameAs(const CaptureReader& other) const {
-  return time() == other.time() && header_->len == other.header_->len &&
-         std::equal(data_, data_ + std::min(header_->caplen, other.header_->caplen), other.data_);
+  const CapturedFrame& theirs = other.frame_;
+  const size_t size = std::min(frame_.bytes.size(), theirs.bytes.size());
+  return frame_.time == theirs.time && frame_.length == theirs.length &&
+         std::ranges::equal(frame_.bytes.first(size), theirs.bytes.first(size));
 }
 
 void CaptureReader::MeterInto(Meter& meter) {
-  MeterFrame(*header_, data_, first_layer_, decoder_, meter);
+  const auto suspects = [&] {
+    const Decoder::Counts& counts = decoder_.counts();
+    return counts[Layer::kUnknown] + counts[Layer::kHiddenIp] + counts[Layer::kUnreadLink];
+  };
+  const size_t before = suspects();
+  MeterFrame(frame_, decoder_, meter);
+  if (suspects() > before) suspect_link_type_ = frame_.link_type;
 }
 
 }  // namespace neuropulse

@@ -1,10 +1,8 @@
-// pcap and pcapng files, through libpcap.
+// From the frames of a capture to the meter.
 #pragma once
 
-#include <pcap/pcap.h>
-
+#include <exception>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,64 +10,59 @@
 #include "decode/decoder.h"
 #include "decode/fragments.h"
 #include "decode/meter.h"
-#include "io/input_file.h"
+#include "sources/capture_file.h"
 #include "sources/read_history.h"
 
 namespace neuropulse {
 
 using Warn = std::function<void(const std::string&)>;
 
-bool IsCapture(InputFile& file);
+// Says that this link type is not read.
+std::string UnreadLinkText(uint32_t link_type);
 
-// Throws Error, starting with `name`, for a link type that we do not read.
-Layer FirstLayerOrFail(int link_type, const std::string& name);
+// If most of the frames cannot be used, says so with the cause. Otherwise it is empty.
+std::string WhyUnusable(const Decoder::Counts& counts, uint32_t link_type);
 
-// Gives the meter the packets of one frame, and returns its time.
-Microseconds MeterFrame(const pcap_pkthdr& header, const uint8_t* data, Layer first,
-                        Decoder& decoder, Meter& meter);
+// Gives the meter the packets of one frame.
+void MeterFrame(const CapturedFrame& frame, Decoder& decoder, Meter& meter);
 
-// The frames of one file. One that is cut off, and packets that cannot be read, are warnings.
+// The frames of one file. One that is cut off, and a minority of packets that cannot be read, are
+// warnings.
 class CaptureReader {
  public:
-  // Throws Error for an unknown link type. `history` may be null. All three must outlive it.
+  // `history` may be null. All three must outlive it.
   CaptureReader(InputFile file, Fragments& fragments, ReadHistory* history, const Warn& warn);
-  ~CaptureReader();
-  CaptureReader(const CaptureReader&) = delete;
-  CaptureReader& operator=(const CaptureReader&) = delete;
 
-  // Moves to the next frame, or returns false at the end. Throws Error for a damaged file.
+  // Moves to the next frame, or returns false at the end. Throws Error for a damaged file, and at
+  // the end of one that was mostly unusable.
   bool Next();
-  Microseconds time() const;
+  Microseconds time() const { return frame_.time; }
   bool HasSameFrameAs(const CaptureReader& other) const;
   void MeterInto(Meter& meter);
 
-  double Fraction() const { return file_.Fraction().value_or(0); }
+  double Fraction() const { return file_.file().Fraction().value_or(0); }
 
  private:
-  class Stream;
-  struct Frame {
-    pcap_pkthdr header;
+  struct HeldFrame {
+    CapturedFrame frame;
     std::vector<uint8_t> bytes;
   };
 
-  using Filter = HistoryFilter<Frame, 16'384>;
+  using Filter = HistoryFilter<HeldFrame, 16'384>;
 
   bool ReadFrame();
   bool ReadNewFrame(Filter& filter);
   void Finish();
 
-  InputFile file_;
+  CaptureFile file_;
   const Warn& warn_;
-  std::unique_ptr<Stream> source_;
-  std::unique_ptr<pcap_t, decltype(&pcap_close)> capture_{nullptr, pcap_close};
-  Layer first_layer_{};
   Decoder decoder_;
   std::optional<Filter> filter_;
-  Frame held_{};
-  pcap_pkthdr* header_ = nullptr;
-  const uint8_t* data_ = nullptr;
-  size_t frames_ = 0;
-  int status_ = 1;
+  HeldFrame held_;
+  CapturedFrame frame_;
+  uint32_t suspect_link_type_ = 0;  // Of the latest frame that did not fit it.
+  bool has_ended_ = false;
+  std::exception_ptr failure_;  // It waits until the held frames have been passed on.
 };
 
 }  // namespace neuropulse

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from experiments.namespaces import LINK, two_hosts
+from experiments.payloads import client_hello, records
 from experiments.service import named
 
 
@@ -74,6 +75,52 @@ def test_datagrams_are_judged_while_their_flows_are_still_open(hosts, watch):
     assert running.metric("table_fill_ratio", "flows") > 0
 
 
+def is_promiscuous(host, name):
+    shown = subprocess.check_output(["ip", "-n", host.namespace, "-d", "-j", "link", "show", name])
+    return json.loads(shown)[0]["promiscuity"] > 0
+
+
+def test_any_makes_each_port_promiscuous_while_it_runs(hosts, watch):
+    _, server = hosts
+    server.ip("link", "add", "switch", "type", "bridge")
+    running = watch("--interface", "any")
+    assert is_promiscuous(server, LINK)
+    assert not is_promiscuous(server, "switch")
+    server.ip("link", "add", "later", "type", "veth", "peer", "its-peer")
+    running.wait_for(lambda: is_promiscuous(server, "later"))
+    running.stop()
+    assert not is_promiscuous(server, LINK)
+
+
+def test_any_counts_a_bridged_packet_once(hosts, watch, tmp_path):
+    client, server = hosts
+    server.ip("address", "flush", "dev", LINK)
+    server.ip("link", "add", "switch", "up", "type", "bridge")
+    server.ip("link", "set", LINK, "master", "switch")
+    server.ip("address", "add", f"{server.address}/24", "dev", "switch")
+    running = watch("--interface", "any", "--filter", "udp port 9", "--flows", tmp_path / "flows")
+    with client.inside(), socket.socket(type=socket.SOCK_DGRAM) as sender:
+        for size in range(100):
+            sender.sendto(bytes(size), (server.address, 9))
+    running.wait_for_inputs(200)
+    copies = running.metric("duplicate_packets_total")
+    running.stop()
+    assert copies > 90  # On a busy machine, the first few may lag too much.
+    assert json.loads((tmp_path / "flows").read_text())["orig_pkts"] == 200 - copies
+
+
+def test_a_long_hello_in_one_packet_is_read(hosts, watch, tmp_path):
+    client, server = hosts
+    running = watch("--interface", LINK, "--filter", "tcp", "--flows", tmp_path / "flows")
+    with socket.create_server((server.address, 443)) as listener, client.inside():
+        with socket.create_connection((server.address, 443)) as caller:
+            caller.sendall(records(client_hello(b"a.example", padding=3500)))
+        listener.accept()[0].close()
+    running.wait_for_inputs(6)
+    running.stop()
+    assert json.loads((tmp_path / "flows").read_text())["server_name"] == "a.example"
+
+
 def test_privileges_are_gone_in_every_thread(hosts, watch):
     running = watch("--interface", LINK)
     assert "0" not in running.status("Uid").split() + running.status("Gid").split()
@@ -89,7 +136,7 @@ def test_packets_that_find_no_room_are_counted(hosts, watch):
     running.process.send_signal(signal.SIGSTOP)
     with client.inside(), socket.socket(type=socket.SOCK_DGRAM) as sender:
         for _ in range(100_000):
-            sender.sendto(bytes(400), (server.address, 9))
+            sender.sendto(bytes(1000), (server.address, 9))
     running.process.send_signal(signal.SIGCONT)
     dropped = running.wait_for(lambda: running.metric("dropped_total", "buffer_full"))
     running.wait_for(lambda: running.metric("inputs_total") + dropped > 99_000)

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
+#include "apps/watch/all_interfaces.h"
 #include "base/fail.h"
 #include "decode/decoder.h"
 #include "io/posix.h"
@@ -15,8 +17,9 @@ namespace neuropulse {
 namespace {
 
 // The kernel's ring is the only queue, so its size bounds the delay.
-constexpr int kRingBytes = 32 << 20;
-constexpr int kHeaderBytes = 384;  // Of each packet, which is enough within tunnels.
+constexpr int kRingBytes = 64 << 20;
+// Of each packet. It holds a tunnel's headers, and a whole TLS hello that the driver has merged.
+constexpr int kKeptBytes = 512 + 4096;
 constexpr std::chrono::milliseconds kRingDelay(100);
 
 class InterfaceSource final : public Source {
@@ -28,7 +31,10 @@ class InterfaceSource final : public Source {
         input_(processor.AddInput()),
         meter_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }) {
     Activate();
-    first_layer_ = FirstLayerOrFail(pcap_datalink(capture_.get()), name_);
+    link_type_ = pcap_datalink(capture_.get());
+    if (FirstLayer(link_type_) == Layer::kUnreadLink)
+      Fail("{}: {}", name_, UnreadLinkText(link_type_));
+    if (name_ == "any") all_.emplace(pcap_fileno(capture_.get()), service_.metrics);
     SetFilter();
     meter_.UpdateEarly([this](const Flow& flow) { processor_.flow_log().Add(flow); });
   }
@@ -52,22 +58,28 @@ class InterfaceSource final : public Source {
         processor_.AdvanceClock(read_up_to_);
         return false;
       }
-      read_up_to_ = MeterFrame(*header, data, first_layer_, decoder_, meter_);
+      read_up_to_ = std::chrono::seconds(header->ts.tv_sec) + Microseconds(header->ts.tv_usec);
+      MeterFrame({read_up_to_, {data, header->caplen}, header->len, link_type_}, decoder_, meter_);
     }
     return true;
   }
 
-  void Tick(Clock::time_point /*now*/) override {
+  void Tick(Clock::time_point now) override {
     Metrics& metrics = service_.metrics;
-    pcap_stat counts{};
-    if (pcap_stats(capture_.get(), &counts) == 0)
-      metrics.Drop(Loss::kCaptureBuffer,
-                   counts.ps_drop - std::exchange(counted_drops_, counts.ps_drop));
+    if (pcap_stat counts{}; pcap_stats(capture_.get(), &counts) == 0) {
+      metrics.Drop(Loss::kCaptureBuffer, counts.ps_drop - counted_drops_.ps_drop);
+      // An interface's counters start again when its driver is reset.
+      if (counts.ps_ifdrop > counted_drops_.ps_ifdrop)
+        metrics.Drop(Loss::kInterfaceDrop, counts.ps_ifdrop - counted_drops_.ps_ifdrop);
+      counted_drops_ = counts;
+    }
+    if (all_) all_->Tick(now);
+    CheckHealth();
     const Decoder::Counts& frames = decoder_.counts();
-    metrics.DropUpTo(Loss::kBadPacket, frames.truncated + frames.malformed + frames.too_deep);
+    metrics.DropUpTo(Loss::kBadPacket, frames.faults());
     metrics.DropUpTo(Loss::kFlowEndedEarly, meter_.ended_early());
     Status& status = metrics.status();
-    status.inputs += frames.frames - std::exchange(counted_frames_, frames.frames);
+    status.inputs += frames.frames() - std::exchange(counted_frames_, frames.frames());
     status.duplicate_packets = std::max<uint64_t>(
         status.duplicate_packets, meter_.duplicates() + meter_.copies_on_other_segments());
     status.fill["flows"] = static_cast<double>(meter_.open()) / Meter::kDefaultCapacity;
@@ -79,12 +91,22 @@ class InterfaceSource final : public Source {
   void Finish() override { meter_.Flush(); }
 
  private:
+  void CheckHealth() {
+    constexpr size_t kFewestFrames = 100;
+    const Decoder::Counts recent = decoder_.counts().Since(checked_);
+    if (recent.frames() < kFewestFrames) return;
+    checked_ = decoder_.counts();
+    const std::string why = WhyUnusable(recent, link_type_);
+    if (why.empty()) return service_.metrics.ClearHealthError(name_);
+    service_.metrics.SetHealthError(name_, fmt::format("{}: lately, {}", name_, why));
+  }
+
   void Activate() {
     std::array<char, PCAP_ERRBUF_SIZE> error{};
     capture_.reset(pcap_create(name_.c_str(), error.data()));
     if (!capture_) Fail("{}: cannot capture: {}", name_, error.data());
     pcap_t* capture = capture_.get();
-    pcap_set_snaplen(capture, kHeaderBytes);
+    pcap_set_snaplen(capture, kKeptBytes);
     pcap_set_promisc(capture, 1);
     pcap_set_timeout(capture, kRingDelay.count());
     pcap_set_buffer_size(capture, kRingBytes);
@@ -114,13 +136,15 @@ class InterfaceSource final : public Source {
   TrafficProcessor& processor_;
   size_t input_;
   std::unique_ptr<pcap_t, decltype(&pcap_close)> capture_{nullptr, pcap_close};
-  Layer first_layer_{};
+  uint32_t link_type_ = 0;
+  std::optional<AllInterfaces> all_;
   Fragments fragments_;
   Decoder decoder_{fragments_};
   Meter meter_;
   Microseconds read_up_to_ = TimeOfDay();
   size_t counted_frames_ = 0;
-  uint32_t counted_drops_ = 0;
+  pcap_stat counted_drops_{};
+  Decoder::Counts checked_;
 };
 
 }  // namespace
