@@ -4,10 +4,10 @@ import json
 import sys
 from pathlib import Path
 
-from experiments import exports
+from experiments import exports, payloads
 from experiments.program import run
-from tests.decode import frames, test_meter
-from tests.sources import test_logs
+from tests.decode import frames, talks, test_links, test_meter, test_names
+from tests.sources import test_capture_files, test_folders, test_logs
 
 TINY = """
 spiking.layers = [4]
@@ -17,11 +17,45 @@ training.rounds = 1
 learning.memory_bytes = 0
 alerts.prototypes = 2
 """
-ETHERNET, RAW_IP = 0, 10  # As enum Layer numbers them.
+RAW_IP = 101
+IS_UDP, IS_REPLY, ON_PORT_53, IS_FRAMES = 1, 2, 16, 32  # The flags of fuzz/names.cc.
 
 
-def framed(layer, packets):
-    return bytes([layer]) + b"".join(bytes([len(packet), 0, 0]) + packet for packet in packets)
+def framed(link_type, packets):
+    parts = (bytes([len(packet), 0, 0]) + packet for packet in packets)
+    return link_type.to_bytes(2) + b"".join(parts)
+
+
+def captured(talk):
+    """Each link and tunnel, fragments, copies, and each form of file."""
+    datagram = frames.udp(53, 40000, payloads.dns("a.example", []))
+    pieces = [
+        frames.ip(17, datagram[16:], fragment=2),
+        frames.ip(17, datagram[:16], fragment=0x2000),
+    ]
+    yield from (framed(RAW_IP, packets) for packets in (talk, pieces * 2, talk[:1] * 70))
+    for link_type, frame in test_meter.WRAPPED.values():
+        yield framed(link_type, [frame])
+    for link_type, wrap in test_links.LINKS.values():
+        yield framed(link_type, [wrap(test_links.ASKED)])
+    yield from (*test_capture_files.FORMS.values(), test_capture_files.SIMPLE)
+
+
+def said():
+    """A talk in each protocol that has names."""
+    query, answer = payloads.dns("a.example"), payloads.dns("a.example", test_names.CHAIN)
+    hello = payloads.client_hello(b"a.example")
+    crypto = talks.crypto_frame(0, hello)
+    for turns in [
+        [(IS_UDP | ON_PORT_53, query), (IS_UDP | ON_PORT_53 | IS_REPLY, answer)],
+        [(0, payloads.sized(2, query)), (IS_REPLY, payloads.sized(2, answer))],
+        [(0, payloads.records(hello, 100)), (IS_REPLY, payloads.records(payloads.server_hello()))],
+        [(0, test_names.get(b"a.example", b"Referer: http://b/\r\n")), (IS_REPLY, test_names.OK)],
+        [(0, b"CONNECT a.example:443 HTTP/1.1\r\n\r\n"), (0, payloads.records(hello))],
+        [(IS_UDP, talks.initial(crypto)), (IS_FRAMES, crypto)],
+        [(IS_UDP, payloads.dhcp(kind, 1, {12: b"laptop"}, "192.0.2.7")) for kind in (3, 5)],
+    ]:
+        yield b"".join(bytes([flags, 0, 0]) + payloads.sized(2, data) for flags, data in turns)
 
 
 def exported():
@@ -41,10 +75,10 @@ def exported():
 
 def main(folder):
     talk = list(frames.conversation(">S <SA >A >PA:10 <PA:20 >FA <FA"))
-    wrapped = test_meter.WRAPPED.values()
     capture = folder / "talk.pcap"
     folder.mkdir(parents=True, exist_ok=True)
     capture.write_bytes(frames.pcap(talk))
+    archive = test_folders.zipped(folder / "talk.zip", {"talk.pcap": capture.read_bytes()})
     zeek = run("flows", capture)
     cic = test_logs.CIC + "192.0.2.1,1,192.0.2.2,80,6,14/11/2023 10:13:20 PM,60,4,3,10,50,2,2,0"
     logs = [
@@ -58,9 +92,9 @@ def main(folder):
     (folder / "tiny.csv").write_text("x,kind,label\n" + "1,a,normal\n2,b,scan\n3,b,normal\n" * 9)
     run("train", folder / "tiny.csv", "-o", folder / "tiny", "--config", folder / "tiny.toml")
     seeds = {
-        "packets": [framed(RAW_IP, talk)]
-        + [framed(ETHERNET if link == 1 else RAW_IP, [frame]) for link, frame in wrapped],
-        "logs": [capture.read_bytes(), *(text.encode() for text in logs)],
+        "packets": captured(talk),
+        "names": said(),
+        "logs": [capture.read_bytes(), archive.read_bytes(), *(text.encode() for text in logs)],
         "netflow": [
             b"".join(len(one).to_bytes(2) + b"\0" + one for one in datagrams)
             for datagrams in exported()

@@ -4,6 +4,15 @@
 #include <utility>
 
 namespace neuropulse {
+namespace {
+
+// A flow's lookup comes before it, but its hello and its request come after its start.
+Microseconds DueAt(const FlowUpdate& update) {
+  constexpr Microseconds kLeadOfEvents = std::chrono::seconds(10);
+  return update.origin == Origin::kEvent ? update.time() - kLeadOfEvents : update.time();
+}
+
+}  // namespace
 
 FlowMerger::FlowMerger(UpdateSink sink, size_t inputs) : sink_(std::move(sink)) {
   constexpr size_t kSets = 1 << 15;
@@ -13,9 +22,9 @@ FlowMerger::FlowMerger(UpdateSink sink, size_t inputs) : sink_(std::move(sink)) 
 Microseconds FlowMerger::TimeOf(const std::deque<FlowUpdate>& waiting) {
   std::array<Microseconds, kLookahead> times{};
   const size_t count = std::min(kLookahead, waiting.size());
-  for (size_t i = 0; i < count; ++i) times[i] = waiting[i].time();
+  for (size_t i = 0; i < count; ++i) times[i] = DueAt(waiting[i]);
   std::nth_element(times.begin(), times.begin() + count / 2, times.begin() + count);
-  return std::min(waiting.front().time(), times[count / 2]);
+  return std::min(DueAt(waiting.front()), times[count / 2]);
 }
 
 void FlowMerger::Add(size_t input, FlowUpdate&& update) {
@@ -45,12 +54,13 @@ bool FlowMerger::IsCopy(const FlowUpdate& update, size_t input) {
 }
 
 // This keeps the copies of a log in step, whatever the order of its rows.
-void FlowMerger::DropEqualHeads(const Flow& flow, size_t input) {
+void FlowMerger::DropEqualHeads(const FlowUpdate& update, size_t input) {
   for (auto& [other, queue] : queues_) {
-    if (other == input || queue.waiting.empty() || queue.waiting.front().flow != flow) continue;
+    if (other == input || queue.waiting.empty() || queue.waiting.front().flow != update.flow)
+      continue;
     queue.waiting.pop_front();
     queue.time.reset();
-    ++duplicates_;
+    CountCopy(update);
   }
 }
 
@@ -81,8 +91,8 @@ std::optional<size_t> FlowMerger::Pass(Microseconds limit, bool waits) {
     FlowUpdate update = std::move(queue.waiting.front());
     queue.waiting.pop_front();
     queue.time.reset();
-    DropEqualHeads(update.flow, input);
-    IsCopy(update, input) ? void(++duplicates_) : sink_(std::move(update));
+    DropEqualHeads(update, input);
+    IsCopy(update, input) ? CountCopy(update) : sink_(std::move(update));
   }
 }
 

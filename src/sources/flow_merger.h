@@ -13,7 +13,7 @@
 namespace neuropulse {
 
 // Merges several inputs by event time, and passes each flow on once, however many inputs have it.
-// Each input keeps its own order. The caller numbers them.
+// Each input keeps its own order. The caller numbers them. Events go ahead of their flows.
 class FlowMerger {
  public:
   // With one input, updates go straight to the sink.
@@ -32,6 +32,7 @@ class FlowMerger {
   // Passes on all, without waiting for any input.
   void Flush();
 
+  // Of flows, and not of events.
   size_t duplicates() const { return duplicates_; }
 
   // When an input has its turn. One wrong date at its head must not hold up all behind it.
@@ -51,7 +52,8 @@ class FlowMerger {
 
   static Microseconds TurnOf(Queue& queue);
   std::optional<size_t> Pass(Microseconds limit, bool waits);
-  void DropEqualHeads(const Flow& flow, size_t input);
+  void DropEqualHeads(const FlowUpdate& update, size_t input);
+  void CountCopy(const FlowUpdate& copy) { duplicates_ += copy.origin == Origin::kEvent ? 0 : 1; }
   bool IsCopy(const FlowUpdate& update, size_t input);
 
   UpdateSink sink_;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <list>
 #include <memory>
 #include <utility>
 
 #include "base/fail.h"
 #include "io/line_reader.h"
+#include "io/zip_archive.h"
 #include "sources/capture.h"
 #include "sources/flow_merger.h"
 #include "sources/logs/log_reader.h"
@@ -17,13 +17,14 @@
 namespace neuropulse {
 namespace {
 
-// The flows of one log file.
+// The flows and events of one log file.
 class LogFileReader {
  public:
-  LogFileReader(InputFile file, const Input& input, const ReadOptions& options)
+  LogFileReader(InputFile file, const Input& input, const ReadOptions& options, bool only_events)
       : lines_(std::move(file), LineReader::kSkipLongLines),
         log_(lines_, input),
-        labels_(options.labels) {
+        labels_(options.labels),
+        only_events_(only_events) {
     if (options.history != nullptr) filter_.emplace(*options.history);
   }
 
@@ -36,7 +37,10 @@ class LogFileReader {
       std::optional<Flow> flow = log_.Read(line);
       if (!flow) continue;
       FlowUpdate update{.flow = std::move(*flow), .origin = log_.origin()};
-      if (labels_ != nullptr && log_.row().format().has_labels)
+      const bool is_event = update.origin == Origin::kEvent;
+      if (only_events_ && !is_event) continue;
+      (is_event ? has_events : has_flows) = true;
+      if (labels_ != nullptr && !is_event && log_.row().format().has_labels)
         update.label = labels_->Read(log_.row(), lines_);
       filter_ ? filter_->Pass(std::move(update), keep_) : keep_(std::move(update));
     }
@@ -50,21 +54,24 @@ class LogFileReader {
     filter_->MarkEnd();
   }
 
-  std::string Finish() const { return log_.Finish(); }
+  std::string Finish() { return log_.Finish(); }
   double Fraction() const { return lines_.Fraction().value_or(0); }
 
   std::deque<FlowUpdate> ready;
+  bool has_flows = false;  // These include what an earlier run has read.
+  bool has_events = false;
 
  private:
   LineReader lines_;
   LogReader log_;
   FlowLabels* labels_;
+  bool only_events_;
   std::optional<LogFilter> filter_;
   UpdateSink keep_ = [this](FlowUpdate&& update) { ready.push_back(std::move(update)); };
 };
 
-struct FlowFile {
-  std::string path;
+struct TimedFile {
+  FlowFile source;
   Microseconds start = Microseconds::min();
   bool is_capture = false;
   std::unique_ptr<LogFileReader> log = {};  // While the file is open, it has one of these.
@@ -83,15 +90,21 @@ class FlowReader {
         meter_([this](FlowUpdate&& update) { metered_.push_back(std::move(update)); }) {}
 
   void Run() {
-    for (std::string& path : FlowFiles(input_.files)) files_.push_back({std::move(path)});
+    for (FlowFile& file : FlowFiles(input_)) files_.push_back({std::move(file)});
     ShowProgress(0);
-    for (FlowFile& file : files_) FindStart(file);
-    std::ranges::stable_sort(files_, {}, &FlowFile::start);
+    for (TimedFile& file : files_) FindStart(file);
+    std::ranges::stable_sort(files_, {}, &TimedFile::start);
     for (size_t i = 0; i < files_.size(); ++i)
       (files_[i].is_capture ? captures_ : logs_).push_back(i);
+    has_flows_ = !captures_.empty();
     Merge();
     if (options_.progress) options_.progress({"reading", 1, ""});
     pairing_.Flush();
+    if (!failure_ && has_events_ && !has_flows_) {
+      failure_ = NameOf(input_) +
+                 ": it has names but no flows, and names are only joined to flows; add Zeek's "
+                 "conn.log, or Suricata's flow events";
+    }
     if (failure_) throw UnreadableInput(*failure_);
   }
 
@@ -99,34 +112,36 @@ class FlowReader {
   static constexpr size_t kMostOpen = 256;
 
   // A bad file ends there, and the others are still read.
-  bool Try(const auto& read) {
+  bool Try(const TimedFile& file, const auto& read) {
     try {
       return read();
     } catch (const Error& error) {
-      failure_ ? warn_(error.what()) : void(failure_ = error.what());
+      file.source.is_companion ? warn_(error.what()) : NoteFailure(error.what());
       return false;
     }
   }
 
-  void Open(FlowFile& file, const ReadOptions& options, const Warn& warn) {
-    InputFile bytes(file.path);
-    file.is_capture = IsCapture(bytes);
+  void NoteFailure(const std::string& text) { failure_ ? warn_(text) : void(failure_ = text); }
+
+  void Open(TimedFile& file, const ReadOptions& options, const Warn& warn) {
+    InputFile bytes = file.source.open();
+    if (IsZip(bytes))
+      Fail("{}: a zip archive cannot be read from a pipe or another archive", bytes.name());
+    file.is_capture = !file.source.is_companion && IsCapture(bytes);
     if (file.is_capture) {
       file.capture =
           std::make_unique<CaptureReader>(std::move(bytes), fragments_, options.history, warn);
     } else {
-      file.log = std::make_unique<LogFileReader>(std::move(bytes), input_, options);
+      file.log = std::make_unique<LogFileReader>(std::move(bytes), input_, options,
+                                                 file.source.is_companion);
     }
   }
 
   // A pipe can be read only once, so it is taken to begin first. So is a bad file, whose error
   // comes when it is read.
-  void FindStart(FlowFile& file) {
-    std::error_code ignored;
-    if (files_.size() == 1 || file.path == "-" ||
-        !std::filesystem::is_regular_file(file.path, ignored)) {
-      Try([&] { return Open(file, options_, warn_), true; });
-      if (!file.log && !file.capture) file.path.clear();
+  void FindStart(TimedFile& file) {
+    if (files_.size() == 1 || file.source.is_pipe) {
+      if (!OpenToRead(file)) file.source.open = nullptr;
       return;
     }
     const Warn silent = [](const std::string& /*text*/) {};
@@ -144,9 +159,9 @@ class FlowReader {
     if (options_.progress) options_.progress({});
   }
 
-  bool OpenToRead(FlowFile& file) {
+  bool OpenToRead(TimedFile& file) {
     if (file.log || file.capture) return true;
-    return !file.path.empty() && Try([&] { return Open(file, options_, warn_), true; });
+    return file.source.open && Try(file, [&] { return Open(file, options_, warn_), true; });
   }
 
   // The merger's inputs are the logs, by their places in `files_`, and then the meter.
@@ -177,15 +192,17 @@ class FlowReader {
       warn_(fmt::format("flows or packets that are in more than one file count once: {}", copies));
   }
 
-  bool ReadLog(FlowFile& file, std::deque<FlowUpdate>& updates) {
+  bool ReadLog(TimedFile& file, std::deque<FlowUpdate>& updates) {
     if (!OpenToRead(file) || !file.log) return false;
     LogFileReader& log = *file.log;
-    const bool has_more = Try([&] {
+    const bool has_more = Try(file, [&] {
       if (log.ReadSome()) return true;
       if (const std::string warning = log.Finish(); !warning.empty()) warn_(warning);
       return false;
     });
     if (!has_more) log.ReleaseHeld();
+    has_flows_ |= log.has_flows;
+    has_events_ |= log.has_events;
     updates.swap(log.ready);
     has_more ? CountStep(log) : Close(file);
     return has_more;
@@ -194,7 +211,7 @@ class FlowReader {
   // Meters a few frames, each time the earliest of any capture.
   bool ReadCaptures(std::deque<FlowUpdate>& updates) {
     constexpr size_t kFrames = 256;
-    const auto time_of = [](const FlowFile* file) { return file->capture->time(); };
+    const auto time_of = [](const TimedFile* file) { return file->capture->time(); };
     for (size_t i = 0; i < kFrames && !(reading_.empty() && captures_.empty()); ++i) {
       const auto earliest = std::ranges::min_element(reading_, {}, time_of);
       if (!captures_.empty() && reading_.size() < kMostOpen &&
@@ -202,10 +219,10 @@ class FlowReader {
         StartCapture();
         continue;
       }
-      FlowFile* chosen = *earliest;
+      TimedFile* chosen = *earliest;
       chosen->capture->MeterInto(meter_);
       ++frames_;
-      reading_.remove_if([&](FlowFile* other) {
+      reading_.remove_if([&](TimedFile* other) {
         if (other == chosen || !other->capture->HasSameFrameAs(*chosen->capture)) return false;
         ++copied_frames_;
         return !NextFrame(*other);
@@ -220,19 +237,19 @@ class FlowReader {
   }
 
   void StartCapture() {
-    FlowFile& file = files_[captures_.front()];
+    TimedFile& file = files_[captures_.front()];
     captures_.pop_front();
     if (OpenToRead(file) && file.capture && NextFrame(file)) reading_.push_back(&file);
     if (reading_.size() == kMostOpen) WarnOfOverlap();
   }
 
-  bool NextFrame(FlowFile& file) {
-    if (Try([&] { return file.capture->Next(); })) return true;
+  bool NextFrame(TimedFile& file) {
+    if (Try(file, [&] { return file.capture->Next(); })) return true;
     Close(file);
     return false;
   }
 
-  void Close(FlowFile& file) {
+  void Close(TimedFile& file) {
     file = {};
     ++files_done_;
     ShowProgress(0);
@@ -243,9 +260,14 @@ class FlowReader {
     if (meter_.duplicates() > 2 + frames_ / 100)  // Any network repeats a packet now and then.
       warn_(fmt::format("duplicate packets, as from a mirror port, were left out: {}",
                         meter_.duplicates()));
-    if (fragments_.incomplete() > 0)
-      warn_(
-          fmt::format("datagrams that lack a fragment were skipped: {}", fragments_.incomplete()));
+    if (const size_t incomplete = fragments_.incomplete(); incomplete > 1 + frames_ / 2) {
+      NoteFailure(fmt::format(
+          "{}: most of its packets cannot be used, since {} datagrams lack a fragment; a capture "
+          "filter by port keeps only the first fragment",
+          NameOf(input_), incomplete));
+    } else if (incomplete > 0) {
+      warn_(fmt::format("datagrams that lack a fragment were skipped: {}", incomplete));
+    }
     if (meter_.clock_restarts() > 0)
       warn_(
           fmt::format("steps back in time, which end all open flows: {}", meter_.clock_restarts()));
@@ -278,15 +300,17 @@ class FlowReader {
   Fragments fragments_;
   Meter meter_;
   std::deque<FlowUpdate> metered_;
-  std::vector<FlowFile> files_;
+  std::vector<TimedFile> files_;
   std::deque<size_t> logs_;  // These two are yet to be opened.
   std::deque<size_t> captures_;
-  std::list<FlowFile*> reading_;  // The open captures.
+  std::list<TimedFile*> reading_;  // The open captures.
   std::optional<std::string> failure_;
   size_t frames_ = 0;
   size_t copied_frames_ = 0;
   size_t files_done_ = 0;
   size_t steps_ = 0;
+  bool has_flows_ = false;
+  bool has_events_ = false;
   bool has_warned_of_overlap_ = false;
 };
 

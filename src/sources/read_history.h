@@ -13,11 +13,17 @@
 
 namespace neuropulse {
 
-// A mark is a hash of all flows or packets of a file, up to some point.
+// A mark is a hash of all flows, events or packets of a file, up to some point.
 struct ReadHistory {
   std::unordered_set<uint64_t> earlier;  // From the store.
   std::unordered_set<uint64_t> seen;     // Since it was last written.
-  size_t skipped = 0;
+  size_t skipped = 0;                    // Flows and packets, but no events.
+
+  // Once the store has taken `seen`.
+  void OnSaved() {
+    earlier.merge(seen);
+    seen.clear();
+  }
 };
 
 // Follows one file. While its beginning is known, items are held until the next mark decides.
@@ -30,13 +36,14 @@ class HistoryFilter {
 
   // Returns whether the item is known to be new, and can pass. Otherwise it calls `make` for a
   // copy.
-  bool Add(uint64_t fingerprint, const auto& make) {
+  bool Add(uint64_t fingerprint, const auto& make, bool is_event = false) {
     mark_ = Random(mark_ ^ fingerprint).Next();
     if (count_++ % kBetweenMarks == 0) history_->seen.insert(mark_);
     if (!is_skipping_) return true;
     held_.push_back(make());
+    held_events_ += is_event ? 1 : 0;
     if (history_->earlier.contains(mark_)) {
-      history_->skipped += std::exchange(held_, {}).size();
+      history_->skipped += std::exchange(held_, {}).size() - std::exchange(held_events_, 0);
     } else if (is_at_mark()) {
       is_skipping_ = false;
     }
@@ -63,15 +70,17 @@ class HistoryFilter {
   uint64_t mark_;
   bool is_skipping_ = true;
   std::deque<Item> held_;
+  size_t held_events_ = 0;
 };
 
-// Passes on the flows of one log that no earlier run has read.
+// Passes on the flows and events of one log that no earlier run has read.
 class LogFilter : public HistoryFilter<FlowUpdate, 1024> {
  public:
   using HistoryFilter::HistoryFilter;
 
   void Pass(FlowUpdate&& update, const auto& sink) {
-    if (Add(Fingerprint(update.flow), [&] { return update; })) return sink(std::move(update));
+    if (Add(Fingerprint(update.flow), [&] { return update; }, update.origin == Origin::kEvent))
+      return sink(std::move(update));
     if (!is_skipping()) Release(sink);
   }
 

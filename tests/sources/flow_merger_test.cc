@@ -60,6 +60,17 @@ TEST(FlowMerger, AWrongDateDoesNotHoldUpItsLog) {
   EXPECT_TRUE(std::is_sorted(times.begin() + FlowMerger::kLookahead, times.end()));
 }
 
+TEST(FlowMerger, AnEventGoesBeforeItsFlowAndItsCopyIsNoDuplicateFlow) {
+  std::vector<Origin> origins;
+  FlowMerger merger([&](FlowUpdate&& update) { origins.push_back(update.origin); }, 3);
+  merger.Add(0, Exchange(0, 1, 2));
+  for (const size_t input : {1, 2})
+    merger.Add(input, {.flow = Probe(3, 1, 2).flow, .origin = Origin::kEvent});
+  merger.Flush();
+  EXPECT_THAT(origins, testing::ElementsAre(Origin::kEvent, Origin::kMeter));
+  EXPECT_EQ(merger.duplicates(), 0);
+}
+
 // Returns the flows that pass, and adds the file to the history.
 size_t NewFlows(ReadHistory& history, int flows, int differs_from = INT32_MAX) {
   size_t passed = 0;
@@ -68,7 +79,7 @@ size_t NewFlows(ReadHistory& history, int flows, int differs_from = INT32_MAX) {
   for (int i = 0; i < flows; ++i) filter.Pass(Probe(i, 1, i < differs_from ? 2 : 3), count);
   filter.Release(count);
   filter.MarkEnd();
-  history.earlier.merge(history.seen);
+  history.OnSaved();
   return passed;
 }
 
