@@ -108,7 +108,8 @@ bool RecentPackets::IsCopy(const Packet& packet, const Slot& slot, Microseconds 
   const bool has_id = static_cast<uint16_t>(packet.digest) != 0;
   if (slot.seen == 2 && (has_id || (packet.protocol == kTcp && packet.payload_bytes > 0)))
     ++late_copies_;
-  return late_copies_ >= kFewestAsProof && (has_id || late_copies_ >= PacketsSeen(1) / 16);
+  // In a fast flood with random ids, a few are equal by chance.
+  return late_copies_ >= std::max(kFewestAsProof, PacketsSeen(1) / 16);
 }
 
 int RecentPackets::AddRepeat(const Packet& packet, Slot& slot, Microseconds delay) {

@@ -100,3 +100,11 @@ def test_a_flood_from_several_ports_or_with_a_lower_ttl_counts(flows):
 def test_prompt_copies_do_not_hide_a_packet_that_is_sent_twice(flows):
     twice = [(2 + n / 5000, ip(17, udp(40000, 53), *V6)) for n in range(2)]
     assert flows(pcap(mirrored(TRAFFIC + twice, 2)), LEFT_OUT) == flows(pcap(TRAFFIC + twice))
+
+
+def test_ids_that_are_equal_by_chance_do_not_make_a_flood_look_mirrored(flows):
+    generator = random.Random(1)
+    ids = [generator.randrange(2**16) for _ in range(10_000)]
+    flood = [(n / 10**5, with_id(QUERY, number)) for n, number in enumerate(ids)]
+    prompt = sum(number in ids[max(n - 5, 0) : n] for n, number in enumerate(ids))  # Within 50 us.
+    assert packet_counts(flows(pcap(flood))) == [10_000 - prompt]
