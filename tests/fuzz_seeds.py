@@ -7,7 +7,13 @@ from pathlib import Path
 from experiments import exports, payloads
 from experiments.program import run
 from tests.decode import frames, talks, test_links, test_meter, test_names
-from tests.sources import test_capture_files, test_folders, test_logs
+from tests.sources import (
+    test_capture_files,
+    test_folders,
+    test_log_events,
+    test_log_forms,
+    test_logs,
+)
 
 TINY = """
 spiking.layers = [4]
@@ -83,6 +89,9 @@ def main(folder):
     cic = test_logs.CIC + "192.0.2.1,1,192.0.2.2,80,6,14/11/2023 10:13:20 PM,60,4,3,10,50,2,2,0"
     logs = [
         *test_logs.LOGS.values(),
+        *test_log_events.ZEEK.values(),
+        test_log_events.EVE,
+        *test_log_forms.FORMS.values(),
         cic,
         '{"timestamp": 1, "cells": [{"cell_metrics": {"a": 1}, "ue_list": [\n{"cqi": "\\""}]}]}',
         zeek,

@@ -109,8 +109,7 @@ struct Detector::Run {
       store->PutMarks(history.seen);
       store->Prune();
     });
-    history.earlier.merge(history.seen);
-    history.seen.clear();
+    history.OnSaved();
   }
 
   Model model;

@@ -95,8 +95,7 @@ class LogParsing final : public LineParsing {
   void OnSaved() override {
     passing_mark_ = filter_.mark();
     if (filter_.is_at_mark()) passing_mark_.reset();
-    history_.earlier.merge(history_.seen);
-    history_.seen.clear();
+    history_.OnSaved();
   }
 
   void Load(const FollowCursor& cursor) override {

@@ -30,7 +30,6 @@ std::optional<Flow> LogParser::Parse(std::string_view line, bool is_cut) {
   origin_ = row_->is_one_way() ? Origin::kOneWay : Origin::kLog;
   if (!flow->events.empty()) origin_ = Origin::kEvent;
   has_records_ = true;
-  has_flows_ |= origin_ != Origin::kEvent;
   return flow;
 }
 

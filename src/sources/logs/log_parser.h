@@ -31,7 +31,6 @@ class LogParser {
   bool knew_line() const { return knew_line_; }
 
   bool has_lines() const { return parser_ != nullptr || records_.is_json_stream(); }
-  bool has_flows() const { return has_flows_; }  // Events do not count.
   bool is_in_record() const { return records_.is_in_object(); }
   // As those of LineParser.
   std::string Complaint() const;
@@ -47,7 +46,6 @@ class LogParser {
   std::unique_ptr<LineParser> tuples_ = MakeTupleParser();
   LineParser* parser_ = nullptr;
   bool has_records_ = false;
-  bool has_flows_ = false;
   bool knew_line_ = false;
   LogRow* row_ = nullptr;
   Origin origin_ = Origin::kLog;
