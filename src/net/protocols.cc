@@ -57,6 +57,10 @@ bool IsGroupAddress(const Address& address) {
                                                       [](uint8_t byte) { return byte == 0xFF; });
 }
 
+bool HasBareHeaders(const FlowEnd& end) {
+  return end.packets > 0 && end.ip_bytes == end.packets * (end.address.is_v4() ? 40 : 60);
+}
+
 FlowState StateWithoutHandshake(const Flow& flow) {
   if (flow.protocol != kUdp) return FlowState::kOth;
   if (flow.responder.packets == 0) return FlowState::kS0;

@@ -44,6 +44,9 @@ bool ComesFromServer(uint8_t protocol, uint16_t source_port, uint16_t destinatio
 // Multicast, or IPv4's limited broadcast. Such an address never starts a flow.
 bool IsGroupAddress(const Address& address);
 
+// Whether all TCP packets of this end had neither data nor options, as resets do and SYNs seldom.
+bool HasBareHeaders(const FlowEnd& end);
+
 // The state of a flow that is not TCP.
 FlowState StateWithoutHandshake(const Flow& flow);
 

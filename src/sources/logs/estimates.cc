@@ -1,5 +1,6 @@
 #include "sources/logs/estimates.h"
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 #include <utility>
@@ -46,8 +47,27 @@ void FindSmallData(FlowEnd& end, uint8_t flags, uint64_t bare_header) {
   end.payload_bytes = Without(end.ip_bytes, end.packets, bare_header, 0);
 }
 
+// Without flags, only sizes and counts show whether there was data.
+void EstimateWithoutFlags(Flow& flow) {
+  constexpr uint64_t kLongestOptions = 24;  // Of a SYN.
+  const uint64_t bare = LeastHeaderBytes(flow);
+  const auto averages_under = [](const FlowEnd& end, uint64_t size) {
+    return end.packets > 0 && end.ip_bytes / end.packets < size;
+  };
+  // An end with more packets than a handshake and a close has sent or acknowledged something.
+  const bool is_short = std::min(flow.originator.packets, flow.responder.packets) <= 3;
+  const bool has_timestamps = !averages_under(flow.originator, UsualHeaderBytes(flow)) &&
+                              !averages_under(flow.responder, UsualHeaderBytes(flow));
+  flow.state = FlowState::kUnknown;
+  for (FlowEnd* end : {&flow.originator, &flow.responder}) {
+    if (!has_timestamps) end->payload_bytes = Without(end->ip_bytes, end->packets, bare, 0);
+    if (is_short && averages_under(*end, bare + kLongestOptions + 1)) end->payload_bytes = 0;
+  }
+}
+
 // Plays the flags to the meter's own tracker, in the order in which a connection uses them.
 void EstimateTcpState(Flow& flow, uint8_t originator_flags, uint8_t responder_flags) {
+  if ((originator_flags | responder_flags) == 0) return EstimateWithoutFlags(flow);
   FindSmallData(flow.originator, originator_flags, LeastHeaderBytes(flow));
   FindSmallData(flow.responder, responder_flags, LeastHeaderBytes(flow));
   if (CarriesData(flow.originator)) originator_flags |= kPush;  // Data need not be pushed.

@@ -25,7 +25,8 @@ bool CarriesData(const FlowEnd& end);
 uint8_t FlagsOf(std::string_view letters);
 std::string LettersOf(uint8_t flags);
 
-// Sets the state and history from the TCP flags that each end ever sent. Needs the counts.
+// Sets the state and history from the TCP flags that each end ever sent. Needs the counts. TCP
+// without any flag has the state kUnknown.
 void EstimateState(Flow& flow, uint8_t originator_flags, uint8_t responder_flags);
 
 // Sets the ports of an ICMP flow.

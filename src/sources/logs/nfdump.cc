@@ -20,7 +20,7 @@ enum NfdumpField : uint8_t {
   kBytesBack,
 };
 
-// Until its reply is found, a flow's history holds the letters of its flags.
+// A record, as Pairing takes it.
 std::optional<Flow> ReadNfdump(LogRow& row) {
   Flow flow{
       .start = row.Time(kStart),
@@ -28,7 +28,7 @@ std::optional<Flow> ReadNfdump(LogRow& row) {
       .originator = {row.Host(kSource), 0, row.Count(kPackets), row.Count(kBytes)},
       .responder = {row.Host(kDestination), 0, row.Count(kPacketsBack), row.Count(kBytesBack)},
       .protocol = row.Protocol(kProto),
-      .history = std::string(row.Text(kFlags).substr(0, 16))};
+      .history = LettersOf(FlagsOf(row.Text(kFlags)))};
   if (HasPorts(flow.protocol)) {
     flow.originator.port = row.Port(kSourcePort);
     flow.responder.port = row.Port(kDestinationPort);
@@ -55,11 +55,11 @@ const LogFormat& NfdumpFormat() {
                                            {"sp", "srcPort"},
                                            {"dp", "dstPort"},
                                            {"pr", "proto"},
-                                           {"ipkt", "packets"},
-                                           {"ibyt", "bytes"},
+                                           {"ipkt", "packets", "inPackets"},
+                                           {"ibyt", "bytes", "inBytes"},
                                            {"flg", "flags"},
-                                           {"opkt"},
-                                           {"obyt"}},
+                                           {"opkt", "outPackets"},
+                                           {"obyt", "outBytes"}},
                                 .required = kBytes + 1,
                                 .read = ReadNfdump,
                                 .is_one_way = true};

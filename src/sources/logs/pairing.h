@@ -1,49 +1,59 @@
 #pragma once
 
 #include <list>
+#include <optional>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "net/flow_key.h"
 #include "net/flow_update.h"
+#include "sources/logs/joined_records.h"
 
 namespace neuropulse {
 
-// In the history of a record that gives each direction's flags.
-inline constexpr char kReplyFlagsFollow = '/';
-
-// Joins one-way records with their replies, in bounded memory. A record comes with the letters of
-// its TCP flags as its history.
+// Joins an exporter's records into whole flows, in bounded memory. JoinedRecords says what a record
+// holds.
 class Pairing {
  public:
-  explicit Pairing(UpdateSink sink);
+  explicit Pairing(UpdateSink sink) : sink_(std::move(sink)) {}
+
+  // For a live source, which cannot wait for a flow to end. As with the meter, a flow gets its last
+  // update early, and more if it goes on. `ended` gets each flow once, when it does end.
+  void UpdateEarly(FlowSink ended) { ended_ = std::move(ended); }
 
   // What is not of Origin::kOneWay passes at once.
   void Add(FlowUpdate&& update);
-  // Passes on the records that still have no reply.
+  // Passes on the flows that are waiting. With early updates, later records can still join them.
+  void Release();
+  // Ends all flows.
   void Flush();
-  // For a live source, once a second. Passes on the records that have waited long enough.
+  // For a live source, once a second. Passes on the flows that have waited long enough.
   void Tick();
 
+  // These two are of the flows that have not been passed on.
   double fill() const;
-  // Those that are waiting.
   std::vector<Flow> Records() const;
 
  private:
-  struct Waiting {
-    Flow record;
-    uint32_t since = 0;  // In ticks.
-    bool is_patient = false;
+  struct Entry {
+    JoinedRecords records;
+    uint32_t first_tick;
+    uint32_t last_tick;
+    std::optional<FlowProgress> updated = {};  // At its latest update.
   };
-  using Queue = std::list<Waiting>;  // The oldest first.
+  using Entries = std::list<Entry>;
 
-  void End(Queue::iterator waiting, const Flow* reply);
-  void EndOldest() { End(patient_.empty() ? waiting_.begin() : patient_.begin(), nullptr); }
+  bool HasWaitedEnough(const Entry& entry) const;
+  void Update(Entry& entry, FlowUpdate&& whole);
+  void Pass(Entries::iterator entry);
+  void End(Entries::iterator entry);
 
   UpdateSink sink_;
-  Queue waiting_;
-  Queue patient_;  // Those that have waited a while, and are sure to have had a reply.
-  std::unordered_map<FlowKey, Queue::iterator, FlowKey::Hash> index_;
+  FlowSink ended_;
+  Entries entries_;  // By the arrival of their latest records.
+  std::unordered_map<FlowKey, Entries::iterator, FlowKey::Hash> index_;
+  size_t waiting_ = 0;  // The entries without an update.
   uint32_t ticks_ = 0;
 };
 
