@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include "net/protocols.h"
 #include "sources/logs/estimates.h"
 #include "sources/logs/log_row.h"
@@ -22,6 +25,13 @@ enum CicField : uint8_t {
   kResets,
   kIcmpType,
   kIcmpCode,
+  kFlowId,
+  kShortestOut,
+  kLeastHeaderOut,
+  kPacketRate,
+  kShortestGap,
+  kPushes,
+  kAcks,
 };
 
 // The flags are counted over both directions together, so whose they were is a guess.
@@ -44,6 +54,50 @@ void EstimateTcpState(LogRow& row, Flow& flow) {
   EstimateState(flow, flags(flow.originator) | reset, answered ? flags(flow.responder) : 0);
 }
 
+// The Python tool has the columns of the Java one, apart from the id, but its lengths are those of
+// whole frames. It also writes the year first, and gives the IP header's length for the header's.
+bool IsFromPythonTool(LogRow& row, const Flow& flow) {
+  constexpr uint64_t kShortestFrame = 28;
+  if (row.Has(kFlowId) || row.Count(kShortestOut) < kShortestFrame) return false;
+  return row.Text(kStart).find('-') == 4 ||
+         (row.Text(kLeastHeaderOut) == "20" && (flow.protocol == kUdp || row.Count(kSyns) > 0));
+}
+
+// Its version 0.1 gives microseconds, and 0.5 gives seconds. The packet rate tells which.
+bool HasSeconds(LogRow& row, const Flow& flow) {
+  const auto number = [&](size_t field) {
+    return std::chrono::duration<double>(row.Duration(field)).count();
+  };
+  const auto packets = static_cast<double>(flow.originator.packets + flow.responder.packets);
+  return number(kDuration) * number(kPacketRate) < 1000 * packets;
+}
+
+Flow FromPythonTool(LogRow& row, Flow flow) {
+  FlowEnd& from = flow.originator;
+  for (FlowEnd* end : {&from, &flow.responder})
+    end->ip_bytes = std::exchange(end->payload_bytes, 0);
+  if (HasSeconds(row, flow)) {
+    flow.duration = row.Duration(kDuration);
+    // Version 0.5 counts the first packet twice, which shows as a gap of 0.
+    if (from.packets > 1 && row.Has(kShortestGap) && row.Duration(kShortestGap) == Microseconds()) {
+      const uint64_t mean = from.ip_bytes / from.packets--;
+      from.ip_bytes -= row.Count(kSyns) > 0 ? std::min(mean, row.Count(kShortestOut)) : mean;
+    }
+  }
+  RemoveLinkHeaders(flow);
+  EstimatePayload(flow);
+  // Version 0.1 looks for TCP's flags among those of the IP header.
+  if (flow.protocol != kTcp || row.Count(kSyns) + row.Count(kResets) + row.Count(kAcks) == 0) {
+    EstimateState(flow, 0, 0);
+    return flow;
+  }
+  for (FlowEnd* end : {&from, &flow.responder}) {
+    if (row.Count(kPushes) == 0 && !CarriesData(*end)) end->payload_bytes = 0;
+  }
+  EstimateTcpState(row, flow);
+  return flow;
+}
+
 std::optional<Flow> ReadCic(LogRow& row) {
   Flow flow{.start = row.Time(kStart),
             .duration = row.Duration(kDuration, Microseconds(1)),
@@ -54,6 +108,7 @@ std::optional<Flow> ReadCic(LogRow& row) {
             .protocol = row.Protocol(kProto)};
   // CICFlowMeter gives 0 to all that it cannot read, and takes ARP's fields for addresses.
   if (flow.protocol == 0) return std::nullopt;
+  if (IsFromPythonTool(row, flow)) return FromPythonTool(row, std::move(flow));
   if (IsIcmp(flow.protocol) && !row.Text(kIcmpType).starts_with('-')) {
     SetIcmp(flow, row.Port(kIcmpType), row.Port(kIcmpCode));
   }
@@ -93,7 +148,15 @@ const LogFormat& CicFormat() {
                  {"SYN Flag Count", "SYN Flag Cnt"},
                  {"RST Flag Count", "RST Flag Cnt"},
                  {"ICMP Type"},
-                 {"ICMP Code"}},
+                 {"ICMP Code"},
+                 {"Flow ID"},
+                 // These serve only for the Python tool, so they have only its names.
+                 {"fwd_pkt_len_min"},
+                 {"fwd_seg_size_min"},
+                 {"flow_pkts_s"},
+                 {"flow_iat_min"},
+                 {"psh_flag_cnt"},
+                 {"ack_flag_cnt"}},
       .required = kResets + 1,
       .read = ReadCic};
   return format;
