@@ -24,8 +24,11 @@ def v5_record(
     return address(source) + address(target) + rest
 
 
-def v5(records: bytes, seconds: int, uptime: int = 0, sampling: int = 0) -> bytes:
-    return struct.pack(">HHII10xH", 5, len(records) // 48, uptime, seconds, sampling) + records
+def v5(
+    records: bytes, seconds: int, uptime: int = 0, sampling: int = 0, sequence: int = 0
+) -> bytes:
+    header = struct.pack(">HHII4xI2xH", 5, len(records) // 48, uptime, seconds, sequence, sampling)
+    return header + records
 
 
 def a_set(number: int, body: bytes) -> bytes:
@@ -52,7 +55,9 @@ def options_template(version: int, number: int, fields: Sequence[Field]) -> byte
     return a_set(1 if version == 9 else 3, struct.pack(">3H", number, *counts) + specifiers(fields))
 
 
-def message(version: int, sets: bytes, seconds: int, uptime: int = 0, domain: int = 0) -> bytes:
+def message(
+    version: int, sets: bytes, seconds: int, uptime: int = 0, domain: int = 0, *, sequence: int = 0
+) -> bytes:
     if version == 9:
-        return struct.pack(">HHIIII", 9, 1, uptime, seconds, 0, domain) + sets
-    return struct.pack(">HHIII", 10, 16 + len(sets), seconds, 0, domain) + sets
+        return struct.pack(">HHIIII", 9, 1, uptime, seconds, sequence, domain) + sets
+    return struct.pack(">HHIII", 10, 16 + len(sets), seconds, sequence, domain) + sets

@@ -13,10 +13,10 @@ namespace np = neuropulse;
 
 namespace {
 
-void Check(const np::Flow& flow, np::HostContext& context) {
+void Check(np::FlowUpdate update, np::HostContext& context) {
+  const np::Flow& flow = update.flow;
   NP_ASSERT(flow.start.count() >= 0 && flow.duration.count() >= 0);
   NP_ASSERT(nlohmann::json::accept(np::ToJson(flow)));
-  np::FlowUpdate update{flow};
   np::SettleDirection(update);
   std::vector<float> record(np::TrafficFeatures().size());
   np::ExtractFeatures(context.Add(update, np::EventClock(update.time())), record);
@@ -29,7 +29,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const np::HomeNetworks home;
   np::MemoryBudget budget{1};
   np::HostContext context(home, budget);
-  np::Pairing pairing([&](np::FlowUpdate&& update) { Check(update.flow, context); });
+  np::Pairing pairing([&](np::FlowUpdate&& update) { Check(std::move(update), context); });
+  if (size % 2 == 0) pairing.UpdateEarly([&](const np::Flow& flow) { Check({flow}, context); });
   np::Metrics metrics([](const std::string& /*text*/) {});
   np::netflow::Collector collector(
       1,
@@ -45,6 +46,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const std::vector<uint8_t> datagram(rest.At(2) + 1, rest.At(2) + 1 + length);
     collector.Add(from, datagram);
     pairing.Tick();
+    collector.Tick();
     rest.Skip(3 + length);
   }
   pairing.Flush();

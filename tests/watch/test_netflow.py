@@ -105,6 +105,87 @@ def test_ipfix_with_both_directions_and_fields_of_any_length(collect):
     }
 
 
+def tcp_or_udp(port, protocol):
+    return ENDS + struct.pack(">HHB", 40000, port, protocol)
+
+
+def test_a_firewall_counts_payload_and_knows_who_began(collect):
+    fields = [*FIELDS[:5], (233, 1), (231, 4), (232, 4), (298, 8), (299, 8)]
+    rows = [(53, 17, 30, 46, 1, 1), (22, 6, 400, 500, 12, 10), (23, 6, 0, 0, 1, 0)]
+    body = b"".join(tcp_or_udp(*row[:2]) + struct.pack(">BIIQQ", 2, *row[2:]) for row in rows)
+    flows, _ = collect([message(9, template(9, 256, fields) + a_set(256, body), NOW)])
+    assert [(flow["orig_bytes"], flow["resp_bytes"], flow["conn_state"]) for flow in flows] == [
+        (30, 46, "SF"),
+        (400, 500, "unknown"),
+        (0, 0, "unknown"),
+    ]
+
+
+def test_yaf_has_its_flags_in_its_own_elements(collect):
+    fields = [*FIELDS, (2, 4, 29305), (1, 4, 29305)]
+    fields += [(element, 1, 6871) for element in (14, 15, 16398, 16399)]
+    body = tcp_or_udp(23, 6) + struct.pack(">4I4B", 1, 44, 1, 40, 0x02, 0, 0x14, 0)
+    body += tcp_or_udp(80, 6) + struct.pack(">4I4B", 5, 500, 5, 900, 0x02, 0x19, 0x12, 0x19)
+    flows, _ = collect([message(10, template(10, 256, fields) + a_set(256, body), NOW)])
+    assert [flow["conn_state"] for flow in flows] == ["REJ", "SF"]
+
+
+@pytest.mark.parametrize(("version", "replies"), [(9, [0, 0, 9]), (10, [0, 0, 0])])
+def test_packets_that_leave_a_middlebox_are_no_reply(collect, version, replies):
+    leaving = [(10, 1000), (9, 900), (9, 5000)]
+    body = b"".join(record(n, 10) + struct.pack(">II", *one) for n, one in enumerate(leaving))
+    fields = template(version, 256, [*FIELDS, (24, 4), (23, 4)])
+    flows, _ = collect([message(version, fields + a_set(256, body), NOW)])
+    assert [flow["resp_pkts"] for flow in flows] == replies
+
+
+def test_a_flow_is_scored_before_it_ends_and_logged_once(watch, tmp_path):
+    def minute(number, flags):
+        ask, reply = ("192.0.2.1", 40000, "192.0.2.2", 80), ("192.0.2.2", 80, "192.0.2.1", 40000)
+        rows = [exports.v5_record(ends, 6, (20, 9000), flags, (0, 59_000)) for ends in (ask, reply)]
+        return exports.v5(b"".join(rows), NOW + 60 * number, 59_000, sequence=2 * number)
+
+    running = watch("--netflow", 0, "--flows", tmp_path / "flows")
+    send(running, [minute(0, 0x1A)])
+    running.wait_for(lambda: running.metric("records_total") == 1)
+    send(running, [minute(1, 0x18), minute(2, 0x19)])
+    running.stop()
+    (flow,) = map(json.loads, (tmp_path / "flows").read_text().splitlines())
+    assert flow == flow | {"duration": 179, "orig_pkts": 60, "resp_pkts": 60, "conn_state": "SF"}
+
+
+# Each stream lists its messages by their places, and says how many of them never come.
+STREAMS = {
+    "steady": ([0, 1, 2], 0),
+    "a gap": ([0, 1, 2502, 2503], 2500),
+    "reordered": ([0, 3, 1, 2, 4, 6, 5, 7], 0),
+    "repeated": ([0, 1, 1, 2, 0, 3], 0),
+    "restarted, and then a gap": ([900, 901, 0, 1, 2, 10], 7),
+    "restarted from a high number": ([-100_000_000, 0, 1], 0),
+    "wrapped in a gap": ([-4, -3, 2, 3], 4),
+}
+
+
+@pytest.mark.parametrize("version", [5, 9, 10])
+def test_sequence_numbers_show_the_records_that_were_lost(watch, version):
+    def datagram(place):
+        sequence = (place if version == 9 else 2 * place) % 2**32
+        if version == 5:
+            row = exports.v5_record(("192.0.2.1", 999, "192.0.2.2", 80))
+            return exports.v5(2 * row, NOW, sequence=sequence)
+        sets = template(version, 256, FIELDS) + a_set(256, 2 * record(1))
+        return message(version, sets, NOW, sequence=sequence)
+
+    running = watch("--netflow", 0)
+    for number, (places, _) in enumerate(STREAMS.values(), 1):
+        send(running, map(datagram, places), f"127.0.0.{number}")
+    running.wait_for_inputs(sum(len(places) for places, _ in STREAMS.values()))
+    running.wait_for(lambda: running.metric("dropped_total"))
+    lost = 2 * sum(count for _, count in STREAMS.values())
+    running.wait_for(lambda: running.metric("dropped_total", "sequence_gap") >= lost, 10)
+    assert running.metric("dropped_total") == lost
+
+
 @pytest.mark.parametrize(
     ("datagram", "cause"),
     [
@@ -185,6 +266,7 @@ def test_softflowd_gives_the_scan_and_the_flood_of_a_capture(watch, cli, events,
     found = {one for one in named(running.stop()) if one[0] in ("scan", "flood")}
     assert found == {one for one in named(events(capture)) if one[0] in ("scan", "flood")}
     assert len(found) == 2
+    assert "sequence numbers" not in running.messages
 
 
 def test_sampled_harmless_traffic_is_no_flood(watch, cli, tmp_path):

@@ -35,7 +35,9 @@ class NetflowSource final : public Source {
             },
             service.metrics),
         receiver_(Endpoint::Parse(service.settings.netflow, service.settings.Where("netflow")),
-                  AllowedExporters(service.settings), service.settings.Where("netflow")) {}
+                  AllowedExporters(service.settings), service.settings.Where("netflow")) {
+    pairing_.UpdateEarly([this](const Flow& flow) { processor_.flow_log().Add(flow); });
+  }
 
   Store::Source identity() const override {
     return service_.state.Identify(
@@ -65,6 +67,7 @@ class NetflowSource final : public Source {
     if (now >= next_second_) {
       next_second_ = std::max(next_second_ + std::chrono::seconds(1), now);
       pairing_.Tick();
+      collector_.Tick();
     }
     check_.Publish(service_.metrics);
     receiver_.Publish(service_.metrics, now);
@@ -72,7 +75,11 @@ class NetflowSource final : public Source {
     service_.metrics.status().fill["unpaired"] = pairing_.fill();
   }
 
-  void Finish() override { pairing_.Flush(); }
+  void Finish() override {
+    pairing_.Flush();
+    collector_.Tick();
+    collector_.Tick();
+  }
 
  private:
   ServiceContext service_;

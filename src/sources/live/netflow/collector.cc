@@ -51,7 +51,14 @@ void Collector::Add(const Exporter& from, std::span<const uint8_t> datagram) {
   metrics_.DropUpTo(Loss::kTemplateEvicted, templates_.evicted());
 }
 
+// A bad message leaves a gap in the sequence, as a lost one does.
 void Collector::ReadMessage(Message message, Bytes& bytes) {
+  ReadContent(message, bytes);
+  sequences_.Add({message.from.address, message.from.port, message.version, message.domain},
+                 message.counts);
+}
+
+void Collector::ReadContent(Message& message, Bytes& bytes) {
   Circumstances& around = message.circumstances;
   around.sampling_rate = sampling_rate_;
   if (message.version == 5) return ReadVersion5(message, bytes);
@@ -59,6 +66,7 @@ void Collector::ReadMessage(Message message, Bytes& bytes) {
     const Bytes header = Take(bytes, 20, "the header");
     around.uptime = header.U32(4);
     around.exported = std::chrono::seconds(header.U32(8));
+    message.counts.sequence = header.U32(12);
     message.domain = header.U32(16);
     return ReadSets(message, std::exchange(bytes, {}));
   }
@@ -69,6 +77,8 @@ void Collector::ReadMessage(Message message, Bytes& bytes) {
   const Bytes header = Take(bytes, 16, "the header");
   if (header.U16(2) < header.length()) Fail("the message claims to have {} bytes", header.U16(2));
   around.exported = std::chrono::seconds(header.U32(4));
+  around.is_ipfix = true;
+  message.counts.sequence = header.U32(8);
   message.domain = header.U32(12);
   ReadSets(message, Take(bytes, header.U16(2) - header.length(), "the message"));
 }
@@ -79,6 +89,8 @@ void Collector::ReadVersion5(Message& message, Bytes& bytes) {
   message.circumstances.uptime = header.U32(4);
   message.circumstances.exported =
       std::chrono::seconds(header.U32(8)) + Microseconds(header.U32(12) / 1000);
+  message.counts = {.sequence = header.U32(16), .records = header.U16(2)};
+  message.domain = header.U16(20);
   for (size_t i = 0; i < header.U16(2); ++i) {
     const Bytes row = Take(bytes, 48, "a record");
     Record record;
@@ -98,9 +110,11 @@ void Collector::ReadVersion5(Message& message, Bytes& bytes) {
   }
 }
 
-void Collector::ReadSets(const Message& message, Bytes bytes) {
+void Collector::ReadSets(Message& message, Bytes bytes) {
   const uint16_t template_set = message.version == kIpfix ? 2 : 0;
   const Templates::RecordSink take = [&](const Record& record, bool is_options) {
+    ++message.counts.records;
+    message.counts.options += is_options ? 1 : 0;
     is_options ? TakeOptions(message, record) : TakeRecord(message, record);
   };
   while (!IsZeros(bytes)) {  // Some exporters pad their datagrams.
@@ -112,6 +126,7 @@ void Collector::ReadSets(const Message& message, Bytes bytes) {
       ReadTemplates(message, id != template_set, body);
     } else if (id >= kFirstDataSet &&
                !templates_.Decode(message.KeyOf(id), body.captured(), take)) {
+      message.counts.is_whole = false;
       metrics_.Drop(
           Loss::kNoTemplate, 1,
           fmt::format("{} has not yet sent template {}", message.from.address.ToString(), id));

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "decode/packet.h"
+#include "sources/live/netflow/sequences.h"
 #include "sources/live/netflow/templates.h"
 #include "telemetry/metrics.h"
 
@@ -25,6 +26,8 @@ class Collector {
   Collector(double sampling_rate, std::function<void(Flow&&)> sink, Metrics& metrics);
 
   void Add(const Exporter& from, std::span<const uint8_t> datagram);
+  // Once a second, and twice at the end.
+  void Tick() { sequences_.Tick(); }
 
   double fill() const { return static_cast<double>(templates_.size()) / Templates::kMost; }
 
@@ -34,6 +37,7 @@ class Collector {
     uint16_t version;
     uint32_t domain = 0;
     Circumstances circumstances = {};
+    MessageCounts counts = {};
 
     TemplateKey KeyOf(uint16_t id) const { return {from.address, version, domain, id, from.port}; }
   };
@@ -49,8 +53,9 @@ class Collector {
   };
 
   void ReadMessage(Message message, Bytes& bytes);
+  void ReadContent(Message& message, Bytes& bytes);
   void ReadVersion5(Message& message, Bytes& bytes);
-  void ReadSets(const Message& message, Bytes bytes);
+  void ReadSets(Message& message, Bytes bytes);
   void ReadTemplates(const Message& message, bool is_options, Bytes bytes);
   void TakeOptions(const Message& message, const Record& record);
   void TakeRecord(const Message& message, const Record& record);
@@ -60,6 +65,7 @@ class Collector {
   std::function<void(Flow&&)> sink_;
   Metrics& metrics_;
   Templates templates_;
+  Sequences sequences_{metrics_};
   std::map<OptionKey, Announced> options_;
 };
 

@@ -7,8 +7,8 @@
 
 #include "net/protocols.h"
 #include "sources/logs/estimates.h"
+#include "sources/logs/joined_records.h"
 #include "sources/logs/log_time.h"
-#include "sources/logs/pairing.h"
 
 namespace neuropulse::netflow {
 namespace {
@@ -16,6 +16,7 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr uint32_t kReverse = 29305;  // RFC 5103.
+constexpr uint32_t kCert = 6871;      // YAF's own elements.
 
 // Some exporters send several fields of one meaning, and fill only one.
 uint64_t FirstOf(const Record& record, std::initializer_list<Field> fields) {
@@ -91,7 +92,26 @@ void SetPorts(const Record& record, Flow& flow) {
   }
 }
 
-void SetCounts(const Record& record, Flow& flow) {
+// In IPFIX, the elements 23 and 24 count the same packets again as they leave a middlebox. Some
+// exporters of version 9 use them for the reply, whose packets differ in size or are more.
+bool CountsReplyAsOutgoing(const Record& record, const FlowEnd& from, const Circumstances& around) {
+  const uint64_t packets = record[kOutPackets];
+  if (around.is_ipfix || packets == 0 || record[kOutBytes] == from.ip_bytes) return false;
+  return packets > from.packets || record[kOutBytes] / packets != from.ip_bytes / from.packets;
+}
+
+// A firewall's elements 231 and 232 count only the payload.
+void AddHeaders(const Flow& flow, FlowEnd& end) {
+  constexpr uint64_t kMost = uint64_t{1} << 56;  // So the sum cannot overflow.
+  end.ip_bytes =
+      std::min(end.ip_bytes, kMost) + std::min(end.packets, kMost) * UsualHeaderBytes(flow);
+}
+
+bool CountsPayload(const Record& record) {
+  return record.has[kInitiatorBytes] && FirstOf(record, {kBytes, kTotalBytes}) == 0;
+}
+
+void SetCounts(const Record& record, const Circumstances& around, Flow& flow) {
   FlowEnd& from = flow.originator;
   FlowEnd& to = flow.responder;
   from.packets = FirstOf(record, {kPackets, kTotalPackets, kInitiatorPackets, kOutPackets});
@@ -100,10 +120,14 @@ void SetCounts(const Record& record, Flow& flow) {
   // Huawei gives the number of the responder's bytes another meaning.
   to.ip_bytes = FirstOf(record, {kReverseBytes, kReverseTotalBytes,
                                  record.has[kInitiatorBytes] ? kResponderBytes : kReverseBytes});
-  // These two count either the reply, or the same packets again as they leave.
-  if (to.packets == 0 && record[kOutPackets] != 0 && record[kOutBytes] != from.ip_bytes) {
+  if (to.packets == 0 && CountsReplyAsOutgoing(record, from, around)) {
     to.packets = record[kOutPackets];
     to.ip_bytes = record[kOutBytes];
+  }
+  for (FlowEnd* end : {&from, &to}) {
+    constexpr uint64_t kLargePacket = 1000;  // For firewalls that count only bytes.
+    if (end->packets == 0 && end->ip_bytes > 0) end->packets = 1 + end->ip_bytes / kLargePacket;
+    if (CountsPayload(record)) AddHeaders(flow, *end);
   }
   constexpr uint64_t kDenied = 3;
   if (from.ip_bytes == 0 && FirstOf(record, {kFirewallEvent, kOldFirewallEvent}) == kDenied) {
@@ -113,8 +137,6 @@ void SetCounts(const Record& record, Flow& flow) {
 }
 
 void Scale(FlowEnd& end, double rate) {
-  constexpr uint64_t kLargePacket = 1000;  // For firewalls that count only bytes.
-  if (end.packets == 0 && end.ip_bytes > 0) end.packets = 1 + end.ip_bytes / kLargePacket;
   for (uint64_t* count : {&end.packets, &end.ip_bytes})
     *count = std::llround(std::min(static_cast<double>(*count) * rate, 1e18));
 }
@@ -122,24 +144,21 @@ void Scale(FlowEnd& end, double rate) {
 }  // namespace
 
 const std::array<Element, kFields>& Elements() {
+  // clang-format off
   static constexpr auto kAll = std::to_array<Element>(
-      {{1},           {2},           {85},           {86},
-       {23},          {24},          {231},          {298},
-       {232},         {299},                                          // Counts
+      {{1}, {2}, {85}, {86}, {23}, {24}, {231}, {298}, {232}, {299},  // Counts
        {1, kReverse}, {2, kReverse}, {85, kReverse}, {86, kReverse},  // Those of the reply
-       {4},           {6},           {6, kReverse},                   // Protocol and flags
-       {7},           {11},          {180},          {181},
-       {182},         {183},  // Ports
-       {32},          {139},         {176},          {177},
-       {178},         {179},  // ICMP
-       {22},          {21},          {150},          {151},
-       {152},         {153},         {154},          {155},
-       {156},         {157},         {158},          {159},  // Starts and ends
-       {160},         {161},         {323},                  // Other times
-       {233},         {40005},                               // Firewalls
-       {48},          {302},         {34},           {50},
-       {305},         {306},         {309},          {310},  // Sampling
-       {8},           {12},          {27},           {28}});
+       {4}, {6}, {6, kReverse},                                       // Protocol and flags
+       {14, kCert}, {15, kCert}, {16398, kCert}, {16399, kCert},      // YAF's flags
+       {7}, {11}, {180}, {181}, {182}, {183},                         // Ports
+       {32}, {139}, {176}, {177}, {178}, {179},                       // ICMP
+       {22}, {21}, {150}, {151}, {152}, {153},                        // Starts and ends
+       {154}, {155}, {156}, {157}, {158}, {159},
+       {160}, {161}, {323},                                           // Other times
+       {233}, {40005},                                                // Firewalls
+       {48}, {302}, {34}, {50}, {305}, {306}, {309}, {310},           // Sampling
+       {8}, {12}, {27}, {28}});
+  // clang-format on
   return kAll;
 }
 
@@ -164,7 +183,7 @@ std::optional<Flow> ToFlow(const Record& record, const Circumstances& circumstan
   Flow flow{.protocol =
                 record.has[kProtocol] ? static_cast<uint8_t>(record[kProtocol]) : kUnnamedProtocol};
   if (!SetAddresses(record, flow)) return std::nullopt;
-  SetCounts(record, flow);
+  SetCounts(record, circumstances, flow);
   Scale(flow.originator, circumstances.sampling_rate);
   Scale(flow.responder, circumstances.sampling_rate);
   if (flow.originator.packets + flow.responder.packets == 0) return std::nullopt;
@@ -172,10 +191,14 @@ std::optional<Flow> ToFlow(const Record& record, const Circumstances& circumstan
   SetPorts(record, flow);
   SetTimes(record, circumstances, flow);
   if (flow.protocol == kTcp) {
-    flow.history = LettersOf(record[kFlags]);
-    if (record.has[kReverseFlags])
-      flow.history += kReplyFlagsFollow + LettersOf(record[kReverseFlags]);
+    flow.history = LettersOf(record[kFlags] | record[kInitialFlags] | record[kLaterFlags]);
+    if (record.has[kReverseFlags] || record.has[kReverseInitialFlags]) {
+      flow.history +=
+          kReplyFlagsFollow + LettersOf(record[kReverseFlags] | record[kReverseInitialFlags] |
+                                        record[kReverseLaterFlags]);
+    }
   }
+  if (CountsPayload(record)) flow.history += kDirectionIsKnown;
   return flow;
 }
 

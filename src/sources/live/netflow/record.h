@@ -29,6 +29,10 @@ enum Field : uint8_t {
   kProtocol,
   kFlags,
   kReverseFlags,
+  kInitialFlags,
+  kLaterFlags,
+  kReverseInitialFlags,
+  kReverseLaterFlags,
   kSourcePort,
   kTargetPort,
   kUdpSourcePort,
@@ -112,6 +116,7 @@ struct Circumstances {
   Microseconds exported{};
   std::optional<uint32_t> uptime;  // In milliseconds, at that time.
   double sampling_rate = 1;
+  bool is_ipfix = false;
 };
 
 // One direction, as Pairing takes it. Nothing for a record that counts no IP traffic.
