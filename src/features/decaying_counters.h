@@ -113,8 +113,10 @@ class DecayingCounters {
     return (*this)[whole] > kDecayed ? scale * (*this)[part] / (*this)[whole] : kMissing;
   }
 
-  // The flows of the long window, as of `time`.
-  float FlowsAt(Ticks time) const { return LongFlows() * Decay(IdleSeconds(time), kLong); }
+  // As of `time`.
+  float At(Index index, Ticks time) const {
+    return (*this)[index] * Decay(IdleSeconds(time), kAll[index.value].window);
+  }
   // What a full table should keep: many flows, and recent ones.
   float Worth(Ticks time) const {
     return LongFlows() / (1 + IdleSeconds(time) / kWindowSeconds[kMedium]);

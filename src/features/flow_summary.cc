@@ -39,6 +39,7 @@ bool HasSyn(const FlowUpdate& update) {
   if (flow.protocol != kTcp) return false;
   if (IsHalfSampled(flow)) return true;
   if (!flow.history.empty()) return SourceDid(update, 'S') || TargetDid(update, 'H');
+  // Where the flags are unknown, a flow from a client's port is taken to begin as nearly all do.
   return flow.state != FlowState::kOth && !update.is_reversed;
 }
 
@@ -60,21 +61,32 @@ bool SourceReplies(const FlowUpdate& update) {
   return ComesFromServer(update.flow.protocol, update.source().port, update.target().port);
 }
 
-Outcome OutcomeOf(const FlowUpdate& update) {
+// For TCP without flags. A host resets each SYN at a closed port, whereas a SYN-ACK has options and
+// is acknowledged.
+bool SeemsRefused(const FlowUpdate& update) {
+  const FlowEnd& source = update.source();
+  const FlowEnd& target = update.target();
+  return update.flow.state == FlowState::kUnknown && source.packets <= target.packets &&
+         source.payload_bytes + target.payload_bytes == 0 && HasBareHeaders(target);
+}
+
+Outcome OutcomeOf(const FlowUpdate& update, bool is_one_way) {
   const Flow& flow = update.flow;
   const bool has_data = update.source().payload_bytes + update.target().payload_bytes > 0;
   if (!WasAnswered(update)) {
     // Who goes on after the SYN has had an answer, by a path that the sensor does not see.
     const bool went_on = (SourceDid(update, 'S') || SourceDid(update, 'H')) &&
                          SourceDid(update, 'D') && SourceDid(update, 'A');
-    if (went_on || IsHalfSampled(flow) || (SourceDid(update, 'C') && update.source().packets == 0))
+    if (went_on || is_one_way || IsHalfSampled(flow) ||
+        (SourceDid(update, 'C') && update.source().packets == 0))
       return Outcome::kHalfSeen;
     return SourceReplies(update) && !IsGroupAddress(update.target().address) ? Outcome::kUnrequested
                                                                              : Outcome::kUnanswered;
   }
   if (flow.protocol != kTcp) return Outcome::kExchange;
-  const bool turned_away = TargetDid(update, 'R') && !TargetDid(update, 'H') &&
-                           !TargetDid(update, 'D') && !TargetDid(update, 'A');
+  const bool turned_away =
+      SeemsRefused(update) || (TargetDid(update, 'R') && !TargetDid(update, 'H') &&
+                               !TargetDid(update, 'D') && !TargetDid(update, 'A'));
   if (turned_away && SourceReplies(update)) return Outcome::kUnrequested;
   if (turned_away || (flow.state == FlowState::kRej && !TargetDid(update, 'H')))
     return Outcome::kRefused;
@@ -105,17 +117,22 @@ void SettleDirection(FlowUpdate& update) {
                         ComesFromServer(flow.protocol, flow.originator.port, flow.responder.port));
 }
 
+bool IsLoneReply(const FlowUpdate& update) {
+  return update.is_reversed && update.target().packets == 0 &&
+         (update.source().payload_bytes > 0 || SourceDid(update, 'H') || SourceDid(update, 'R'));
+}
+
 uint32_t ServiceOf(const FlowUpdate& update) {
   return uint32_t{update.flow.protocol} << 16 |
          (IsIcmp(update.flow.protocol) ? update.source() : update.target()).port;
 }
 
-FlowSummary::FlowSummary(const FlowUpdate& update)
-    : outcome(OutcomeOf(update)),
+FlowSummary::FlowSummary(const FlowUpdate& update, bool is_one_way)
+    : outcome(OutcomeOf(update, is_one_way)),
       has_syn(HasSyn(update)),
-      sent(SentBy(update.source(),
-                  WasDropped(update.source(), SourceDid(update, 'C')) ||
-                      (IsHalfSampled(update.flow) && update.source().packets == 0))),
+      sent(SentBy(update.source(), WasDropped(update.source(), SourceDid(update, 'C')) ||
+                                       ((is_one_way || IsHalfSampled(update.flow)) &&
+                                        update.source().packets == 0))),
       received(SentBy(update.target(), outcome == Outcome::kHalfSeen ||
                                            WasDropped(update.target(), TargetDid(update, 'C')))),
       seconds(std::chrono::duration<float>(update.flow.duration).count()),

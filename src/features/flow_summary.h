@@ -32,7 +32,8 @@ struct Sent {
 };
 
 struct FlowSummary {
-  explicit FlowSummary(const FlowUpdate& update);
+  // With `is_one_way`, an end without packets was out of the sensor's sight, and not silent.
+  explicit FlowSummary(const FlowUpdate& update, bool is_one_way = false);
 
   bool failed() const { return outcome <= Outcome::kUnrequested; }
   bool lacks_data() const { return outcome <= Outcome::kEmpty; }
@@ -46,5 +47,8 @@ struct FlowSummary {
   float new_seconds;  // Likewise.
   uint32_t service;   // As ServiceOf() gives it.
 };
+
+// Whether the source sent what only answers, and no request for it was seen.
+bool IsLoneReply(const FlowUpdate& update);
 
 }  // namespace neuropulse

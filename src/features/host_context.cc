@@ -110,10 +110,55 @@ const IntervalStats& HostContext::AddSample(uint64_t key, Rank rank, entries::Ch
   return *intervals;
 }
 
-FlowContext HostContext::Add(const FlowUpdate& update, const EventClock& clock) {
+// `update` has the unseen client as its source. Replies that pass are counted as that client's
+// flows, so these limits admit a steady rate, and leave the rest of a reflection flood as it is.
+bool HostContext::IsOrdinaryReply(const FlowUpdate& update) {
+  constexpr float kMostServers = 15;
+  constexpr float kMostFlows = 1000;
+  // A reflector sends no data over TCP.
+  if (update.flow.protocol == kTcp && update.target().payload_bytes > 0) return true;
+  const auto time = duration_cast<Ticks>(update.time());
+  const auto* sweep = sweeps_.Find(hash_(WordsOf(update.source().address, {}, ServiceOf(update))));
+  return sweep == nullptr || (sweep->At({Sum::kHosts, kShort}, time) < kMostServers &&
+                              sweep->At({Sum::kFlows, kShort}, time) < kMostFlows);
+}
+
+// Whether it has data, and neither the breadth of a scan nor the volume of a flood.
+bool HostContext::IsOrdinaryRequest(const FlowUpdate& update, const FlowSummary& seen) {
+  constexpr float kMostTargets = 8;
+  constexpr float kMostFlows = 200;
+  const FlowEnd& from = update.source();
+  const Address& to = update.target().address;
+  if (from.payload_bytes == 0 || IsGroupAddress(to)) return false;
+  // Data after a SYN shows that the SYN was answered.
+  if (seen.has_syn && from.packets > 1 && update.flow.state != FlowState::kUnknown) return true;
+  const auto time = duration_cast<Ticks>(update.time());
+  const auto* sweep = sweeps_.Find(hash_(WordsOf(from.address, {}, ServiceOf(update))));
+  const auto* pair = pairs_.Find(hash_(WordsOf(from.address, to, 0)));
+  const auto* target = targets_.Find(hash_(WordsOf({}, to, 0)));
+  return (sweep == nullptr || sweep->At({Sum::kHosts, kLong}, time) < kMostTargets) &&
+         (pair == nullptr || pair->At({Sum::kPorts, kLong}, time) < kMostTargets) &&
+         (target == nullptr || target->At({Sum::kFlows, kShort}, time) < kMostFlows);
+}
+
+// At a sensor that sees one direction, all traffic looks unanswered or unrequested. What could be
+// ordinary is then taken to have had its other half.
+FlowSummary HostContext::Summarise(FlowUpdate& update) {
+  const FlowSummary seen(update);
+  const bool crosses_border =
+      home_.Holds(update.source().address) != home_.Holds(update.target().address);
+  if (!visibility_.Add(update, seen, crosses_border)) return seen;
+  if (!IsLoneReply(update)) return FlowSummary(update, IsOrdinaryRequest(update, seen));
+  update.is_reversed = false;
+  if (IsOrdinaryReply(update)) return FlowSummary(update, /*is_one_way=*/true);
+  update.is_reversed = true;
+  return seen;
+}
+
+FlowContext HostContext::Add(FlowUpdate& update, const EventClock& clock) {
   constexpr uint32_t kDns = uint32_t{kUdp} << 16 | 53;
   constexpr Ticks kPauseInFlood = std::chrono::seconds(1);
-  const FlowSummary summary(update);
+  const FlowSummary summary = Summarise(update);
   const Address& from = update.source().address;
   const Address& to = update.target().address;
   const auto time = duration_cast<Ticks>(update.time());
@@ -199,7 +244,7 @@ FlowContext HostContext::Add(const FlowUpdate& update, const EventClock& clock) 
           channel,
           AddSample(channel_key, rank, channel, update, summary, worth),
           since_lookup,
-          acts ? acting->FlowsAt(time) : 0};
+          acts ? acting->At({Sum::kFlows, kLong}, time) : 0};
 }
 
 size_t HostContext::evicted() const {
@@ -217,6 +262,7 @@ double HostContext::fill() const {
 
 void HostContext::Save(const PageSink& sink) const {
   sink("hash", ToColumns(std::vector{hash_}));
+  sink("visibility", visibility_.Save());
   for (const Rank rank :
        {Rank::kHome, Rank::kUnconfirmedHome, Rank::kStranger, Rank::kUnconfirmedStranger})
     ForEachTable(*this, [&](const char* name, const auto& table) { table.Save(name, rank, sink); });
@@ -224,6 +270,7 @@ void HostContext::Save(const PageSink& sink) const {
 
 void HostContext::Load(std::string_view table, const Columns& page, Microseconds now) {
   if (table == "hash") hash_ = FromColumns<SeededHash>(page).at(0);
+  if (table == "visibility") visibility_.Load(page);
   ForEachTable(*this, [&](const char* name, auto& own) {
     if (table == name) own.Load(page, EntryWorth{duration_cast<Ticks>(now), {}});
   });

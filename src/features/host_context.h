@@ -7,13 +7,14 @@
 #include "features/decaying_counters.h"
 #include "features/interval_stats.h"
 #include "features/streak.h"
+#include "features/visibility.h"
 #include "net/event_clock.h"
 #include "net/hash.h"
 #include "net/home_networks.h"
 
 namespace neuropulse {
 
-// Each kind of entry has only the counters that some feature reads.
+// Each kind of entry has only the counters that some feature or rule reads.
 namespace entries {
 
 using enum Sum;
@@ -55,8 +56,8 @@ using Pair =
 
 // From one host to one port of any host.
 using Sweep =
-    WithStreak<{kFlows, kMedium}, {kFlows, kLong}, {kWithoutData, kMedium}, {kHosts, kShort},
-               {kHosts, kMedium}, {kHosts, kLong}, {kFailedTargets, kLong}>;
+    WithStreak<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong}, {kWithoutData, kMedium},
+               {kHosts, kShort}, {kHosts, kMedium}, {kHosts, kLong}, {kFailedTargets, kLong}>;
 
 // From any host to one port of one host.
 using Server = DecayingCounters<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong},
@@ -106,8 +107,12 @@ class HostContext {
   HostContext(const HomeNetworks& home, MemoryBudget& budget,
               size_t unconfirmed = kDefaultUnconfirmed);
 
-  // `clock` has observed the update.
-  FlowContext Add(const FlowUpdate& update, const EventClock& clock);
+  // `clock` has observed the update. If the sensor sees one direction only, a reply's `is_reversed`
+  // may be cleared, so that its source is the unseen client.
+  FlowContext Add(FlowUpdate& update, const EventClock& clock);
+
+  // Those that came while the sensor saw one direction only.
+  size_t one_way_flows() const { return visibility_.one_way_flows(); }
 
   // Entries in recent use that had to make room.
   size_t evicted() const;
@@ -121,12 +126,16 @@ class HostContext {
  private:
   // Calls visit(name, table) for each.
   static void ForEachTable(auto& self, const auto& visit);
+  FlowSummary Summarise(FlowUpdate& update);
+  bool IsOrdinaryReply(const FlowUpdate& update);
+  bool IsOrdinaryRequest(const FlowUpdate& update, const FlowSummary& seen);
   const IntervalStats& AddSample(uint64_t key, Rank rank, entries::Channel& channel,
                                  const FlowUpdate& update, const FlowSummary& summary,
                                  const auto& worth);
 
   const HomeNetworks& home_;
   SeededHash hash_;
+  Visibility visibility_;
   BoundedTable<entries::Source> sources_;
   BoundedTable<entries::Target> targets_;
   BoundedTable<entries::Pair> pairs_;
