@@ -125,6 +125,7 @@ struct Findings {
   std::vector<Incident> incidents;  // Those that the input opened or added to, by first time.
   size_t flows = 0;
   size_t allowed_flows = 0;  // They would have alerted.
+  size_t one_way_flows = 0;  // They came while the input had only one direction of the traffic.
   Microseconds first{};
   Microseconds last{};
   size_t skipped_inputs = 0;     // Flows and packets that an earlier run with this store has read.

@@ -166,6 +166,7 @@ Findings Detector::Snapshot() {
   }
   Findings findings = run.totals;
   findings.allowed_flows = run.pipeline.allowed_flows();
+  findings.one_way_flows = run.sensor->context.one_way_flows();
   findings.skipped_inputs = run.history.skipped;
   findings.dropped_incidents += run.KeepMostSevere(states);
   std::ranges::sort(states, {},

@@ -44,6 +44,9 @@ std::string Overview(const Findings& findings) {
   }
   if (findings.allowed_flows > 0)
     text += fmt::format(" The allow-list silenced {}.", Counted(findings.allowed_flows, "flow"));
+  if (findings.one_way_flows > 0)
+    text += fmt::format(" Only one direction of the traffic was visible for {}.",
+                        Counted(findings.one_way_flows, "flow"));
   if (findings.skipped_inputs > 0)
     text += fmt::format(" Flows or packets that an earlier run has read were skipped: {}.",
                         Count(findings.skipped_inputs));
