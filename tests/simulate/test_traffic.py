@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from decimal import Decimal
 
 from tests.incidents import scenes
 
@@ -35,6 +36,19 @@ def test_a_capture_holds_the_traffic_of_the_log(cli, tmp_path):
             (packets, {flow[end] for flow in flows for end in ("id.orig_h", "id.resp_h")})
         )
     assert totals[0] == totals[1]
+
+
+def test_a_log_has_zeeks_gaps_and_zeeks_order(cli, tmp_path):
+    cli("simulate", "traffic", "-o", tmp_path / "a.log")
+    logged = rows(tmp_path / "a.log")
+    single = [row for row in logged if (row["orig_pkts"], row["resp_pkts"]) == ("1", "0")]
+    sizes = {(row["duration"], row["orig_bytes"], row["resp_bytes"]) for row in single}
+    assert sizes == {("-", "-", "-")}
+    closed = [row for row in logged if (row["proto"], row["conn_state"]) == ("tcp", "SF")]
+    starts = [Decimal(row["ts"]) for row in closed]
+    ends = [Decimal(row["ts"]) + Decimal(row["duration"]) for row in closed]
+    assert ends == sorted(ends)
+    assert starts != sorted(starts)
 
 
 def test_harmless_traffic_has_no_other_label(cli, tmp_path):

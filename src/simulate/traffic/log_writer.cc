@@ -1,11 +1,23 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <map>
+#include <string>
+
 #include "net/zeek_terms.h"
 #include "simulate/traffic/writers.h"
 
 namespace neuropulse::sim {
 namespace {
+
+// Zeek logs a flow when its timer runs out, so the rows are not in the order of their times.
+Microseconds ExpiryOf(const Flow& flow) {
+  using std::chrono::seconds;
+  const Microseconds end = flow.start + flow.duration;
+  if (flow.protocol != kTcp) return end + seconds(60);
+  const bool is_open = flow.state == FlowState::kS1 || flow.state == FlowState::kOth;
+  return end + seconds(is_open ? 300 : 5);
+}
 
 class LogWriter : public FlowWriter {
  public:
@@ -21,19 +33,35 @@ class LogWriter : public FlowWriter {
 
   void Add(const LabelledFlow& labelled) override {
     const Flow& flow = labelled.flow;
+    WriteUntil(flow.start);
     const FlowEnd& from = flow.originator;
     const FlowEnd& to = flow.responder;
-    file_.Write(fmt::format(
-        FMT_COMPILE("{}\tCsim{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n"),
-        SecondsText(flow.start), ++rows_, from.address.ToString(), from.port, to.address.ToString(),
-        to.port, TransportName(flow.protocol), SecondsText(flow.duration), from.payload_bytes,
-        to.payload_bytes, kStateNames[static_cast<size_t>(flow.state)],
-        flow.history.empty() ? "-" : flow.history, from.packets, from.ip_bytes, to.packets,
-        to.ip_bytes, flow.protocol, labelled.label));
+    // Zeek sets these three only for a flow that lasted.
+    const std::string sizes =
+        flow.duration.count() > 0
+            ? fmt::format(FMT_COMPILE("{}\t{}\t{}"), SecondsText(flow.duration), from.payload_bytes,
+                          to.payload_bytes)
+            : "-\t-\t-";
+    open_.emplace(
+        ExpiryOf(flow),
+        fmt::format(
+            FMT_COMPILE("{}\tCsim{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n"),
+            SecondsText(flow.start), ++rows_, from.address.ToString(), from.port,
+            to.address.ToString(), to.port, TransportName(flow.protocol), sizes,
+            kStateNames[static_cast<size_t>(flow.state)], flow.history.empty() ? "-" : flow.history,
+            from.packets, from.ip_bytes, to.packets, to.ip_bytes, flow.protocol, labelled.label));
   }
 
+  void Finish() override { WriteUntil(Microseconds::max()); }
+
  private:
+  void WriteUntil(Microseconds time) {
+    for (; !open_.empty() && open_.begin()->first <= time; open_.erase(open_.begin()))
+      file_.Write(open_.begin()->second);
+  }
+
   OutputFile& file_;
+  std::multimap<Microseconds, std::string> open_;  // Rows, by when Zeek would write them.
   size_t rows_ = 0;
 };
 

@@ -15,7 +15,11 @@ void Lose(Flow& flow, bool of_originator, std::string_view note) {
                 [&](unsigned char letter) { return (std::isupper(letter) != 0) == of_originator; });
   flow.history += note;
   flow.state = StateWithoutHandshake(flow);
-  if (flow.history == "S") flow.state = FlowState::kS0;
+  // Zeek's state for an opened connection whose other end it never hears.
+  if (flow.history.starts_with('S')) {
+    const auto has = [&](char letter) { return flow.history.find(letter) != std::string::npos; };
+    flow.state = has('F') ? FlowState::kSh : has('R') ? FlowState::kRstos0 : FlowState::kS0;
+  }
 }
 
 }  // namespace
