@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "net/flow_update.h"
+#include "net/protocols.h"
 
 namespace neuropulse {
 
@@ -23,6 +24,7 @@ inline constexpr std::array<std::string_view, 6> kOutcomeNames = {
 
 // The protocol and the target's port, or ICMP's type.
 uint32_t ServiceOf(const FlowUpdate& update);
+inline constexpr uint32_t kDnsService = uint32_t{kUdp} << 16 | 53;
 
 // What one end sent so far. All are kMissing if the sensor did not see that end's packets.
 struct Sent {

@@ -156,7 +156,6 @@ FlowSummary HostContext::Summarise(FlowUpdate& update) {
 }
 
 FlowContext HostContext::Add(FlowUpdate& update, const EventClock& clock) {
-  constexpr uint32_t kDns = uint32_t{kUdp} << 16 | 53;
   constexpr Ticks kPauseInFlood = std::chrono::seconds(1);
   const FlowSummary summary = Summarise(update);
   const Address& from = update.source().address;
@@ -231,7 +230,7 @@ FlowContext HostContext::Add(FlowUpdate& update, const EventClock& clock) {
       source.lookup != entries::Source::kNoLookup
           ? std::abs(std::chrono::duration<float>(update.flow.start - source.lookup).count())
           : kMissing;
-  if (summary.service == kDns) source.lookup = update.time();
+  if (summary.service == kDnsService) source.lookup = update.time();
   const entries::Source* acting = sources_.Find(hash_(WordsOf(to, {}, 0)));
   const bool acts = acting != nullptr && acting->used_at() >= time - kForgotten;
   return {update,

@@ -23,7 +23,7 @@ def row(time, ends, protocol, history, sent=0, received=0):
 def lookups(history):
     """A burst each minute, as when a page loads."""
     draw = random.Random(1)
-    times = [60 * (n // 30) + draw.uniform(0, 3) for n in range(150)]
+    times = [60 * (n // 100) + draw.uniform(0, 10) for n in range(400)]
     return [
         row(time, (HOST, port, "192.0.2.53", 53), "udp", history, 35, draw.randint(50, 300))
         for time, port in zip(times, draw.sample(range(32768, 61000), len(times)), strict=True)
