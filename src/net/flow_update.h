@@ -25,7 +25,7 @@ inline constexpr uint16_t kUnlabelled = UINT16_MAX;
 enum class Origin : uint8_t {
   kMeter,   // It gives a long flow's updates itself.
   kLog,     // The flow is whole, and Spread() makes up its updates.
-  kOneWay,  // The record is one direction of a flow, and needs Pairing.
+  kOneWay,  // The record is one direction or one stretch of a flow, and needs Pairing.
   kEvent,   // It is no flow. It has `events` for a NameJoin, and the ends and time of their flow.
 };
 

@@ -25,7 +25,9 @@ class LogParsing final : public LineParsing {
         input_(processor.AddInput()),
         options_{.decimal = service.settings.ParseDecimal()},
         parser_(log.path, {.input = options_, .is_of_events = IsOfEvents(log)}, metrics_),
-        pairing_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }) {}
+        pairing_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }) {
+    pairing_.UpdateEarly([this](const Flow& flow) { processor_.flow_log().Add(flow); });
+  }
 
   std::string_view kind() const override { return "traffic"; }
   void Start(Store& store) override { history_ = store.LoadHistory(); }
@@ -55,7 +57,7 @@ class LogParsing final : public LineParsing {
     if (std::exchange(has_new_flows_, false)) read_at_ = now;
     if (has_more || pairing_.fill() == 0) pairs_until_ = now + 3 * kRest;
     if (!has_more) filter_.Release(pass_);
-    if (!has_more && now - read_at_ >= kRest) pairing_.Flush();
+    if (!has_more && now - read_at_ >= kRest) pairing_.Release();
     has_backlog_ = has_more || (pairing_.fill() > 0 && now < pairs_until_);
     processor_.SetBacklog(input_, has_backlog_);
     has_lines_left_ = has_more;

@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "net/protocols.h"
 #include "sources/logs/estimates.h"
+#include "sources/logs/joined_records.h"
 #include "sources/logs/line_parser.h"
 #include "sources/logs/reporters.h"
 
@@ -58,6 +59,7 @@ std::optional<Flow> Read(LogRow& row) {
   }
   TakeIcmpForPing(flow, /*is_reply=*/false);
   if (step == "D" && flow.protocol == kTcp) flow.history = LettersOf(kSyn);
+  flow.history += kDirectionIsKnown;
   return flow;
 }
 

@@ -57,12 +57,7 @@ void SetState(LogRow& row, Flow& flow) {
   if (is_unanswered && row.Text(kState) == "new" && flow.originator.packets > 0)
     flow.responder = {flow.responder.address, flow.responder.port};
   EstimatePayload(flow);
-  // It has flags only for a session, which it starts at a SYN.
-  if (flow.protocol == kTcp && (flags_out | flags_back) == 0) {
-    flow.state = FlowState::kUnknown;
-  } else {
-    EstimateState(flow, flags_out, flags_back);
-  }
+  EstimateState(flow, flags_out, flags_back);
 }
 
 // A flow event's own timestamp is when Suricata wrote it, which can even be before the flow.

@@ -27,7 +27,7 @@ struct LogFormat {
   size_t required;
   // Nothing for a row that is not an IP flow. Throws Error, with the cause alone, for a bad one.
   std::optional<Flow> (*read)(LogRow& row);
-  bool is_one_way = false;          // Each direction has a row of its own.
+  bool is_one_way = false;          // Its rows are parts of flows, which need Pairing.
   bool has_labels = false;          // Then its last two fields are a label and its detail.
   std::string_view zeek_path = {};  // Zeek's own name for the log, such as "conn".
   // Further names of some fields, for JSON. They are those of Filebeat's Zeek module.
