@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "net/protocols.h"
+
 namespace neuropulse {
 namespace {
 
