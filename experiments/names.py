@@ -14,7 +14,6 @@ KINDS = ("dns", "ssl", "http")
 FIELDS = ("dns.qry.name", "tls.handshake.extensions_server_name", "http.host")
 # ICMP errors quote packets, and SSDP borrows the form of HTTP. Neither names a server.
 FILTER = f"({' or '.join(FIELDS)}) and not icmp and not icmpv6 and not ssdp"
-HIGH_BYTE = r"\\x[89a-f][0-9a-f]"  # As we escape it.
 
 Name = tuple[str, str]  # Its kind, and its text.
 
@@ -25,8 +24,10 @@ def captures() -> Iterator[Path]:
 
 
 def plain(kind: str, name: str) -> str:
-    """In lower case, without a port or a final dot, and with a ? for each run that is not ASCII."""
-    name = re.sub(r"[^\0-\x7f]+", "?", name)
+    """In lower case, and without a port or a final dot."""
+    # tshark garbles bytes that are not ASCII, so such a name counts by its start and its domain.
+    if other := re.search(r"[^\0-\x7f]|\\x[89a-f][0-9a-f]", name):
+        name = ".".join([name[: other.start()] + "?", *name[other.start() :].split(".")[1:][-2:]])
     if kind == "http" and (name.startswith("[") or name.count(":") == 1):
         name = name[1:].partition("]")[0] if name.startswith("[") else name.partition(":")[0]
     return "." if name in ("<Root>", ".") else name.strip().lower().removesuffix(".")
@@ -53,7 +54,7 @@ def our_names(capture: Path) -> set[Name]:
     keys = dict(zip(KINDS, ("query", "server_name", "host"), strict=True))
     rows = map(json.loads, run("flows", capture, "--events").splitlines())
     names = ((row.get("_path"), row.get(keys.get(row.get("_path"), ""))) for row in rows)
-    return {(kind, plain(kind, re.sub(HIGH_BYTE, "\ufffd", name))) for kind, name in names if name}
+    return {(kind, plain(kind, name)) for kind, name in names if name}
 
 
 def main() -> None:

@@ -47,6 +47,14 @@ Layer Decoder::DecodeLayers(Layer first, Frame& frame) {
   return layer;
 }
 
+// A mirror's datagrams are how a capture is delivered, and no traffic of the network. But anyone
+// can send datagrams of that form, so they are left out only while they bring most of the capture.
+void Decoder::LeaveOutMirror(size_t index) {
+  mirrored_ += index + 1 < packets_.size() ? 1 : 0;
+  if (2 * mirrored_ > with_packets_)
+    packets_.erase(packets_.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
 std::span<const Packet> Decoder::Decode(Layer first, Microseconds time, Bytes bytes) {
   packets_.clear();
   fragments_.ForgetJoined();
@@ -57,12 +65,14 @@ std::span<const Packet> Decoder::Decode(Layer first, Microseconds time, Bytes by
     DecodeLayers(Layer::kWifiSubframe, subframe);
     later = subframe.later_subframes;
   }
+  if (frame.mirror) LeaveOutMirror(*frame.mirror);
   const bool is_other = end == Layer::kNotIp || end == Layer::kUnknown;
   if (is_other && !packets_.empty()) end = Layer::kDone;
   if ((is_other || end == Layer::kMalformed) && frame.packet.ip_bytes == 0 && packets_.empty() &&
       HidesIp(bytes))
     end = Layer::kHiddenIp;
   counts_.Add(end);
+  with_packets_ += packets_.empty() ? 0 : 1;
   return packets_;
 }
 

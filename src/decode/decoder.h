@@ -37,10 +37,13 @@ class Decoder {
 
  private:
   Layer DecodeLayers(Layer first, Frame& frame);
+  void LeaveOutMirror(size_t index);
 
   Fragments& fragments_;
   std::vector<Packet> packets_;
   Counts counts_;
+  size_t with_packets_ = 0;  // Frames.
+  size_t mirrored_ = 0;      // Those of them whose packet came in a mirror's datagram.
 };
 
 }  // namespace neuropulse

@@ -63,9 +63,9 @@ struct Frame {
       : bytes(whole), packet{.time = time}, fragments(waiting), packets(result) {}
 
   Bytes bytes;
-  Packet packet;  // The innermost so far.
-  std::optional<Packet>
-      carrier;  // A mirror, or a tunnel directly over IP, until a packet is found in it.
+  Packet packet;                  // The innermost so far.
+  std::optional<Packet> carrier;  // A tunnel directly over IP, until a packet is found in it.
+  std::optional<size_t> mirror;   // Which of `packets` is a datagram of TZSP or HP ERM.
   size_t ip_headers = 0;
   bool has_padded_header = false;  // Some Wi-Fi drivers pad the 802.11 header to four bytes.
   Bytes later_subframes;           // Wi-Fi puts several packets in one frame.

@@ -4,10 +4,8 @@
 namespace neuropulse {
 namespace {
 
-// A mirror's datagrams are how the capture is delivered, and no traffic of the network.
 Layer EnterMirror(Frame& frame, size_t header, Layer next) {
-  frame.carrier = frame.packets.back();
-  frame.packets.pop_back();
+  frame.mirror = frame.packets.size() - 1;
   frame.bytes.Skip(header);
   return next;
 }

@@ -213,8 +213,8 @@ Incident IncidentState::Summary(const HomeNetworks& home) const {
   if (side == Side::kRows) return incident;
   incident.suspect = {suspect(), Count(suspects.count(), Scope::kTarget), suspects.first};
   incident.target = {target(), target_count(), targets.first};
-  suspect_names.Name(incident.suspect);
-  target_names.Name(incident.target);
+  suspect_names.Name(incident.suspect, home);
+  target_names.Name(incident.target, home);
   incident.protocol = services.leader >> 16;
   incident.port = services.leader & 0xFFFF;
   incident.ports = port_count();

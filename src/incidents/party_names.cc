@@ -64,12 +64,12 @@ void PartyNames::AddServer(const Flow& flow, bool may_be_relayed) {
        flow.is_proxied ? std::optional(server.port) : std::nullopt});
 }
 
-// What a relay was asked for says most, and then what the host calls itself.
-void PartyNames::Name(Party& party) const {
+// What a relay was asked for says most, and then what a host of the site calls itself.
+void PartyNames::Name(Party& party, const HomeNetworks& home) const {
   std::vector<Entry> ranked = entries;
   std::ranges::stable_sort(ranked, std::ranges::greater(), [&](const Entry& entry) {
-    return std::tuple(entry.address == party.address, entry.relay_port.has_value(), entry.is_own,
-                      entry.count);
+    return std::tuple(entry.address == party.address, entry.relay_port.has_value(),
+                      entry.is_own == home.Holds(entry.address), entry.count);
   });
   if (!ranked.empty() && ranked.front().address == party.address) {
     party.name = ranked.front().name;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "net/home_networks.h"
 #include "neuropulse/incidents.h"
 
 namespace neuropulse {
@@ -28,7 +29,7 @@ struct PartyNames {
   // The responder's name. If `may_be_relayed`, what a proxy or a resolver was asked for instead.
   void AddServer(const Flow& flow, bool may_be_relayed);
   // Sets the names of a party that has its address.
-  void Name(Party& party) const;
+  void Name(Party& party, const HomeNetworks& home) const;
 
   std::vector<Entry> entries;
 

@@ -24,6 +24,16 @@ std::string EstimateText(size_t count) {
              : "about " + Count(std::llround(ToDigits(static_cast<double>(count), 2)));
 }
 
+// So that a name cannot pose as an address in brackets, or as a second host.
+std::string AsOneWord(const std::string& name) {
+  std::string word;
+  for (const char c : name) {
+    const bool is_mark = std::string_view(" ()>").find(c) != std::string_view::npos;
+    word += is_mark ? fmt::format("\\x{:02x}", c) : std::string(1, c);
+  }
+  return word;
+}
+
 }  // namespace
 
 std::string Rounded(double amount) {
@@ -75,10 +85,11 @@ std::string ServiceText(uint8_t protocol, uint16_t port) {
 
 std::string PartyText(const Party& party) {
   std::string text = party.address.ToString();
+  const std::string name = AsOneWord(party.name);
   if (party.relay_port) {
-    text = fmt::format("{} via {}", party.name, EndpointText(party.address, *party.relay_port));
-  } else if (!party.name.empty()) {
-    text = fmt::format("{} ({})", party.name, text);
+    text = fmt::format("{} via {}", name, EndpointText(party.address, *party.relay_port));
+  } else if (!name.empty()) {
+    text = fmt::format("{} ({})", name, text);
   }
   return party.hosts > 1 ? fmt::format("{} and {} more", text, EstimateText(party.hosts - 1))
                          : text;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "net/names.h"
-#include "net/protocols.h"
 
 namespace neuropulse {
 namespace {
@@ -54,15 +53,11 @@ bool Complete(HttpEvent& request, const HttpEvent& response) {
 }
 bool Complete(DhcpEvent& /*request*/, const DhcpEvent& /*response*/) { return false; }
 
-// How long after a flow's end its events may be dated. Logs round their times, and Suricata logs a
-// request that was never answered when the connection times out.
-Microseconds Slack(const FlowUpdate& update, const std::vector<Event>& events) {
-  if (update.origin == Origin::kMeter) return {};
-  const Flow& flow = update.flow;
-  const bool lacks_request = update.is_last && flow.protocol == kTcp && flow.server_name.empty() &&
-                             flow.originator.payload_bytes > 0 && !events.empty() &&
-                             events.front().time > update.end();
-  return lacks_request ? std::chrono::minutes(15) : std::chrono::seconds(1);
+// Suricata logs a request that was never answered when the connection times out, and dates it then
+// or by the start of its capture file.
+bool IsUnansweredRequest(const Event& event) {
+  const auto* http = std::get_if<HttpEvent>(&event.content);
+  return http != nullptr && http->status == 0;
 }
 
 }  // namespace
@@ -70,10 +65,11 @@ Microseconds Slack(const FlowUpdate& update, const std::vector<Event>& events) {
 void WaitingEvents::Add(Event&& event) {
   constexpr ptrdiff_t kMostOpenRequests = 64;
   constexpr Microseconds kLongestWait = std::chrono::minutes(1);
-  const auto place = std::ranges::upper_bound(events, event.time, {}, &Event::time);
+  const auto first = events.begin() + static_cast<ptrdiff_t>(taken);
+  const auto place = std::ranges::upper_bound(first, events.end(), event.time, {}, &Event::time);
   const auto completes_another = [&]<typename Content>(Content& response) {
     if (!IsResponse(response)) return false;
-    for (auto next = place; next != events.begin() && place - next < kMostOpenRequests; --next) {
+    for (auto next = place; next != first && place - next < kMostOpenRequests; --next) {
       Event& earlier = *(next - 1);
       if (earlier.time < event.time - kLongestWait) break;
       auto* request = std::get_if<Content>(&earlier.content);
@@ -94,6 +90,10 @@ void WaitingEvents::Add(Event&& event) {
   events.insert(events.end() - place > 1024 ? events.end() : place, std::move(event));
 }
 
+void WaitingEvents::DropTaken() {
+  events.erase(events.begin(), events.begin() + static_cast<ptrdiff_t>(std::exchange(taken, 0)));
+}
+
 void WaitingEvents::MoveTo(FlowUpdate& update) {
   Flow& flow = update.flow;
   const bool is_logged = update.origin != Origin::kMeter;
@@ -101,24 +101,36 @@ void WaitingEvents::MoveTo(FlowUpdate& update) {
     flow.server_name = server_name;
     flow.is_proxied = is_proxied;
   }
-  const Microseconds last = update.end() + Slack(update, events);
-  const auto end = std::ranges::find_if(events, [&](const Event& event) { return event.time > last; });
-  std::vector<Event> taken;
-  if (end == events.end()) {
-    taken.swap(events);
-    content_bytes = 0;
-  } else {
-    for (auto event = events.begin(); event != end; ++event) content_bytes -= BytesOf(*event);
-    taken.assign(std::move_iterator(events.begin()), std::move_iterator(end));
-    events.erase(events.begin(), end);
+  // Logs round their times.
+  const Microseconds slack = std::chrono::seconds(is_logged ? 1 : 0);
+  const std::span<Event> all = unread();
+  const auto first = std::ranges::find_if(
+      all, [&](const Event& event) { return event.time >= flow.start - slack; });
+  std::span<Event> own(first, std::find_if(first, all.end(), [&](const Event& event) {
+                         return event.time > update.end() + slack;
+                       }));
+  if (own.empty() && is_logged && update.is_last && flow.server_name.empty() &&
+      flow.originator.payload_bytes > 0) {
+    constexpr Microseconds kLongestTimeout = std::chrono::minutes(15);
+    if (first != all.begin() && IsUnansweredRequest(*(first - 1))) {
+      own = {first - 1, 1};
+    } else if (first != all.end() && IsUnansweredRequest(*first) &&
+               first->time <= update.end() + kLongestTimeout) {
+      own = {first, 1};
+    }
   }
-  // Suricata may date an unanswered request by the start of its capture file.
-  if (is_logged) {
-    for (Event& event : taken) event.time = std::max(event.time, flow.start);
+  for (const Event& event : own) NameBy(event, flow);
+  // Those before the flow are of one that was not logged.
+  const size_t count = own.data() + own.size() - all.data();
+  for (const Event& event : all.first(count)) content_bytes -= BytesOf(event);
+  taken += count;
+  if (flow.events.empty() && own.size() == events.size()) {
+    flow.events.swap(events);
+    taken = 0;
+  } else if (flow.events.empty()) {
+    flow.events.assign(std::move_iterator(own.begin()), std::move_iterator(own.end()));
   }
-  std::erase_if(taken, [&](const Event& event) { return event.time < flow.start; });
-  for (const Event& event : taken) NameBy(event, flow);
-  if (flow.events.empty()) flow.events = std::move(taken);
+  if (2 * taken >= events.size()) DropTaken();
   start = flow.start;
   server_name = is_logged && !update.is_last ? flow.server_name : "";
   is_proxied = flow.is_proxied;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,12 +17,16 @@ struct WaitingEvents {
   // Gives the update the events of its flow up to its end, and the name that follows from them.
   void MoveTo(FlowUpdate& update);
 
+  std::span<Event> unread() { return std::span(events).subspan(taken); }
+  void DropTaken();
+
   bool empty() const { return events.empty() && server_name.empty(); }
   size_t heap_bytes() const {
     return BlockBytes(events.capacity() * sizeof(Event)) + content_bytes + HeapBytes(server_name);
   }
 
   std::vector<Event> events;  // By rising time.
+  size_t taken = 0;           // The first of them, which are removed in bulk.
   size_t content_bytes = 0;
 
   // Of a logged flow that has had some of its updates, and with them the events that name it.

@@ -55,11 +55,22 @@ std::string HostName(std::string_view text) {
 
 std::string HostOf(std::string_view authority_or_url) {
   std::string_view host = authority_or_url.substr(SchemeEnd(authority_or_url));
-  host = host.substr(0, host.find_first_of("/?#"));
+  host = host.substr(0, host.find_first_of("/?#\\"));
   host.remove_prefix(host.rfind('@') + 1);
+  host = host.substr(0, host.find_first_of("; "));
   if (host.starts_with('[')) return HostName(host.substr(1, host.find(']') - 1));
   // Zeek writes an IPv6 address without its brackets.
-  return HostName(Address::Parse(host) ? host : host.substr(0, host.find(':')));
+  if (Address::Parse(host)) return HostName(host);
+  // With anything but a port after the colon, this is a user and the start of a password.
+  const size_t colon = std::min(host.find(':'), host.size());
+  if (host.find_first_not_of("0123456789", colon + 1) != std::string_view::npos) return "";
+  return HostName(host.substr(0, colon));
+}
+
+std::string ReferrerOf(std::string_view url, const std::optional<std::string>& own_host) {
+  const bool is_host =
+      url.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") == std::string_view::npos;
+  return is_host || SchemeEnd(url) > 0 ? HostOf(url) : own_host.value_or("");
 }
 
 bool IsProxyRequest(std::string_view method, std::string_view target) {

@@ -1,6 +1,7 @@
 // Text from traffic, in the form that events.h promises.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ std::string HostName(std::string_view text);
 
 // The host of "example.org:8080", "[::1]:80" or a whole URL, without credentials, port or path.
 std::string HostOf(std::string_view authority_or_url);
+
+// The host of a Referer. For a relative one, that is the request's own.
+std::string ReferrerOf(std::string_view url, const std::optional<std::string>& own_host);
 
 // Whether a request line with this method and target is meant for a proxy.
 bool IsProxyRequest(std::string_view method, std::string_view target);

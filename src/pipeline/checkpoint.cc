@@ -40,7 +40,7 @@ void SavePages(const Sensor& sensor, const PageSink& sink) {
   sensor.names.Save(sink);
   std::vector<KeyedEvents> events;
   sensor.names.waiting().ForEach([&](uint64_t key, const WaitingEvents& waiting) {
-    events.push_back({key, waiting});
+    events.emplace_back(KeyedEvents{key, waiting}).waiting.DropTaken();
     if (events.size() == kPageItems) sink("events", ToPage(std::exchange(events, {})));
   });
   if (!events.empty()) sink("events", ToPage(events));

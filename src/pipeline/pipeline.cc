@@ -131,12 +131,16 @@ void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
   const FlowContext context = sensor.context.Add(waiting.update, sensor.clock);
   ExtractFeatures(context, waiting.features);
   waiting.streaks = context.streaks();
+  waiting_events_ += waiting.update.flow.events.size();
   if (!scoring_) return Take(waiting, waiting.features, {});
   scoring_->binding.Apply(waiting.features, scoring_->scheduler.Next());
+  // Events have left the budget of names, so only a few may wait for their scores.
+  constexpr size_t kMostEvents = 16'384;
   scoring_->scheduler.Add();
+  if (waiting_events_ > kMostEvents) Score();
 }
 
-void Pipeline::Take(const Waiting& waiting, std::span<const float> record, const Verdict& verdict) {
+void Pipeline::Take(Waiting& waiting, std::span<const float> record, const Verdict& verdict) {
   Finding finding{waiting.update, waiting.features, waiting.streaks, verdict,
                   &waiting.sensor->names};
   if (options_.on_incident) {
@@ -148,6 +152,7 @@ void Pipeline::Take(const Waiting& waiting, std::span<const float> record, const
     }
   }
   if (options_.on_record) options_.on_record(finding, record);
+  waiting_events_ -= std::exchange(waiting.update.flow.events, {}).size();
 }
 
 void Pipeline::Score() {

@@ -74,7 +74,7 @@ class Pipeline {
   struct Waiting;
 
   void Extract(Sensor& sensor, FlowUpdate&& update);
-  void Take(const Waiting& waiting, std::span<const float> record, const Verdict& verdict);
+  void Take(Waiting& waiting, std::span<const float> record, const Verdict& verdict);
 
   PipelineOptions options_;
   HomeNetworks home_;
@@ -82,6 +82,7 @@ class Pipeline {
   NameBudget name_budget_;
   std::list<Sensor> sensors_;
   std::vector<Waiting> waiting_;  // A ring of the updates that the scheduler has.
+  size_t waiting_events_ = 0;
   size_t rows_ = 0;
   size_t extracted_ = 0;
   size_t taken_ = 0;

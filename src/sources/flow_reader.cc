@@ -87,7 +87,10 @@ class FlowReader {
         options_(options),
         warn_(input.warn ? input.warn : [](const std::string&) {}),
         pairing_(std::move(sink)),
-        meter_([this](FlowUpdate&& update) { metered_.push_back(std::move(update)); }) {}
+        meter_([this](FlowUpdate&& update) {
+          metered_events_ += update.flow.events.size();
+          metered_.push_back(std::move(update));
+        }) {}
 
   void Run() {
     for (FlowFile& file : FlowFiles(input_)) files_.push_back({std::move(file)});
@@ -211,8 +214,12 @@ class FlowReader {
   // Meters a few frames, each time the earliest of any capture.
   bool ReadCaptures(std::deque<FlowUpdate>& updates) {
     constexpr size_t kFrames = 256;
+    constexpr size_t kMostEvents = 1024;  // One frame may hold thousands.
+    metered_events_ = 0;
     const auto time_of = [](const TimedFile* file) { return file->capture->time(); };
-    for (size_t i = 0; i < kFrames && !(reading_.empty() && captures_.empty()); ++i) {
+    for (size_t i = 0;
+         i < kFrames && metered_events_ < kMostEvents && !(reading_.empty() && captures_.empty());
+         ++i) {
       const auto earliest = std::ranges::min_element(reading_, {}, time_of);
       if (!captures_.empty() && reading_.size() < kMostOpen &&
           (reading_.empty() || files_[captures_.front()].start <= time_of(*earliest))) {
@@ -305,6 +312,7 @@ class FlowReader {
   std::deque<size_t> captures_;
   std::list<TimedFile*> reading_;  // The open captures.
   std::optional<std::string> failure_;
+  size_t metered_events_ = 0;
   size_t frames_ = 0;
   size_t copied_frames_ = 0;
   size_t files_done_ = 0;

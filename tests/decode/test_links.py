@@ -87,10 +87,17 @@ def test_each_subframe_is_a_packet(flows):
 
 
 def test_a_mirror_is_no_flow_but_other_datagrams_to_its_port_are(flows):
-    mirrored = [tzsp(ARP), over_udp(7932, bytes(12) + ARP), tzsp(ethernet(QUERY))]
+    mirrored = [tzsp(ethernet(QUERY)), tzsp(ARP), over_udp(7932, bytes(12) + ARP)]
     assert [flow["id.resp_p"] for flow in flows(pcap(mirrored))] == [53]
     others = [over_udp(port, data) for port in (7932, 37008) for data in (bytes(80), NOISE)]
     assert [flow["orig_pkts"] for flow in flows(pcap(others))] == [2, 2]
+
+
+def test_a_sender_cannot_hide_behind_the_form_of_a_mirror(flows):
+    without_ip = [over_udp(9000, bytes(12) + ARP)] * 5
+    assert [flow["orig_pkts"] for flow in flows(pcap(without_ip))] == [5]
+    ports = [flow["id.resp_p"] for flow in flows(pcap([*without_ip, tzsp(ethernet(QUERY))]))]
+    assert sorted(ports) == [53, 9000, 37008]
 
 
 def test_frames_that_are_not_meant_to_be_ip_are_no_fault(flows):

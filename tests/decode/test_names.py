@@ -91,7 +91,9 @@ def test_a_hello_is_read_however_it_is_split_ordered_and_repeated(read, seed):
 )
 def test_a_hello_may_follow_another_protocol(read, before):
     turns = before + pieces(records(client_hello(b"db.example", 2000)), 1400)
-    assert read(connection(*turns, port=25))[0] == [tls("db.example")]
+    *opening, first, second = connection(*turns, port=25)
+    assert read([*opening, first, second])[0] == [tls("db.example")]
+    assert read([*opening, second, first])[0] == [tls("db.example")]
 
 
 def test_a_short_snap_length_gives_missing_values_and_no_part_of_a_name(read):
@@ -153,6 +155,26 @@ def test_a_request_keeps_no_path_query_cookie_credential_or_body(read):
     assert flow["server_name"] == "shop.example"
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        get(b"a.example", b"Referer: cart.jsp;jsessionid=secret\r\n"),
+        get(b"a.example", b"Referer: \\\\server\\secret.doc\r\n"),
+        get(b"a.example;secret", b"User-Agent: a\rCookie: secret\r\n"),
+        b"GET http://secret:secret/secret@a.example/ HTTP/1.1\r\n\r\n",
+    ],
+)
+def test_an_odd_request_keeps_no_secret_either(read, head):
+    (event,), _ = read(connection((">", head)))
+    assert "secret" not in json.dumps(event)
+
+
+def test_only_mdns_gives_an_event_for_each_of_many_questions(read):
+    asking = bytearray(dns("a.local") + b"\xc0\x0c\0\x1c\0\1" * 2)
+    asking[5] = 3
+    assert [len(read([datagram(bytes(asking), port)])[0]) for port in (53, 5353)] == [1, 3]
+
+
 def test_pipelined_requests_get_no_status_that_may_be_anothers(read):
     events, _ = read(connection((">", get(b"a.example") + get(b"b.example")), ("<", OK + OK)))
     assert [(e["host"], "status_code" in e) for e in events] == [
@@ -205,6 +227,7 @@ def test_a_host_name_goes_only_to_the_address_that_the_server_grants(read):
     packets = [request(1, {12: b"Visitor", 50: bytes([10, 0, 0, 5])}), answer(1, 6, "0.0.0.0")]
     packets += [request(2, {81: b"\4\0\0\x08laptop-7\4corp\0"}), answer(2, 5, "10.0.0.9")]
     packets += [request(3, {12: b"printer\0", 50: bytes([10, 0, 0, 6]), 54: bytes(4)})]
+    packets += [datagram(dhcp(5, 4, {12: b"forged"}, "10.0.0.9"), 9)]
     leases = {event["assigned_addr"]: event["host_name"] for event in read(packets)[0]}
     assert leases == {"10.0.0.9": "laptop-7", "10.0.0.6": "printer"}
 

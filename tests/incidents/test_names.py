@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 
@@ -113,12 +114,16 @@ def test_what_flows_prints_reads_back_with_its_names(cli, tmp_path, options):
 
 def test_a_hostile_name_stays_text_in_every_output(cli, tmp_path):
     logs = named_beacon(tmp_path, HOSTILE, HOSTILE)
-    assert headline(cli, logs) == f"c2: {ESCAPED} ({HOST}) > {ESCAPED} ({SERVER})"
+    word = re.sub(r"[ ()>]", lambda mark: f"\\x{ord(mark[0]):x}", ESCAPED)
+    assert (
+        headline(cli, logs, "--report", tmp_path / "page.html")
+        == f"c2: {word} ({HOST}) > {word} ({SERVER})"
+    )
     assert json.loads(cli("flows", logs).stdout.splitlines()[0])["server_name"] == ESCAPED
     metadata = json.loads(cli("detect", logs, "--format", "eve").stdout)["alert"]["metadata"]
     assert metadata["suspect_names"] == metadata["target_names"] == [ESCAPED]
     rows = csv.DictReader(cli("detect", logs, "--format", "csv").stdout.splitlines())
     assert {row["server_name"] for row in rows} == {"'" + ESCAPED}
-    page = cli("detect", logs, "--format", "html").stdout
+    page = (tmp_path / "page.html").read_text()
     assert "<img" not in page
-    assert "&lt;img src=x" in page
+    assert "=1+1," in page

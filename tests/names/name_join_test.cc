@@ -27,6 +27,11 @@ FlowUpdate Call(Microseconds start, uint32_t client = 1, uint16_t port = 40000) 
   return update;
 }
 
+FlowUpdate WithData(FlowUpdate update) {
+  update.flow.originator.payload_bytes = 90;
+  return update;
+}
+
 class NameJoinTest : public testing::Test {
  protected:
   void Add(FlowUpdate update, auto content) {
@@ -56,14 +61,26 @@ TEST_F(NameJoinTest, FlowsThatReusePortsGetTheirOwnEvents) {
   EXPECT_EQ(budget_.events.used, 0);
 }
 
-TEST_F(NameJoinTest, ALoggedRequestMayBeDatedOutsideItsFlow) {
+TEST_F(NameJoinTest, AnUnansweredRequestMayBeDatedOutsideItsFlow) {
   Add(Call(seconds(0), 1), HttpEvent{"GET", "early.example"});
   Add(Call(hours(1) + seconds(600), 2), HttpEvent{"GET", "late.example"});
-  EXPECT_EQ(NameOf(Call(hours(1), 1)), "early.example");
-  FlowUpdate update = Call(hours(1), 2);
-  EXPECT_EQ(NameOf(update), "");
-  update.flow.originator.payload_bytes = 90;
-  EXPECT_EQ(NameOf(update), "late.example");
+  EXPECT_EQ(NameOf(Call(hours(1), 2)), "");
+  EXPECT_EQ(NameOf(WithData(Call(hours(1), 1))), "early.example");
+  EXPECT_EQ(NameOf(WithData(Call(hours(1), 2))), "late.example");
+}
+
+TEST_F(NameJoinTest, TheEventOfAFlowThatWasNotLoggedNamesNoOther) {
+  for (const uint32_t client : {1, 2}) Add(Call(seconds(0), client), TlsEvent{"old.example"});
+  Add(Call(hours(1), 1), TlsEvent{"new.example"});
+  EXPECT_EQ(NameOf(WithData(Call(hours(1), 1))), "new.example");
+  EXPECT_EQ(NameOf(WithData(Call(hours(1), 2))), "");
+  EXPECT_EQ(budget_.events.used, 0);
+}
+
+TEST_F(NameJoinTest, FlowsFromOnePortTakeTheirEventsInTurn) {
+  for (int i = 0; i < 100; ++i) Add(Call(hours(i)), TlsEvent{fmt::format("{}.example", i)});
+  for (int i = 0; i < 100; ++i) EXPECT_EQ(NameOf(Call(hours(i))), fmt::format("{}.example", i));
+  EXPECT_EQ(budget_.events.used, 0);
 }
 
 TEST_F(NameJoinTest, EachUpdateOfALongFlowHasItsName) {

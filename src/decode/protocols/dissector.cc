@@ -7,21 +7,23 @@
 #include "net/protocols.h"
 
 namespace neuropulse {
-namespace {
-
-// Those of DNS, mDNS and LLMNR, where a message counts even if it is cut off or has flaws.
-bool IsDnsPort(uint16_t port) { return port == 53 || port == 5353 || port == 5355; }
-
-}  // namespace
 
 void Dissector::ReadDatagram(const Packet& packet, bool from_originator, State& state, Flow& flow) {
+  constexpr uint16_t kDhcpPort = 67;
+  constexpr uint16_t kMdnsPort = 5353;
+  const auto has_port = [&](uint16_t port) {
+    return packet.source_port == port || packet.destination_port == port;
+  };
   const ByteSpan bytes = packet.payload;
   if (DhcpReader::IsDhcp(bytes)) {
     AddService("dhcp", flow);
+    // A datagram to any other port sets no host's address.
+    if (!has_port(kDhcpPort)) return;
     if (std::optional<DhcpEvent> lease = dhcp_.Read(bytes)) found_.push_back({std::move(*lease)});
   } else if (MayBeDns(bytes)) {
-    DnsMessage dns = ReadDns(bytes);
-    if (!dns.is_exact && !IsDnsPort(packet.source_port) && !IsDnsPort(packet.destination_port) &&
+    DnsMessage dns = ReadDns(bytes, has_port(kMdnsPort));
+    // On the ports of DNS, mDNS and LLMNR, a message counts even if it is cut off or has flaws.
+    if (!dns.is_exact && !has_port(53) && !has_port(kMdnsPort) && !has_port(5355) &&
         flow.service != "dns")
       return;
     for (DnsEvent& lookup : dns.lookups) found_.push_back({std::move(lookup), !dns.is_response});

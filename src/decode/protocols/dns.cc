@@ -61,7 +61,7 @@ bool IsNetbios(const DnsEvent& lookup) {
 // Only the records on the chain from the question count, since a server may add any others.
 void AddAnswer(ByteSpan message, ByteSpan owner, uint16_t type, ByteSpan data, DnsEvent& lookup,
                ByteSpan& known_owner) {
-  constexpr size_t kMostAliases = 16;
+  constexpr size_t kMostAliases = 10;
   constexpr size_t kMostAddresses = 64;
   const bool is_address =
       (type == kTypeA && data.size() == 4) || (type == kTypeAaaa && data.size() == 16);
@@ -76,8 +76,8 @@ void AddAnswer(ByteSpan message, ByteSpan owner, uint16_t type, ByteSpan data, D
   }
   if (is_address) {
     lookup.addresses.push_back((type == kTypeA ? Address::FromV4 : Address::FromV6)(data.data()));
-  } else if (std::optional<std::string> alias = ReadName(message, data)) {
-    lookup.aliases.push_back(std::move(*alias));
+  } else if (const std::optional<std::string> alias = ReadName(message, data)) {
+    lookup.aliases.emplace_back(ForFlow(*alias));
   }
 }
 
@@ -85,13 +85,13 @@ void AddAnswer(ByteSpan message, ByteSpan owner, uint16_t type, ByteSpan data, D
 
 bool MayBeDns(ByteSpan message) {
   constexpr uint8_t kHighestOpcode = 5;
-  constexpr uint8_t kMostQuestions = 128;  // Only mDNS asks several.
+  constexpr uint8_t kMostQuestions = 128;
   return message.size() > kDnsHeaderBytes && (message[4] | message[8] | message[10]) == 0 &&
          message[5] >= 1 && message[5] <= kMostQuestions &&
          (message[2] >> 3 & 15) <= kHighestOpcode;
 }
 
-DnsMessage ReadDns(ByteSpan message) {
+DnsMessage ReadDns(ByteSpan message, bool is_mdns) {
   if (!MayBeDns(message)) return {};
   Cursor cursor(message);
   const uint16_t id = cursor.U16();
@@ -103,10 +103,12 @@ DnsMessage ReadDns(ByteSpan message) {
 
   DnsMessage result{.is_response = (flags & 0x8000) != 0, .lookups = {}};
   bool has_usual_classes = true;
-  while (result.lookups.size() < questions) {
-    std::optional<std::string> name = ReadName(message, SkipName(cursor));
+  for (size_t question = 0; question < questions; ++question) {
+    const ByteSpan asked = SkipName(cursor);
     const uint16_t type = cursor.U16();
     const uint16_t of_class = cursor.U16() & 0x7FFF;  // mDNS has a flag in the top bit.
+    if (question > 0 && !is_mdns) continue;
+    std::optional<std::string> name = ReadName(message, asked);
     if (!name || cursor.is_cut()) return result;
     DnsEvent lookup{std::move(*name), id, type};
     if (IsNetbios(lookup)) return {};

@@ -21,6 +21,7 @@ struct DnsMessage {
 // A quick test of the header, which few other protocols pass.
 bool MayBeDns(ByteSpan message);
 // Of a message that is cut off, it gives what is whole.
-DnsMessage ReadDns(ByteSpan message);
+// Only mDNS asks several questions. Of any other message, the first is read.
+DnsMessage ReadDns(ByteSpan message, bool is_mdns = false);
 
 }  // namespace neuropulse

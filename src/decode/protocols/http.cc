@@ -18,7 +18,8 @@ std::optional<std::string_view> TakeLine(std::string_view& text) {
   if (end == std::string_view::npos) return std::nullopt;
   std::string_view line = text.substr(0, end);
   text.remove_prefix(end + 1);
-  return line.substr(0, line.find_last_not_of("\r \t") + 1);
+  line = line.substr(0, line.find('\r'));
+  return line.substr(0, line.find_last_not_of(" \t") + 1);
 }
 
 // `name` is in lower case, and has its colon.
@@ -44,9 +45,9 @@ bool StartsRequest(std::string_view text) {
          std::ranges::count(kCommon, text.substr(0, length)) > 0;
 }
 
-size_t HeadLength(std::string_view text) {
-  for (size_t end = text.find('\n'); end != std::string_view::npos;
-       end = text.find('\n', end + 1)) {
+size_t HeadLength(std::string_view text, size_t searched) {
+  for (size_t end = text.find('\n', searched - std::min<size_t>(searched, 2));
+       end != std::string_view::npos; end = text.find('\n', end + 1)) {
     const std::string_view next = text.substr(end + 1);
     if (next.starts_with('\n')) return end + 2;
     if (next.starts_with("\r\n")) return end + 3;
@@ -70,17 +71,19 @@ std::optional<HttpRequest> ReadRequest(std::string_view head, bool is_whole) {
   if (event.is_proxied) event.host = HostOf(target);
 
   uint64_t body_bytes = 0;
+  std::optional<std::string_view> referrer;
   while (const std::optional<std::string_view> field = TakeLine(head)) {
     if (const auto host = FieldValue(*field, "host:"); host && !event.host) {
       event.host = HostOf(*host);
     } else if (const auto agent = FieldValue(*field, "user-agent:")) {
       event.user_agent = AsciiText(*agent);
-    } else if (const auto referrer = FieldValue(*field, "referer:")) {
-      event.referrer = HostOf(*referrer);
+    } else if (const auto url = FieldValue(*field, "referer:")) {
+      referrer = url;
     } else if (const auto length = FieldValue(*field, "content-length:")) {
       std::from_chars(length->begin(), length->end(), body_bytes);
     }
   }
+  if (referrer) event.referrer = ReferrerOf(*referrer, event.host);
   request.bytes += std::min<uint64_t>(body_bytes, UINT32_MAX);
   for (std::optional<std::string>* value : {&event.host, &event.user_agent, &event.referrer}) {
     if (is_whole && !*value) value->emplace();

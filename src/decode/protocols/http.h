@@ -18,8 +18,9 @@ struct HttpRequest {
 
 // Whether the text begins with a method and a target.
 bool StartsRequest(std::string_view text);
-// The length of the head with its empty line, or 0 if it goes on.
-size_t HeadLength(std::string_view text);
+// The length of the head with its empty line, or 0 if it goes on. The first `searched` bytes are
+// known not to hold its end.
+size_t HeadLength(std::string_view text, size_t searched);
 // Nothing if it is not HTTP. A head that is cut off gives what is visible.
 std::optional<HttpRequest> ReadRequest(std::string_view head, bool is_whole);
 

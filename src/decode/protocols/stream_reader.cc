@@ -34,13 +34,19 @@ size_t StreamReader::ReadTls(ByteSpan bytes, const Reading& reading) {
 
 size_t StreamReader::ReadHttp(ByteSpan bytes, const Reading& reading) {
   const std::string_view text = TextOf(bytes);
-  const size_t length = HeadLength(text);
+  const size_t length = HeadLength(text, reading.searched);
+  if (length == 0 && !reading.is_final) {
+    // The first line shows whether it is HTTP at all.
+    const size_t end = text.find('\n');
+    const bool is_other = end != std::string_view::npos && end >= reading.searched &&
+                          !ReadRequest(text.substr(0, end + 1), /*is_whole=*/false);
+    reading.direction.phase = is_other ? kOtherData : kPartOfMessage;
+    return 0;
+  }
   std::optional<HttpRequest> request =
       ReadRequest(length > 0 ? text.substr(0, length) : text, length > 0);
-  const bool may_be_request = request || text.find('\n') == std::string_view::npos;
-  const bool goes_on = length == 0 && !reading.is_final;
-  reading.direction.phase = may_be_request && goes_on ? kPartOfMessage : kOtherData;
-  if (!request || goes_on) return 0;
+  reading.direction.phase = kOtherData;
+  if (!request) return 0;
   is_pipelined_ |= std::exchange(awaits_status_, true);
   reading.found.push_back({std::move(request->event)});
   if (length == 0) return 0;
@@ -83,12 +89,13 @@ size_t StreamReader::ReadMessage(ByteSpan bytes, const Reading& reading) {
   return 0;
 }
 
-size_t StreamReader::ReadMessages(ByteSpan bytes, const Reading& reading) {
+size_t StreamReader::ReadMessages(ByteSpan bytes, Reading reading) {
   size_t used = 0;
   while (used < bytes.size()) {
     const size_t length = ReadMessage(bytes.subspan(used), reading);
     if (length == 0) break;
     used += length;
+    reading.searched = 0;
   }
   return used;
 }
@@ -106,20 +113,29 @@ void StreamReader::Add(const Packet& packet, bool from_originator, ReassemblyPoo
     return;
   const int64_t ahead = static_cast<int32_t>(sequence - direction.next);
   if (ahead + packet.payload_bytes <= 0) return;
-  const size_t offset = std::max<int64_t>(ahead, 0);
+  size_t offset = std::max<int64_t>(ahead, 0);
   ByteSpan bytes = packet.payload.subspan(std::min<size_t>(offset - ahead, packet.payload.size()));
 
   std::unique_ptr<Reassembly>& pieces = direction.pieces;
   if (pieces && pieces->empty()) direction.phase = kOtherData;  // The pool has taken its room.
-  const bool continues =
-      pieces && direction.phase == kPartOfMessage && offset <= pieces->Whole().size();
+  const size_t searched = pieces && direction.phase == kPartOfMessage ? pieces->Whole().size() : 0;
+  const bool continues = searched > 0 && offset <= searched;
+  // A hello after STARTTLS comes early, and its second half may overtake the first.
+  constexpr uint8_t kEarlySegments = 16;
+  if (direction.early_segments < kEarlySegments) {
+    ++direction.early_segments;
+    if (direction.phase == kOtherData && offset > 0 && !pieces && !direction.gave_status)
+      direction.phase = kNextMessage;
+  }
   const bool starts_anew = direction.phase == kOtherData || offset >= Reassembly::kMostBytes ||
                            (offset > 0 && !continues && StartsMessage(bytes));
-  if (starts_anew || (offset == 0 && !pieces)) {
-    if (starts_anew) direction.phase = kOtherData;
-    pieces.reset();
-    direction.next += offset;
-  } else {
+  if (starts_anew) {
+    if (pieces) pieces->Drop(offset);
+    if (pieces && pieces->empty()) pieces.reset();
+    direction.phase = kOtherData;
+    direction.next += std::exchange(offset, 0);
+  }
+  if (offset > 0 || pieces) {
     if (!pieces) pieces = std::make_unique<Reassembly>(pool);
     pieces->Add(offset, bytes);
     bytes = pieces->Whole();
@@ -129,7 +145,8 @@ void StreamReader::Add(const Packet& packet, bool from_originator, ReassemblyPoo
   const bool is_final = packet.payload.size() < packet.payload_bytes ||
                         direction.segments == UINT8_MAX || bytes.size() >= Reassembly::kMostBytes;
   const bool is_dns_port = packet.source_port == 53 || packet.destination_port == 53;
-  const size_t used = ReadMessages(bytes, {direction, found, is_dns_port, is_final});
+  const size_t used =
+      ReadMessages(bytes, {direction, found, is_dns_port, is_final, starts_anew ? 0 : searched});
 
   direction.next += used;
   if (used > 0) direction.segments = 0;

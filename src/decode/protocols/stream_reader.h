@@ -42,13 +42,15 @@ class StreamReader {
     uint32_t next = 0;                   // The sequence number of the first byte not yet read.
     Phase phase = kUnseen;
     uint8_t segments = 0;  // That are in `pieces`.
+    uint8_t early_segments = 0;
     bool gave_status = false;
   };
   struct Reading {
     Direction& direction;
     std::vector<FoundEvent>& found;
     bool is_dns_port;
-    bool is_final;  // No more of the message will come.
+    bool is_final;    // No more of the message will come.
+    size_t searched;  // Its bytes that were read with earlier segments.
   };
 
   // Each sets the phase, and returns the length of the message if it has read one.
@@ -56,7 +58,7 @@ class StreamReader {
   static size_t ReadTls(ByteSpan bytes, const Reading& reading);
   size_t ReadHttp(ByteSpan bytes, const Reading& reading);
   size_t ReadDnsOverTcp(ByteSpan bytes, const Reading& reading);
-  size_t ReadMessages(ByteSpan bytes, const Reading& reading);
+  size_t ReadMessages(ByteSpan bytes, Reading reading);
 
   std::array<Direction, 2> directions_;
   bool is_dns_ = false;

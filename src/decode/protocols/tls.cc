@@ -81,7 +81,10 @@ bool StartsHello(ByteSpan stream) {
 
 std::vector<uint8_t> HandshakeOf(ByteSpan stream) {
   std::vector<uint8_t> handshake;
-  for (Cursor records(stream); !HasWholeMessage(handshake) && records.U8() == kHandshakeRecord;) {
+  constexpr int kMostRecords = 512;  // This bounds the work for each segment of a hello.
+  Cursor records(stream);
+  for (int i = 0;
+       i < kMostRecords && !HasWholeMessage(handshake) && records.U8() == kHandshakeRecord; ++i) {
     records.Take(2);
     const ByteSpan fragment = records.Sized(2);
     handshake.insert(handshake.end(), fragment.begin(), fragment.end());

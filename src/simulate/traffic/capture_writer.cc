@@ -103,7 +103,8 @@ class Playback {
 
 class Frame {
  public:
-  explicit Frame(const Packet& packet) {
+  // Without IPv4's id, two equal packets in quick succession would pass for a mirror port's copies.
+  Frame(const Packet& packet, uint16_t id) {
     const bool is_v4 = packet.source.is_v4();
     const uint32_t ip_header = is_v4 ? 20 : 40;
     const uint32_t spare = packet.ip_bytes - packet.payload_bytes;
@@ -116,7 +117,8 @@ class Frame {
     if (is_v4) {
       Put(0x4500, 2)
           .Put(ip_header + length, 2)
-          .Put(0x4000, 4)
+          .Put(id, 2)
+          .Put(0x4000, 2)
           .Put(64, 1)
           .Put(packet.protocol, 1)
           .Put(0, 2);
@@ -199,7 +201,7 @@ class CaptureWriter : public FlowWriter {
       Playback playback = playing_.top();
       playing_.pop();
       const Packet packet = playback.Next();
-      const Frame frame(packet);
+      const Frame frame(packet, ++frames_);
       Write(std::array{static_cast<uint32_t>(packet.time.count() / 1'000'000),
                        static_cast<uint32_t>(packet.time.count() % 1'000'000),
                        static_cast<uint32_t>(frame.bytes().size()), frame.wire_length()});
@@ -211,6 +213,7 @@ class CaptureWriter : public FlowWriter {
   OutputFile& file_;
   std::priority_queue<Playback, std::vector<Playback>, std::greater<>> playing_;
   uint64_t flows_ = 0;
+  uint16_t frames_ = 0;
 };
 
 }  // namespace

@@ -85,7 +85,8 @@ HttpEvent HttpEventOf(const LoggedRequest& request) {
   const bool has_request = !request.method.empty();
   if (has_request || !host.empty()) http.host = HostOf(host);
   if (has_request || !request.user_agent.empty()) http.user_agent = AsciiText(request.user_agent);
-  if (has_request || !request.referrer.empty()) http.referrer = HostOf(request.referrer);
+  if (has_request || !request.referrer.empty())
+    http.referrer = ReferrerOf(request.referrer, http.host);
   return http;
 }
 
