@@ -60,7 +60,7 @@ def blanked(capture: bytes) -> bytes | None:
 
 
 def time_captures(folder: Path) -> None:
-    times = []
+    times: list[tuple[float, float, str]] = []
     for path in sorted(data_file("recordings").glob("*/capture.pcap.xz")):
         capture = lzma.decompress(path.read_bytes())
         if (blank := blanked(capture)) is None:
@@ -68,8 +68,9 @@ def time_captures(folder: Path) -> None:
         (folder / "real.pcap").write_bytes(capture)
         (folder / "blank.pcap").write_bytes(blank)
         turns = [[usage(folder / f"{x}.pcap")[0] for x in ("real", "blank")] for _ in range(TURNS)]
-        times.append((*map(min, zip(*turns, strict=True)), path.parent.name))
-    real, without = (sum(row[side] for row in times) for side in (0, 1))
+        real, without = map(min, zip(*turns, strict=True))
+        times.append((real, without, path.parent.name))
+    real, without = sum(row[0] for row in times), sum(row[1] for row in times)
     print(f"{len(times)} captures: {real:.2f} s, and {without:.2f} s without payloads.")
     print(f"Names take {1 - without / real:.0%} of the time. In the costliest captures:")
     for real, without, name in sorted(times, key=lambda row: row[1] / row[0])[:5]:

@@ -12,8 +12,10 @@ namespace {
 
 // The whole labels in which both names end.
 std::string_view CommonEnd(std::string_view name, std::string_view other) {
-  while (other != name &&
-         !(other.ends_with(name) && other[other.size() - name.size() - 1] == '.')) {
+  const auto ends_other = [&] {
+    return other.ends_with(name) && (other == name || other[other.size() - name.size() - 1] == '.');
+  };
+  while (!ends_other()) {
     const size_t dot = name.find('.');
     if (dot == std::string_view::npos) break;
     name.remove_prefix(dot + 1);

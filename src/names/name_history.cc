@@ -22,7 +22,7 @@ struct PeriodRow {
 };
 
 size_t SharedBytes(const std::string& name) {
-  return BlockBytes(sizeof name + 16) + HeapBytes(name);
+  return BlockBytes(sizeof(std::string) + 16) + HeapBytes(name);
 }
 
 }  // namespace

@@ -100,6 +100,50 @@ size_t StreamReader::ReadMessages(ByteSpan bytes, Reading reading) {
   return used;
 }
 
+std::pair<ByteSpan, size_t> StreamReader::Direction::Place(size_t offset, ByteSpan bytes,
+                                                           ReassemblyPool& pool) {
+  constexpr uint8_t kEarlySegments = 16;
+  if (pieces && pieces->empty()) phase = kOtherData;  // The pool has taken its room.
+  // A hello after STARTTLS comes early, and its second half may overtake the first.
+  if (early_segments < kEarlySegments) {
+    ++early_segments;
+    if (phase == kOtherData && offset > 0 && !pieces && !gave_status) phase = kNextMessage;
+  }
+  size_t searched = pieces && phase == kPartOfMessage ? pieces->Whole().size() : 0;
+  if (phase == kOtherData || offset >= Reassembly::kMostBytes ||
+      (offset > searched && StartsMessage(bytes))) {
+    if (pieces) pieces->Drop(offset);
+    if (pieces && pieces->empty()) pieces.reset();
+    phase = kOtherData;
+    next += std::exchange(offset, 0);
+    searched = 0;
+  }
+  if (offset == 0 && !pieces) {
+    segments = 0;
+    return {bytes, 0};
+  }
+  if (!pieces) pieces = std::make_unique<Reassembly>(pool);
+  pieces->Add(offset, bytes);
+  ++segments;
+  return {pieces->Whole(), searched};
+}
+
+void StreamReader::Direction::KeepRest(ByteSpan bytes, size_t used, uint32_t segment_end,
+                                       ReassemblyPool& pool) {
+  next += used;
+  if (used > 0 || phase >= kOtherData) segments = 0;
+  if (phase >= kOtherData) {
+    if (static_cast<int32_t>(segment_end - next) > 0) next = segment_end;
+    pieces.reset();
+  } else if (pieces) {
+    pieces->Drop(used);
+    if (pieces->empty()) pieces.reset();
+  } else if (used < bytes.size()) {
+    pieces = std::make_unique<Reassembly>(pool);
+    pieces->Add(0, bytes.subspan(used));
+  }
+}
+
 void StreamReader::Add(const Packet& packet, bool from_originator, ReassemblyPool& pool,
                        std::vector<FoundEvent>& found) {
   Direction& direction = directions_[from_originator ? 0 : 1];
@@ -113,56 +157,17 @@ void StreamReader::Add(const Packet& packet, bool from_originator, ReassemblyPoo
     return;
   const int64_t ahead = static_cast<int32_t>(sequence - direction.next);
   if (ahead + packet.payload_bytes <= 0) return;
-  size_t offset = std::max<int64_t>(ahead, 0);
-  ByteSpan bytes = packet.payload.subspan(std::min<size_t>(offset - ahead, packet.payload.size()));
-
-  std::unique_ptr<Reassembly>& pieces = direction.pieces;
-  if (pieces && pieces->empty()) direction.phase = kOtherData;  // The pool has taken its room.
-  const size_t searched = pieces && direction.phase == kPartOfMessage ? pieces->Whole().size() : 0;
-  const bool continues = searched > 0 && offset <= searched;
-  // A hello after STARTTLS comes early, and its second half may overtake the first.
-  constexpr uint8_t kEarlySegments = 16;
-  if (direction.early_segments < kEarlySegments) {
-    ++direction.early_segments;
-    if (direction.phase == kOtherData && offset > 0 && !pieces && !direction.gave_status)
-      direction.phase = kNextMessage;
-  }
-  const bool starts_anew = direction.phase == kOtherData || offset >= Reassembly::kMostBytes ||
-                           (offset > 0 && !continues && StartsMessage(bytes));
-  if (starts_anew) {
-    if (pieces) pieces->Drop(offset);
-    if (pieces && pieces->empty()) pieces.reset();
-    direction.phase = kOtherData;
-    direction.next += std::exchange(offset, 0);
-  }
-  if (offset > 0 || pieces) {
-    if (!pieces) pieces = std::make_unique<Reassembly>(pool);
-    pieces->Add(offset, bytes);
-    bytes = pieces->Whole();
-  }
+  const size_t offset = std::max<int64_t>(ahead, 0);
+  const size_t repeated = std::min<size_t>(offset - ahead, packet.payload.size());
+  const auto [bytes, searched] = direction.Place(offset, packet.payload.subspan(repeated), pool);
   // The count bounds the work of reading a message's start again with each segment.
-  direction.segments = pieces ? direction.segments + 1 : 0;
   const bool is_final = packet.payload.size() < packet.payload_bytes ||
                         direction.segments == UINT8_MAX || bytes.size() >= Reassembly::kMostBytes;
   const bool is_dns_port = packet.source_port == 53 || packet.destination_port == 53;
-  const size_t used =
-      ReadMessages(bytes, {direction, found, is_dns_port, is_final, starts_anew ? 0 : searched});
-
-  direction.next += used;
-  if (used > 0) direction.segments = 0;
+  const size_t used = ReadMessages(bytes, {direction, found, is_dns_port, is_final, searched});
   if (is_final && direction.phase != kEncrypted && used <= bytes.size())
     direction.phase = kOtherData;
-  if (direction.phase >= kOtherData) {
-    const uint32_t end = sequence + packet.payload_bytes;
-    if (static_cast<int32_t>(end - direction.next) > 0) direction.next = end;
-    pieces.reset();
-  } else if (pieces) {
-    pieces->Drop(used);
-    if (pieces->empty()) pieces.reset();
-  } else if (used < bytes.size()) {
-    pieces = std::make_unique<Reassembly>(pool);
-    pieces->Add(0, bytes.subspan(used));
-  }
+  direction.KeepRest(bytes, used, sequence + packet.payload_bytes, pool);
 }
 
 }  // namespace neuropulse

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "decode/packet.h"
@@ -38,6 +39,12 @@ class StreamReader {
   };
 
   struct Direction {
+    // Puts a segment in its place, `offset` after `next`. Returns the bytes from `next` on that
+    // have no gap, and how many of them an earlier segment has had read.
+    std::pair<ByteSpan, size_t> Place(size_t offset, ByteSpan bytes, ReassemblyPool& pool);
+    // After `used` of those bytes were read, keeps what is left of a message.
+    void KeepRest(ByteSpan bytes, size_t used, uint32_t segment_end, ReassemblyPool& pool);
+
     std::unique_ptr<Reassembly> pieces;  // From `next` on.
     uint32_t next = 0;                   // The sequence number of the first byte not yet read.
     Phase phase = kUnseen;
