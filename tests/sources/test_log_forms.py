@@ -217,3 +217,21 @@ def test_a_table_in_parquet_is_refused_with_the_way_to_convert_it(cli, tmp_path)
     (tmp_path / "table").write_bytes(b"PAR1\x15\x04")
     arguments = ["train", tmp_path / "table", "-o", tmp_path / "model"]
     assert "a Parquet file; convert it" in cli(*arguments, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("steps", "counts"),
+    [
+        ([(0, "B", "0,0,0,0")], [1, 40, 0]),
+        ([(0, "B", "0,0,0,0"), (240, "E", "0,0,0,0")], [1, 40, 0]),
+        ([(0, "B", "0,0,0,0"), (240, "E", "1,44,0,0")], [1, 44, 0]),
+        ([(0, "B", "0,0,0,0"), (9, "E", "1,44,1,40")], [1, 44, 1]),
+        ([(0, "B", "0,0,0,0"), (300, "C", "0,0,0,0"), (400, "E", "4,308,3,656")], [4, 308, 3]),
+        ([(0, "B", "0,0,0,0"), (300, "C", "4,308,3,656"), (400, "E", "2,80,1,40")], [6, 388, 4]),
+        ([(9, "E", "4,308,3,656"), (0, "B", "0,0,0,0")], [4, 308, 3]),
+    ],
+)
+def test_the_packet_that_begins_an_azure_flow_counts_once(flows, steps, counts):
+    tuples = [f"{TS + time}000,{PAIR},6,O,{step},NX,{sent}" for time, step, sent in steps]
+    (found,) = flows(json.dumps(azure(tuples)).encode())
+    assert [found[key] for key in ("orig_pkts", "orig_ip_bytes", "resp_pkts")] == counts

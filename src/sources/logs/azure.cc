@@ -46,17 +46,27 @@ std::optional<Flow> Read(LogRow& row) {
     row.Reject(step_field, "B, C, E or D");
   Reporters::Report* report = row.Memory<Reporters>().Admit(flow, row.Text(kDirection));
   if (report == nullptr) return std::nullopt;
-  if (report->is_open && step != "D") flow.start = std::min(report->end, time);
+  const bool has_counts = flow.originator.packets + flow.responder.packets > 0;
+  const bool continues = report->is_open && (step == "C" || step == "E");
+  if (step == "B" && time < report->end) return std::nullopt;  // Its counts came before it.
+  report->is_open = step == "B" || step == "C";
+  if (!has_counts && (continues || step == "C")) {
+    if (!report->has_guessed_packet) report->end = time;
+    return std::nullopt;
+  }
+  if (continues) flow.start = std::min(report->end, time);
   flow.duration = time - flow.start;
   report->end = time;
-  report->is_open = step == "B" || step == "C";
-  if (step == "B" || (step == "C" && flow.originator.packets + flow.responder.packets == 0))
-    return std::nullopt;
-  // A flow without counts had at least the packet that began it.
-  if (flow.originator.packets + flow.responder.packets == 0) {
-    flow.originator.packets = 1;
-    flow.originator.ip_bytes = UsualHeaderBytes(flow);
+  // A flow had at least the packet that began it. Its first counts include that one.
+  FlowEnd& from = flow.originator;
+  if (!has_counts) {
+    from.packets = 1;
+    from.ip_bytes = LeastHeaderBytes(flow);
+  } else if (continues && report->has_guessed_packet && from.packets > 0) {
+    --from.packets;
+    from.ip_bytes -= std::min(from.ip_bytes, LeastHeaderBytes(flow));
   }
+  report->has_guessed_packet = !has_counts;
   TakeIcmpForPing(flow, /*is_reply=*/false);
   if (step == "D" && flow.protocol == kTcp) flow.history = LettersOf(kSyn);
   flow.history += kDirectionIsKnown;

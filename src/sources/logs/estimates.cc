@@ -16,10 +16,6 @@ constexpr std::array<std::pair<char, uint8_t>, 5> kFlagLetters = {
 
 uint64_t IpHeaderBytes(const Flow& flow) { return flow.originator.address.is_v4() ? 20 : 40; }
 
-uint64_t LeastHeaderBytes(const Flow& flow) {
-  return IpHeaderBytes(flow) + (flow.protocol == kTcp ? 20 : 8);
-}
-
 // `bytes` less `each` for each packet, but no fewer than `least` for each. A log's numbers can be
 // anything, so no product is formed that could overflow.
 uint64_t Without(uint64_t bytes, uint64_t packets, uint64_t each, uint64_t least) {
@@ -89,6 +85,10 @@ void EstimateTcpState(Flow& flow, uint8_t originator_flags, uint8_t responder_fl
 }
 
 }  // namespace
+
+uint64_t LeastHeaderBytes(const Flow& flow) {
+  return IpHeaderBytes(flow) + (flow.protocol == kTcp ? 20 : 8);
+}
 
 // TCP mostly has timestamps.
 uint64_t UsualHeaderBytes(const Flow& flow) {

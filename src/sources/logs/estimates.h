@@ -17,6 +17,7 @@ void EstimatePayload(Flow& flow);
 
 // Of one packet's IP and transport headers, as a rule.
 uint64_t UsualHeaderBytes(const Flow& flow);
+uint64_t LeastHeaderBytes(const Flow& flow);
 
 // Whether its packets are too long to be headers alone.
 bool CarriesData(const FlowEnd& end);

@@ -15,9 +15,10 @@ class Reporters {
  public:
   struct Report {
     uint64_t reporter = 0;
-    Microseconds end{};     // Of the latest record.
-    bool is_open = false;   // For a log that says so.
-    bool is_reply = false;  // The other direction was reported first.
+    Microseconds end{};               // Of the latest record.
+    bool is_open = false;             // For a log that says so.
+    bool has_guessed_packet = false;  // The latest record had no counts.
+    bool is_reply = false;            // The other direction was reported first.
   };
 
   // The last report of the record's flow, or a new one, for the caller to update. Null if another
