@@ -235,3 +235,9 @@ def test_the_packet_that_begins_an_azure_flow_counts_once(flows, steps, counts):
     tuples = [f"{TS + time}000,{PAIR},6,O,{step},NX,{sent}" for time, step, sent in steps]
     (found,) = flows(json.dumps(azure(tuples)).encode())
     assert [found[key] for key in ("orig_pkts", "orig_ip_bytes", "resp_pkts")] == counts
+
+
+def test_records_that_aws_lost_are_reported(cli, flows):
+    skipped = AWS[0].replace("NODATA", "SKIPDATA")
+    assert len(flows("\n".join([*AWS, skipped]).encode(), ":6: AWS lost the records")) == 1
+    assert "SKIPDATA" in cli("detect", "-", stdin=(AWS_HEADER + skipped).encode(), status=1).stderr

@@ -1,4 +1,5 @@
 // Logs with a record for each direction of a flow: nfdump's JSON, and the flow logs of AWS and GCP.
+#include "base/fail.h"
 #include "net/protocols.h"
 #include "sources/logs/estimates.h"
 #include "sources/logs/log_row.h"
@@ -33,7 +34,8 @@ enum AwsField : uint8_t {
   kAction,
   kFlagBits,
   kPacketSource,
-  kPacketDestination
+  kPacketDestination,
+  kStatus
 };
 enum GcpField : uint8_t { kReporter = kSharedFields };
 
@@ -75,7 +77,9 @@ uint8_t AwsFlags(LogRow& row) {
 }
 
 std::optional<Flow> ReadAws(LogRow& row) {
-  if (!row.Has(kSource) && !row.Has(kPackets)) return std::nullopt;  // NODATA or SKIPDATA.
+  if (row.Text(kStatus) == "SKIPDATA") Fail("AWS lost the records of this interval (SKIPDATA)");
+  if (row.Text(kStatus) != "OK" && !row.Has(kSource) && !row.Has(kPackets))
+    return std::nullopt;  // NODATA.
   // Otherwise a pod, or a host behind a gateway, would have the address of the interface.
   if (row.Has(kPacketSource)) row.Set(kSource, row.Text(kPacketSource));
   if (row.Has(kPacketDestination)) row.Set(kDestination, row.Text(kPacketDestination));
@@ -132,7 +136,8 @@ const LogFormat& AwsFormat() {
                                            {"action"},
                                            {"tcp-flags"},
                                            {"pkt-srcaddr"},
-                                           {"pkt-dstaddr"}},
+                                           {"pkt-dstaddr"},
+                                           {"log-status"}},
                                 .required = one_way_log::kSharedFields,
                                 .read = one_way_log::ReadAws,
                                 .is_one_way = true};
