@@ -241,3 +241,12 @@ def test_records_that_aws_lost_are_reported(cli, flows):
     skipped = AWS[0].replace("NODATA", "SKIPDATA")
     assert len(flows("\n".join([*AWS, skipped]).encode(), ":6: AWS lost the records")) == 1
     assert "SKIPDATA" in cli("detect", "-", stdin=(AWS_HEADER + skipped).encode(), status=1).stderr
+
+
+def test_events_do_not_make_up_for_flows_that_are_cut_off(cli, flows):
+    hello = eve("tls", 9, {"sni": "a.example"})
+    good = lines([EVE_FLOW, *[hello] * 5])
+    cut_flows, cut_events = ((json.dumps(one)[:-9] + "\n") * 2 for one in (EVE_FLOW, hello))
+    refusal = cli("detect", "-", stdin=(good + cut_flows).encode(), status=1).stderr
+    assert "most of its flows cannot be used: 2 of 3" in refusal
+    assert len(flows((good + cut_events).encode(), "skipped: 2")) == 1

@@ -22,7 +22,7 @@ class LogReader {
   Origin origin() const { return parser_.origin(); }
 
   // Returns a warning, or nothing. Throws Error if the file turned out to be no known log, or if
-  // more of its lines were bad than could be used.
+  // more of its lines, or of its flows, were bad than could be used.
   std::string Finish() const;
 
  private:
@@ -31,7 +31,9 @@ class LogReader {
   LineReader& lines_;
   LogParser parser_;
   size_t records_ = 0;
+  size_t flows_ = 0;  // The records that are no events.
   size_t bad_lines_ = 0;
+  size_t bad_flows_ = 0;
   std::string first_bad_;
 };
 
