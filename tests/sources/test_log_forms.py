@@ -1,6 +1,7 @@
 """Flow logs as shippers and clouds write them, and what their tools leave unsaid."""
 
 import json
+import re
 
 import pytest
 
@@ -250,3 +251,24 @@ def test_events_do_not_make_up_for_flows_that_are_cut_off(cli, flows):
     refusal = cli("detect", "-", stdin=(good + cut_flows).encode(), status=1).stderr
     assert "most of its flows cannot be used: 2 of 3" in refusal
     assert len(flows((good + cut_events).encode(), "skipped: 2")) == 1
+
+
+@pytest.mark.parametrize(
+    ("record", "key"),
+    [
+        (ROW | {"local_orig": True}, "conn_state"),
+        ({key: ROW[key] for key in [*KEYS[:6], "conn_state"]}, "conn_state"),
+        (EVE_FLOW, "event_type"),
+        (NFDUMP_JSON[0], "in_packets"),
+        (GCP[0], "packets_sent"),
+    ],
+)
+def test_a_flow_without_its_telling_field_is_a_bad_line(cli, record, key):
+    lacking = re.sub(f'"{key}": ("[^"]*"|[0-9]+)', f'"{key}": null', lines([record]))
+    refusal = cli("detect", "-", stdin=(lines([record]) + lacking * 2).encode(), status=1).stderr
+    assert re.search(f":2: it has no .*{key}; most of the file", refusal)
+
+
+def test_zeeks_other_logs_are_no_bad_lines(flows):
+    notice = {key: ROW[key] for key in KEYS[:6]} | {"note": "SSL::Invalid_Server_Cert"}
+    assert len(flows(lines([notice, ROW, notice]).encode())) == 1

@@ -20,6 +20,7 @@ JsonFields::Value& JsonFields::AddSpelling(const std::string& name, Value& value
 
 void JsonFields::Read(std::string_view text) {
   ++objects_;
+  has_other_keys_ = false;
   padded_.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
   try {
     json::document document = parser_.iterate(padded_.data(), text.size(), padded_.size());
@@ -52,6 +53,7 @@ std::pair<const std::string, JsonFields::Name>* JsonFields::Find(json::field& fi
 void JsonFields::Gather(json::object object, const Place& place) {
   for (json::field field : object) {
     auto* const found = Find(field, place.parent);
+    has_other_keys_ |= found == nullptr;
     if (found == nullptr) continue;
     last_ = &found->second;
     Take(field.value(), found->first, found->second, place);

@@ -41,6 +41,8 @@ class JsonFields {
   std::string_view operator[](const Value* value) const {
     return value->object == objects_ ? value->text : std::string_view();
   }
+  // Whether the last object had a key that is not among the names.
+  bool has_other_keys() const { return has_other_keys_; }
 
  private:
   static constexpr size_t kNoItem = SIZE_MAX;
@@ -70,6 +72,7 @@ class JsonFields {
   Name* last_ = &names_[""];
   std::deque<Value> values_;
   uint64_t objects_ = 0;
+  bool has_other_keys_ = false;
 };
 
 }  // namespace neuropulse

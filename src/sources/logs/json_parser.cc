@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/fail.h"
 #include "io/text.h"
 #include "sources/logs/json_fields.h"
 #include "sources/logs/line_parser.h"
@@ -28,9 +29,13 @@ class JsonParser : public LineParser {
 
     // A shipper may have put the log's line into a record of its own.
     message_ = fields_[fields_[original_].empty() ? message_field_ : original_];
-    if (Trim(message_).empty()) return nullptr;
-    const std::string_view inner = JsonOf(message_);
-    return inner.empty() ? messages_->Parse(message_) : Find(inner);
+    if (!Trim(message_).empty()) {
+      const std::string_view inner = JsonOf(message_);
+      if (inner.empty()) return messages_->Parse(message_);
+      if (LogRow* row = Find(inner)) return row;
+    }
+    RejectIfFlow();
+    return nullptr;
   }
 
   std::string Complaint() const override {
@@ -103,10 +108,30 @@ class JsonParser : public LineParser {
     return nullptr;
   }
 
+  // A record without its telling field may be of another log, unless its other fields show a flow.
+  void RejectIfFlow() const {
+    const std::string_view path = fields_[path_];
+    if (!path.empty() && path != "conn") return;
+    for (const auto& [sign, lacking] : signs_) {
+      if (!fields_[sign].empty()) Fail("it has no {}", lacking);
+    }
+    // Each of Zeek's other logs has fields of its own.
+    if (!path.empty() || (!fields_[zeek_host_].empty() && !fields_.has_other_keys()))
+      Fail("it has no conn_state");
+  }
+
   JsonFields fields_;
   const JsonFields::Value* path_ = &fields_.Add("_path");
   const JsonFields::Value* message_field_ = &fields_.Add("message");
   const JsonFields::Value* original_ = &fields_.Add("event.original");
+  const JsonFields::Value* zeek_host_ = &fields_.Add("id.orig_h");
+  std::vector<std::pair<const JsonFields::Value*, std::string_view>> signs_ = {
+      {&fields_.Add("orig_pkts"), "conn_state"},
+      {&fields_.Add("missed_bytes"), "conn_state"},
+      {&fields_.Add("flow.end"), "event_type"},
+      {&fields_.Add("netflow.end"), "event_type"},
+      {&fields_.Add("in_bytes"), "in_packets"},
+      {&fields_.Add("jsonPayload.bytes_sent"), "jsonPayload.packets_sent"}};
   std::vector<Binding> bindings_;
   std::string message_;
   std::unique_ptr<LineParser> messages_;  // For those that are not JSON.
