@@ -272,3 +272,14 @@ def test_a_flow_without_its_telling_field_is_a_bad_line(cli, record, key):
 def test_zeeks_other_logs_are_no_bad_lines(flows):
     notice = {key: ROW[key] for key in KEYS[:6]} | {"note": "SSL::Invalid_Server_Cert"}
     assert len(flows(lines([notice, ROW, notice]).encode())) == 1
+
+
+def test_the_first_day_of_1970_is_no_serial_date(flows):
+    noon = "1970-01-01T12:30:00"
+    logs = [
+        json.dumps(EVE | {"flow": EVE["flow"] | {"start": noon, "end": noon}}),
+        json.dumps(NFDUMP_JSON[0] | {"first": 45000, "last": 45001}),
+        f"{ARGUS}1970/01/01 12:30:00,0,udp,{CLIENT},5,->,{SERVER},9,INT,1,60,60,1",
+        f"{NFDUMP}{noon},,0,{CLIENT},{SERVER},40000,80,TCP,......S.,1,60",
+    ]
+    assert [flows(log.encode())[0]["ts"] for log in logs] == [45000] * 4

@@ -173,6 +173,7 @@ class ColumnParser : public LineParser {
         header_ = line;
         width_ = keys.size();
         row_ = std::make_unique<LogRow>(*format, Mark());
+        row_->AllowSerialDates();
         closest_ = std::move(match);
         return;
       }

@@ -84,7 +84,7 @@ Microseconds LogRow::Time(size_t field) {
   const std::optional<Microseconds> time = ParseTime(Text(field), cells_);
   if (!time) Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
   CheckSpreadsheetTime(field);
-  if (!may_have_serial_dates_) return *time;
+  if (!may_have_serial_dates_ || Text(field).find(':') != std::string_view::npos) return *time;
   // A capture whose clock was never set begins in 1970, and later passes through such numbers.
   const std::optional<Microseconds> date = FromSerialDate(*time);
   if (!date) may_have_serial_dates_ = false;

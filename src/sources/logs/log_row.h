@@ -68,6 +68,9 @@ class LogRow {
     texts_[field] = text == "-" || text == "(empty)" ? "" : text;
   }
 
+  // For columns, which a spreadsheet may have saved. Zeek's times are numbers already.
+  void AllowSerialDates() { may_have_serial_dates_ = format_.zeek_path.empty(); }
+
   bool Has(size_t field) const { return !texts_[field].empty(); }
   std::string_view Text(size_t field) const { return texts_[field]; }
   bool IsTrue(size_t field) const {
@@ -115,7 +118,7 @@ class LogRow {
   std::any memory_;
   bool is_day_first_ = false;
   bool is_one_way_ = format_.is_one_way;
-  bool may_have_serial_dates_ = format_.zeek_path.empty();  // Zeek's times are numbers already.
+  bool may_have_serial_dates_ = false;
 };
 
 }  // namespace neuropulse
