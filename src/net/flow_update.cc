@@ -44,9 +44,10 @@ uint64_t Fingerprint(const Flow& flow) {
   for (const FlowEnd* end : {&flow.originator, &flow.responder}) {
     for (const uint64_t word : std::bit_cast<std::array<uint64_t, 2>>(end->address.bytes))
       hash.Mix(word);
-    hash.Mix(end->packets << 16 | end->port);
-    hash.Mix(end->payload_bytes);
+    hash.Mix(end->port);
   }
+  // Every format logs this. Either count of bytes, and each end's packets, may be an estimate.
+  hash.Mix(FlowProgress::Of(flow).packets);
   for (const Event& event : flow.events) {
     hash.Mix(event.content.index());
     hash.Mix(std::visit([](const auto& content) { return MarkOf(content); }, event.content));

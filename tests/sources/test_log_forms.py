@@ -283,3 +283,10 @@ def test_the_first_day_of_1970_is_no_serial_date(flows):
         f"{NFDUMP}{noon},,0,{CLIENT},{SERVER},40000,80,TCP,......S.,1,60",
     ]
     assert [flows(log.encode())[0]["ts"] for log in logs] == [45000] * 4
+
+
+def test_a_flow_counts_once_whatever_its_estimates(cli, tmp_path):
+    paths = [tmp_path / name for name in ("array", "ecs", "eve")]
+    for path in paths:
+        path.write_text(FORMS.get(path.name, json.dumps(EVE_FLOW).replace("698", "710")))
+    assert len(cli("flows", *paths).stdout.splitlines()) == 1
