@@ -123,7 +123,9 @@ def eve(kind, port, content, proto="UDP", *, back=False):
 
 
 def eve_flow(port, proto="UDP"):
-    return eve("flow", port, {"start": TIME, "end": TIME, "pkts_toserver": 1}, proto)
+    return eve(
+        "flow", port, {"start": TIME, "end": TIME, "pkts_toserver": 1, "bytes_toserver": 60}, proto
+    )
 
 
 QUESTION = {"rrname": "www.example.org", "rrtype": "A"}

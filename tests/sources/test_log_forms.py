@@ -7,7 +7,7 @@ import pytest
 
 from tests.decode.frames import CLIENT, SERVER
 from tests.sources.test_log_events import TIME, TS, conn, ecs, eve, lines
-from tests.sources.test_logs import ARGUS, EVE, NFDUMP
+from tests.sources.test_logs import ARGUS, CIC, EVE, LOGS, NFDUMP
 
 KEYS = ["ts", "id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p", "proto", "duration"]
 KEYS += ["orig_pkts", "resp_pkts", "orig_ip_bytes", "resp_ip_bytes"]
@@ -290,3 +290,28 @@ def test_a_flow_counts_once_whatever_its_estimates(cli, tmp_path):
     for path in paths:
         path.write_text(FORMS.get(path.name, json.dumps(EVE_FLOW).replace("698", "710")))
     assert len(cli("flows", *paths).stdout.splitlines()) == 1
+
+
+PYTHON_CIC = CIC.replace("\n", ",fwd_pkt_len_min,fwd_seg_size_min\n")
+PYTHON_CIC += f"{CLIENT},40000,{SERVER},53,17,2026-01-05 09:00:00,0.5,1,1,80,90,0,0,0,80,20"
+NFDUMP_ROW = f"{NFDUMP}{TS},,0.5,{CLIENT},{SERVER},40000,80,TCP,......S.,1,60"
+
+
+@pytest.mark.parametrize(
+    ("log", "old", "new", "cause"),
+    [
+        (FORMS["array"], "40000", "null", "it has no id.orig_p"),
+        (json.dumps(EVE_FLOW), "364", '"n/a"', "'n/a', is not a number"),
+        (AWS[1], "40000", "NaN", "'NaN', is not a number"),
+        (json.dumps(GCP[0]), '"protocol": 6', '"protocol": "n/a"', "of a protocol"),
+        (NFDUMP_ROW, "0.5,", ",", "it has no td"),
+        (NFDUMP_ROW, "TCP", "<b>TCP</b>", "of a protocol"),
+        (LOGS["argus"], "978", "", "it has no TotBytes"),
+        (PYTHON_CIC, "0.5,", "NaN,", "'NaN', is not a number"),
+        (PYTHON_CIC, "2026-01-05", "1/5/2026", "its day and month"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_needed_value_is_not_guessed(cli, flows, log, old, new, cause):
+    assert len(flows(log.encode())) == 1
+    assert cause in cli("flows", "-", stdin=log.replace(old, new).encode(), status=1).stderr

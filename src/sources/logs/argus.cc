@@ -106,6 +106,7 @@ std::optional<Flow> ReadArgus(LogRow& row) {
       std::ranges::all_of(row.Text(kProto), [](char c) { return c >= '0' && c <= '9'; });
   if (has_mac || has_ether_type || std::ranges::count(kNotIp, row.Text(kProto)) > 0)
     return std::nullopt;
+  row.Require({kDuration, kPackets, kBytes});
   const uint64_t packets = row.Count(kPackets);
   const uint64_t sent = SourceBytes(row);
   const uint64_t received = row.Count(kBytes) - sent;

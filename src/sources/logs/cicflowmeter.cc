@@ -73,6 +73,8 @@ bool HasSeconds(LogRow& row, const Flow& flow) {
 }
 
 Flow FromPythonTool(LogRow& row, Flow flow) {
+  flow.start =
+      row.Time(kStart);  // It writes the year first, so any other order is a spreadsheet's.
   FlowEnd& from = flow.originator;
   for (FlowEnd* end : {&from, &flow.responder})
     end->ip_bytes = std::exchange(end->payload_bytes, 0);
@@ -99,7 +101,7 @@ Flow FromPythonTool(LogRow& row, Flow flow) {
 }
 
 std::optional<Flow> ReadCic(LogRow& row) {
-  Flow flow{.start = row.Time(kStart),
+  Flow flow{.start = row.Time(kStart, /*has_day_first=*/true),
             .duration = row.Duration(kDuration, Microseconds(1)),
             .originator = {row.Host(kSource), row.Port(kSourcePort), row.Count(kPacketsOut), 0,
                            row.Count(kPayloadOut)},
@@ -108,6 +110,8 @@ std::optional<Flow> ReadCic(LogRow& row) {
             .protocol = row.Protocol(kProto)};
   // CICFlowMeter gives 0 to all that it cannot read, and takes ARP's fields for addresses.
   if (flow.protocol == 0) return std::nullopt;
+  row.Require({kSourcePort, kDestinationPort, kDuration, kPacketsOut, kPacketsBack, kPayloadOut,
+               kPayloadBack});
   if (IsFromPythonTool(row, flow)) return FromPythonTool(row, std::move(flow));
   if (IsIcmp(flow.protocol) && !row.Text(kIcmpType).starts_with('-')) {
     SetIcmp(flow, row.Port(kIcmpType), row.Port(kIcmpCode));

@@ -66,6 +66,8 @@ std::optional<Flow> Read(LogRow& row) {
   if (row.Text(kEventType) != "flow" && !row.is_one_way()) return ReadEvent(row);
   if (RepeatsOtherOutput(row)) return std::nullopt;
   Flow flow = ReadEnds(row, kStart);
+  row.Require({kPacketsOut, kBytesOut});
+  if (HasPorts(flow.protocol)) row.Require({kSourcePort, kDestinationPort});
   flow.duration = row.Since(flow.start, kEnd);
   flow.originator.packets = row.Count(kPacketsOut);
   flow.originator.ip_bytes = row.Count(kBytesOut);

@@ -32,6 +32,14 @@ void LogRow::Reject(size_t field, std::string_view wanted) const {
   Fail("its {}, {}, is not {}", format_.fields[field][0], Quoted(Text(field)), wanted);
 }
 
+void LogRow::Require(std::initializer_list<size_t> fields) {
+  for (const size_t field : fields) {
+    if (Has(field) && Text(field)[0] >= '0' && Text(field)[0] <= '9') continue;
+    const Cell cell = cells_.Read(Text(field));
+    if (cell.kind == Cell::kEmpty || cell.kind == Cell::kPlaceholder) Reject(field, "a number");
+  }
+}
+
 double LogRow::Number(size_t field, const Cell& cell, double highest) const {
   if (cell.kind == Cell::kEmpty || cell.kind == Cell::kPlaceholder) return 0;
   if (cell.kind == Cell::kAmbiguous) Reject(field, "clear about its decimal mark; give --decimal");
@@ -68,7 +76,7 @@ Microseconds LogRow::Duration(size_t field, Microseconds unit) {
 
 // Of the tools, only CICFlowMeter puts the year last. Otherwise a spreadsheet did, in its own
 // order.
-void LogRow::CheckSpreadsheetTime(size_t field) {
+void LogRow::CheckSpreadsheetTime(size_t field, bool has_day_first) {
   constexpr size_t kShortestExact = 9;  // As in 1.7676036E+09.
   const std::string_view text = Text(field);
   if (text.substr(0, kShortestExact).find('E') != std::string_view::npos &&
@@ -76,14 +84,14 @@ void LogRow::CheckSpreadsheetTime(size_t field) {
     Reject(field, "exact: a spreadsheet has rounded it; give the file as its tool wrote it");
   const DayOrder order = DayOrderOf(text);
   is_day_first_ |= order == DayOrder::kDayFirst;
-  if (order == DayOrder::kAmbiguous && !is_day_first_ && &format_ != &CicFormat())
+  if (order == DayOrder::kAmbiguous && !is_day_first_ && !has_day_first)
     Reject(field, "clear about its day and month; save the times as 2024-04-17 19:38:12");
 }
 
-Microseconds LogRow::Time(size_t field) {
+Microseconds LogRow::Time(size_t field, bool has_day_first) {
   const std::optional<Microseconds> time = ParseTime(Text(field), cells_);
   if (!time) Reject(field, "a time such as 2024-04-17 19:38:12 or 1713382692");
-  CheckSpreadsheetTime(field);
+  CheckSpreadsheetTime(field, has_day_first);
   if (!may_have_serial_dates_ || Text(field).find(':') != std::string_view::npos) return *time;
   // A capture whose clock was never set begins in 1970, and later passes through such numbers.
   const std::optional<Microseconds> date = FromSerialDate(*time);
@@ -134,7 +142,14 @@ uint8_t LogRow::Protocol(size_t field) {
   }
   const auto* const named =
       std::ranges::find(kNames, cells_.Key(text), [](const auto& one) { return one.first; });
-  return named != kNames.end() ? named->second : kUnnamedProtocol;
+  if (named != kNames.end()) return named->second;
+  const auto fits = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("+-./_ ").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!std::ranges::all_of(text, fits) || cells_.Read(text).kind != Cell::kText)
+    Reject(field, "the name or number of a protocol");
+  return kUnnamedProtocol;
 }
 
 }  // namespace neuropulse

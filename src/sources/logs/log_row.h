@@ -4,6 +4,7 @@
 #include <any>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -90,13 +91,16 @@ class LogRow {
   std::string_view Label() const { return format_.has_labels ? texts_.end()[-2] : ""; }
   std::string_view LabelDetail() const { return format_.has_labels ? texts_.back() : ""; }
 
+  // Rejects the row if one of these is absent, or is a placeholder such as n/a.
+  void Require(std::initializer_list<size_t> fields);
+
   // An absent number is 0.
   uint64_t Count(size_t field, double highest = 1e18);
   uint16_t Port(size_t field) { return static_cast<uint16_t>(Count(field, 65535)); }
   Microseconds Duration(size_t field, Microseconds unit = std::chrono::seconds(1));
 
   // A date, or seconds or milliseconds since 1970.
-  Microseconds Time(size_t field);
+  Microseconds Time(size_t field, bool has_day_first = false);
   // Up to the time in `field`. A clock that stepped back makes a flow end before it starts.
   Microseconds Since(Microseconds start, size_t field) {
     return std::max(Time(field) - start, Microseconds());
@@ -108,7 +112,7 @@ class LogRow {
   [[noreturn]] void Reject(size_t field, std::string_view wanted) const;
 
  private:
-  void CheckSpreadsheetTime(size_t field);
+  void CheckSpreadsheetTime(size_t field, bool has_day_first);
   double Number(size_t field, const Cell& cell, double highest) const;
 
   const LogFormat& format_;

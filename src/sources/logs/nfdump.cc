@@ -29,7 +29,9 @@ std::optional<Flow> ReadNfdump(LogRow& row) {
       .responder = {row.Host(kDestination), 0, row.Count(kPacketsBack), row.Count(kBytesBack)},
       .protocol = row.Protocol(kProto),
       .history = LettersOf(FlagsOf(row.Text(kFlags)))};
+  row.Require({kDuration, kPackets, kBytes});
   if (HasPorts(flow.protocol)) {
+    row.Require({kSourcePort, kDestinationPort});
     flow.originator.port = row.Port(kSourcePort);
     flow.responder.port = row.Port(kDestinationPort);
   } else if (IsIcmp(flow.protocol)) {

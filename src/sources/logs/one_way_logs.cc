@@ -45,7 +45,9 @@ Flow ReadShared(LogRow& row) {
             .responder = {row.Host(kDestination)},
             .protocol = row.Protocol(kProto)};
   flow.duration = row.Since(flow.start, kEnd);
+  row.Require({kPackets, kBytes});
   if (HasPorts(flow.protocol)) {
+    row.Require({kSourcePort, kDestinationPort});
     flow.originator.port = row.Port(kSourcePort);
     flow.responder.port = row.Port(kDestinationPort);
   }

@@ -84,6 +84,7 @@ std::optional<Flow> Read(LogRow& row) {
   flow.responder.ip_bytes = row.Count(kRespIpBytes);
   flow.responder.payload_bytes = row.Count(kRespBytes);
   flow.protocol = row.Protocol(row.Has(kIpProto) ? kIpProto : kProto);
+  if (HasPorts(flow.protocol)) row.Require({kZeekOrigPort, kZeekRespPort});
   flow.state = static_cast<FlowState>(state - kStateNames.begin());
   flow.history = Word(row, kHistory);
   flow.uid = Word(row, kUid);
