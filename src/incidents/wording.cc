@@ -83,9 +83,10 @@ std::string ServiceText(uint8_t protocol, uint16_t port) {
   return fmt::format("{}/{}", TransportName(protocol), port);
 }
 
-std::string PartyText(const Party& party) {
+std::string PartyText(const Party& party, size_t longest) {
   std::string text = party.address.ToString();
-  const std::string name = AsOneWord(party.name);
+  std::string name = AsOneWord(party.name);
+  if (name.size() > longest) name.replace(0, name.size() - longest, "...");
   if (party.relay_port) {
     text = fmt::format("{} via {}", name, EndpointText(party.address, *party.relay_port));
   } else if (!name.empty()) {

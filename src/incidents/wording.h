@@ -21,7 +21,8 @@ std::string_view StatusName(IncidentStatus status);
 // tcp/22, icmp/8, or ip/47.
 std::string ServiceText(uint8_t protocol, uint16_t port);
 // "10.0.0.1", "nas (10.0.0.1) and 12 more", or "evil.example via 10.0.0.16:3128".
-std::string PartyText(const Party& party);
+// A name over `longest` characters loses its start.
+std::string PartyText(const Party& party, size_t longest = SIZE_MAX);
 // 2026-01-05 09:00:00, in UTC.
 std::string TimeText(Microseconds time);
 

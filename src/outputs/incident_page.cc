@@ -15,7 +15,7 @@ constexpr size_t kMostRasters = 500;
 
 std::string Row(const Incident& incident, size_t number) {
   return fmt::format(
-             R"(<tr class="{1}"><td><a href="#incident-{0}">{0}</a><td><a class="name" href="#incident-{0}">{2}</a><td>{3}<td>{4}<td data-key="{5}">{6})",
+             R"(<tr class="{1}"><td><a href="#incident-{0}">{0}</a><td><a class="name" href="#incident-{0}">{2}</a><td class="party">{3}<td class="party">{4}<td data-key="{5}">{6})",
              number, HueOf(incident), Html(incident.class_name), Html(PartyText(incident.suspect)),
              Html(PartyText(incident.target)), incident.first.count(), TimeText(incident.first)) +
          NumberCell((incident.last - incident.first).count(),

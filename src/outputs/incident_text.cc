@@ -84,15 +84,17 @@ std::string EndsText(const Flow& flow) {
 }
 
 std::string ToText(const Findings& findings) {
+  constexpr size_t kLongestName = 32;  // The details have all of it.
   std::vector<TextRow> rows = {
       {"", "class", "suspect", "target", "direction", "first seen", "lasted", "flows"}};
   std::string details;
   for (const Incident& incident : findings.incidents) {
     details += Details(incident, rows.size());
-    rows.push_back({Count(rows.size()), incident.class_name, PartyText(incident.suspect),
-                    PartyText(incident.target), std::string(DirectionName(incident.direction)),
-                    TimeText(incident.first), SpanText(incident.last - incident.first),
-                    Count(incident.flows)});
+    rows.push_back({Count(rows.size()), incident.class_name,
+                    PartyText(incident.suspect, kLongestName),
+                    PartyText(incident.target, kLongestName),
+                    std::string(DirectionName(incident.direction)), TimeText(incident.first),
+                    SpanText(incident.last - incident.first), Count(incident.flows)});
   }
   return Overview(findings) + '\n' +
          (findings.incidents.size() > 1 ? '\n' + TextTable(rows, 6) : "") + details;

@@ -50,6 +50,14 @@ def test_an_incident_names_both_hosts(cli, tmp_path):
     )
 
 
+def test_a_long_name_does_not_widen_the_table(cli, tmp_path):
+    name = "a" * 60 + ".evil.example"
+    scan = scenes.write(tmp_path / "scan.json", scenes.scan())
+    text = cli("detect", named_beacon(tmp_path / "logs", name), scan).stdout
+    assert f" ...{name[-32:]} ({SERVER})" in text
+    assert f"> {name} ({SERVER})" in text
+
+
 def test_an_incident_names_the_server_behind_a_proxy(cli, tmp_path):
     calls = [call | {"id.resp_p": 8081} for call in scenes.beacon(HOST, PROXY)]
     names = (f"n{number % 3}.evil.example:443" for number in range(len(calls)))
