@@ -30,8 +30,6 @@ void Stream::Fetch(std::shared_ptr<Fetcher> fetcher) {
 void Stream::Fill(int64_t& bytes) {
   // A partition whose broker is down must not hold up the others for long.
   constexpr auto kPatience = std::chrono::seconds(10);
-  // A flow's hello comes just after its start, and must be known before the flow is judged.
-  constexpr auto kLeadOfEvents = std::chrono::seconds(10);
   const auto is_short = [&] { return rows_.size() < FlowMerger::kLookahead; };
   bool is_stalled = false;
   while (is_short() && bytes > 0) {
@@ -46,9 +44,7 @@ void Stream::Fill(int64_t& bytes) {
     Take(*message);
   }
   is_awaited_ = is_short() && (bytes <= 0 || (next_ < high_ && !is_stalled));
-  if (!has_rows()) return;
-  time_ = FlowMerger::TimeOf(rows_);
-  if (rows_.front().origin == Origin::kEvent) time_ -= kLeadOfEvents;
+  if (has_rows()) time_ = FlowMerger::TimeOf(rows_);
 }
 
 void Stream::Take(const rd_kafka_message_t& message) {
