@@ -10,18 +10,22 @@ FlowKey KeyOf(const Flow& flow) {
           flow.responder.port};
 }
 
-bool HasEndedBy(const JoinedRecords& records, Microseconds time) {
+}  // namespace
+
+// A writer's other threads may put some lines between the two directions of a flow.
+bool Pairing::HasEndedBy(const Entry& entry, Microseconds time) const {
+  constexpr uint64_t kMostBetweenDirections = 512;
+  const JoinedRecords& records = entry.records;
+  if (records.lacks_reply() && added_ - entry.number <= kMostBetweenDirections) return false;
   return records.totals().start + records.totals().duration + records.Patience() < time;
 }
-
-}  // namespace
 
 // Records may be sorted in any way, so their own times end no flow. Those of another input do,
 // which keeps the two in step.
 void Pairing::Add(FlowUpdate&& update) {
+  ++added_;
   if (update.origin != Origin::kOneWay) {
-    while (!entries_.empty() && HasEndedBy(entries_.front().records, update.time()))
-      End(entries_.begin());
+    while (!entries_.empty() && HasEndedBy(entries_.front(), update.time())) End(entries_.begin());
     return sink_(std::move(update));
   }
   const FlowKey key = KeyOf(update.flow);
@@ -38,8 +42,8 @@ void Pairing::Add(FlowUpdate&& update) {
   }
   if (entries_.size() == kMostJoining) End(entries_.begin());
   // An earlier flow with these ends takes no more records, but keeps its place in the order.
-  index_.insert_or_assign(key,
-                          entries_.insert(entries_.end(), {std::move(record), ticks_, ticks_}));
+  index_.insert_or_assign(
+      key, entries_.insert(entries_.end(), {std::move(record), added_, ticks_, ticks_}));
   ++waiting_;
 }
 

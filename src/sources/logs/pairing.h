@@ -38,12 +38,14 @@ class Pairing {
  private:
   struct Entry {
     JoinedRecords records;
+    uint64_t number;  // Of its first record, among all that was added.
     uint32_t first_tick;
     uint32_t last_tick;
     std::optional<FlowProgress> updated = {};  // At its latest update.
   };
   using Entries = std::list<Entry>;
 
+  bool HasEndedBy(const Entry& entry, Microseconds time) const;
   bool HasWaitedEnough(const Entry& entry) const;
   void Update(Entry& entry, FlowUpdate&& whole);
   void Pass(Entries::iterator entry);
@@ -54,6 +56,7 @@ class Pairing {
   Entries entries_;  // By the arrival of their latest records.
   std::unordered_map<FlowKey, Entries::iterator, FlowKey::Hash> index_;
   size_t waiting_ = 0;  // The entries without an update.
+  uint64_t added_ = 0;
   uint32_t ticks_ = 0;
 };
 
