@@ -1,5 +1,6 @@
 #include "apps/watch/checked_parser.h"
 
+#include <ranges>
 #include <utility>
 
 #include "base/fail.h"
@@ -16,7 +17,10 @@ CheckedParser::CheckedParser(std::string source, Options options, Metrics& metri
 
 void CheckedParser::Parse(std::string_view line, const UpdateSink& sink,
                           const std::function<std::string()>& where, bool is_new) {
-  if (std::exchange(is_first_line_, false) && BeginsLog(line)) parser_ = LogParser(options_.input);
+  if (std::exchange(is_first_line_, false) && BeginsLog(line)) {
+    parser_ = LogParser(options_.input);
+    unfinished_.clear();
+  }
   do {
     std::optional<Flow> flow;
     try {
@@ -33,12 +37,23 @@ void CheckedParser::Parse(std::string_view line, const UpdateSink& sink,
       others_in_a_row_ = 0;
       sink({.flow = std::move(*flow), .origin = parser_.origin()});
     }
+    KeepUnfinished(line);
     line = parser_.rest();
   } while (!line.empty());
 }
 
-void CheckedParser::Resume(const std::string& header, bool is_first_line) {
+void CheckedParser::KeepUnfinished(std::string_view line) {
+  if (!parser_.is_in_record()) return unfinished_.clear();
+  if (unfinished_.size() > kMaxLineBytes) return;
+  unfinished_ += line.substr(0, line.size() - parser_.rest().size());
+  if (parser_.rest().empty()) unfinished_ += '\n';
+}
+
+void CheckedParser::Resume(const std::string& header, bool is_first_line,
+                           std::string_view unfinished) {
   parser_.Parse(header);
+  for (const auto line : std::views::split(unfinished, '\n'))
+    Parse({line.begin(), line.end()}, [](FlowUpdate&&) {}, [] { return ""; }, /*is_new=*/false);
   is_first_line_ = is_first_line;
 }
 

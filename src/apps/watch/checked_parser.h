@@ -28,19 +28,22 @@ class CheckedParser {
   void StartFile() { is_first_line_ = true; }
   void Publish() { check_.Publish(metrics_); }
 
-  // These two are for a cursor.
+  // These three are for a cursor.
   std::string header() const { return parser_.header(); }
   bool is_first_line() const { return is_first_line_; }
-  void Resume(const std::string& header, bool is_first_line);
+  const std::string& unfinished() const { return unfinished_; }
+  void Resume(const std::string& header, bool is_first_line, std::string_view unfinished);
 
  private:
   bool BeginsLog(std::string_view line) const;
   void CheckOther(std::string_view line);
+  void KeepUnfinished(std::string_view line);
 
   Options options_;
   Metrics& metrics_;
   LogParser parser_;
   ContentCheck check_;
+  std::string unfinished_;  // The lines of a JSON object that has not ended.
   bool is_first_line_ = false;
   size_t others_in_a_row_ = 0;
 };

@@ -14,7 +14,7 @@ struct FollowCursor {
   std::string header;
   bool has_header = false;
   bool is_first_line = false;
-  std::string unfinished;      // Of a JSON object in a table.
+  std::string unfinished;      // Of a JSON object.
   std::vector<Flow> unpaired;  // One-way records.
   size_t flows = 0;            // These two are of the file's HistoryFilter.
   uint64_t mark = 0;

@@ -87,6 +87,7 @@ class LogParsing final : public LineParsing {
     cursor.header = parser_.header();
     cursor.is_first_line = parser_.is_first_line();
     cursor.unpaired = pairing_.Records();
+    cursor.unfinished = parser_.unfinished();
     cursor.flows = filter_.count();
     cursor.mark = filter_.mark();
     if (passing_mark_) store.DeleteMark(*passing_mark_);
@@ -101,7 +102,7 @@ class LogParsing final : public LineParsing {
   }
 
   void Load(const FollowCursor& cursor) override {
-    parser_.Resume(cursor.header, cursor.is_first_line);
+    parser_.Resume(cursor.header, cursor.is_first_line, cursor.unfinished);
     for (const Flow& record : cursor.unpaired)
       pairing_.Add({.flow = record, .origin = Origin::kOneWay});
     filter_ = LogFilter(history_, cursor.flows, cursor.mark);

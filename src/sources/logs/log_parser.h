@@ -34,7 +34,7 @@ class LogParser {
   bool is_in_record() const { return records_.is_in_object(); }
   // As those of LineParser.
   std::string Complaint() const;
-  std::string header() const { return columns_->header(); }
+  std::string header() const { return records_.is_json_stream() ? "[" : columns_->header(); }
 
  private:
   LineParser& ParserFor(std::string_view record);
