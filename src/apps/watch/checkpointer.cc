@@ -41,8 +41,9 @@ void Checkpointer::Save() {
   processor_.Settle();
   service_.outbox.Save();  // The context says that these are reported.
   store_.Transact([&] {
-    for (const auto& source : sources_) source->Save(store_);
-    bytes_ = store_.PutContext([&](const PageSink& sink) { processor_.Save(sink); });
+    size_t cursors = 0;
+    for (const auto& source : sources_) cursors += source->Save(store_);
+    bytes_ = cursors + store_.PutContext([&](const PageSink& sink) { processor_.Save(sink); });
     store_.Prune();
   });
   for (const auto& source : sources_) source->OnSaved();

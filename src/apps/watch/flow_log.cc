@@ -17,10 +17,10 @@ FlowLog::FlowLog(const WatchSettings& settings, Metrics& metrics) : metrics_(met
     channel_.emplace(settings.flows, OpenFileSink(settings.flows, Durability::kInCache));
 }
 
-void FlowLog::Add(const Flow& flow) {
+void FlowLog::Add(const Flow& flow, const NameJoin& names) {
   if (!channel_) return;
   Flow named = flow;
-  names_->NameByLookup(named);
+  names.NameByLookup(named);
   AddNamed(named);
 }
 

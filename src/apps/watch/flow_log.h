@@ -18,7 +18,9 @@ class FlowLog {
   // The site's, which must come before Add() and outlive its use.
   void UseNames(const NameJoin& names) { names_ = &names; }
   // For a flow of the site whose end the pipeline does not see.
-  void Add(const Flow& flow);
+  void Add(const Flow& flow) { Add(flow, *names_); }
+  // The same for any sensor.
+  void Add(const Flow& flow, const NameJoin& names);
   // For one that the pipeline has named.
   void AddNamed(const Flow& flow);
   void Pump();

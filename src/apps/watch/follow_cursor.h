@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "neuropulse/flows.h"
 #include "sources/live/follow/log_tail.h"
+#include "sources/logs/pairing.h"
 
 namespace neuropulse {
 
@@ -14,9 +14,9 @@ struct FollowCursor {
   std::string header;
   bool has_header = false;
   bool is_first_line = false;
-  std::string unfinished;      // Of a JSON object.
-  std::vector<Flow> unpaired;  // One-way records.
-  size_t flows = 0;            // These two are of the file's HistoryFilter.
+  std::string unfinished;  // Of a JSON object.
+  std::vector<Pairing::Saved> joining;
+  size_t flows = 0;  // These two are of the file's HistoryFilter.
   uint64_t mark = 0;
 };
 

@@ -87,10 +87,12 @@ class Follower final : public Source {
     return tail_.files_left() != saved_files_left_ ? Saving::kSoon : Saving::kAtAnyTime;
   }
 
-  void Save(Store& store) override {
+  size_t Save(Store& store) override {
     FollowCursor cursor{.tail = tail_.cursor()};
     parsing_->Save(cursor, store);
-    store.PutCursor(identity().name, CursorJson(cursor));
+    const std::string json = CursorJson(cursor);
+    store.PutCursor(identity().name, json);
+    return json.size();
   }
 
   void OnSaved() override {

@@ -26,7 +26,7 @@ class LogParsing final : public LineParsing {
         options_{.decimal = service.settings.ParseDecimal()},
         parser_(log.path, {.input = options_, .is_of_events = IsOfEvents(log)}, metrics_),
         pairing_([this](FlowUpdate&& update) { processor_.Add(input_, std::move(update)); }) {
-    pairing_.UpdateEarly([this](const Flow& flow) { processor_.flow_log().Add(flow); });
+    processor_.SetPairing(input_, pairing_);
   }
 
   std::string_view kind() const override { return "traffic"; }
@@ -76,7 +76,7 @@ class LogParsing final : public LineParsing {
 
   void Finish() override {
     if (has_lines_left_) return;
-    pairing_.Flush();
+    pairing_.Release();
     processor_.SetBacklog(input_, false);
   }
 
@@ -86,7 +86,7 @@ class LogParsing final : public LineParsing {
   void Save(FollowCursor& cursor, Store& store) override {
     cursor.header = parser_.header();
     cursor.is_first_line = parser_.is_first_line();
-    cursor.unpaired = pairing_.Records();
+    cursor.joining = pairing_.Save();
     cursor.unfinished = parser_.unfinished();
     cursor.flows = filter_.count();
     cursor.mark = filter_.mark();
@@ -103,8 +103,7 @@ class LogParsing final : public LineParsing {
 
   void Load(const FollowCursor& cursor) override {
     parser_.Resume(cursor.header, cursor.is_first_line, cursor.unfinished);
-    for (const Flow& record : cursor.unpaired)
-      pairing_.Add({.flow = record, .origin = Origin::kOneWay});
+    for (const Pairing::Saved& saved : cursor.joining) pairing_.Restore(saved);
     filter_ = LogFilter(history_, cursor.flows, cursor.mark);
   }
 

@@ -36,7 +36,7 @@ class NetflowSource final : public Source {
             service.metrics),
         receiver_(Endpoint::Parse(service.settings.netflow, service.settings.Where("netflow")),
                   AllowedExporters(service.settings), service.settings.Where("netflow")) {
-    pairing_.UpdateEarly([this](const Flow& flow) { processor_.flow_log().Add(flow); });
+    processor_.SetPairing(input_, pairing_);
   }
 
   Store::Source identity() const override {
@@ -76,7 +76,7 @@ class NetflowSource final : public Source {
   }
 
   void Finish() override {
-    pairing_.Flush();
+    pairing_.Release();
     collector_.Tick();
     collector_.Tick();
   }

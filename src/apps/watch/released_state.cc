@@ -244,7 +244,9 @@ std::optional<ReleasedState> ReadReleasedState(const std::string& file, std::str
     in(cursor.unfinished, cursor.is_first_line);
     ReadRows(in, state.pages);
   } else {
-    in(cursor.header, cursor.is_first_line, cursor.unpaired);
+    std::vector<Flow> unpaired;
+    in(cursor.header, cursor.is_first_line, unpaired);
+    for (const Flow& record : unpaired) cursor.joining.push_back({record, record.duration});
     ReadHosts(in, state.pages);
     ReadIncidents(in, classes, state.pages);
   }

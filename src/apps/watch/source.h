@@ -35,8 +35,9 @@ class Source {
 
   enum class Saving : uint8_t { kNotNow, kAtAnyTime, kSoon };
   virtual Saving saving() const { return Saving::kAtAnyTime; }
-  // Puts its cursor into a checkpoint. OnSaved() follows if the checkpoint is written.
-  virtual void Save(Store& /*store*/) {}
+  // Puts its cursor into a checkpoint, and returns its bytes. OnSaved() follows if the checkpoint
+  // is written.
+  virtual size_t Save(Store& /*store*/) { return 0; }
   virtual void OnSaved() {}
   // Every report that was due at `now` has gone to the outbox; if `is_last`, every report.
   virtual void Acknowledge(Clock::time_point /*now*/, bool /*is_last*/) {}

@@ -25,6 +25,9 @@ PipelineOptions TrafficProcessor::MakeOptions() {
     const FlowUpdate& update = finding.update;
     if (update.is_last && update.origin == Origin::kLog && !replaying_.contains(finding.names))
       flow_log_.AddNamed(update.flow);
+    if (update.origin != Origin::kOneWay || update.flow.server_name.empty()) return;
+    for (auto [at, end] = pairings_.equal_range(finding.names); at != end; ++at)
+      at->second->TakeName(update.flow);
   };
   options.on_incident = [this](const Sensor& sensor, const IncidentState& state,
                                IncidentStatus status) {
@@ -90,6 +93,13 @@ void TrafficProcessor::Push(Sensor& sensor, FlowUpdate&& update) {
   pipeline_.Push(sensor, std::move(update));
 }
 
+void TrafficProcessor::Connect(const Sensor& sensor, Pairing& pairing) {
+  pairings_.emplace(&sensor.names, &pairing);
+  pairing.UpdateEarly([this, &sensor](const Flow& flow) {
+    if (!replaying_.contains(&sensor.names)) flow_log_.Add(flow, sensor.names);
+  });
+}
+
 void TrafficProcessor::SetReplaying(Sensor& sensor, bool is_replaying) {
   sensor.tracker.SetReplaying(is_replaying);
   is_replaying ? void(replaying_.insert(&sensor.names)) : void(replaying_.erase(&sensor.names));
@@ -99,6 +109,9 @@ void TrafficProcessor::Resume(Store& store) {
   if (inputs_.empty()) return;
   site_ = &pipeline_.Resume(service_.settings.sensor, store);
   flow_log_.UseNames(site_->names);
+  for (const SiteInput& input : inputs_) {
+    if (input.pairing != nullptr) Connect(*site_, *input.pairing);
+  }
 }
 
 // Two contexts have different seeds for their hashes, so only incidents can join an existing one.
@@ -129,6 +142,7 @@ void TrafficProcessor::Close(const Sensor& sensor) {
   evicted_before_ += sensor.context.evicted();
   closed_early_before_ += sensor.tracker.closed_early();
   replaying_.erase(&sensor.names);
+  pairings_.erase(&sensor.names);
   pipeline_.Close(sensor);
 }
 
@@ -167,8 +181,15 @@ void TrafficProcessor::Tick(Clock::time_point now) {
 
 // In the middle of a backlog, the updates that wait for their turn go into the store instead.
 void TrafficProcessor::Finish() {
-  Settle();
-  if (!has_backlog()) pipeline_.Drain();
+  const auto score = [&] {
+    Settle();
+    if (!has_backlog()) pipeline_.Drain();
+  };
+  score();  // It names the flows that end next.
+  for (const SiteInput& input : inputs_) {
+    if (input.pairing != nullptr && !input.has_backlog) input.pairing->Flush();
+  }
+  score();
   for (Sensor& sensor : pipeline_.sensors()) {
     sensor.tracker.Expire(sensor.clock.now());
     sensor.tracker.Flush();

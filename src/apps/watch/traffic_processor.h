@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -12,6 +13,7 @@
 #include "apps/watch/processor.h"
 #include "pipeline/pipeline.h"
 #include "sources/flow_merger.h"
+#include "sources/logs/pairing.h"
 #include "telemetry/content_check.h"
 
 namespace neuropulse {
@@ -35,6 +37,8 @@ class TrafficProcessor final : public Processor {
   // least `gathering`. All come before Resume().
   size_t AddInput(Clock::duration gathering = {});
   void Add(size_t input, FlowUpdate&& update);
+  // For an input of an exporter's records. Finish() ends its flows, unless it has a backlog.
+  void SetPairing(size_t input, Pairing& pairing) { inputs_[input].pairing = &pairing; }
   // The other inputs wait for one that has a backlog.
   void SetBacklog(size_t input, bool has_backlog) { inputs_[input].has_backlog = has_backlog; }
   // If not, the input is ahead of another, and should not be read.
@@ -45,6 +49,8 @@ class TrafficProcessor final : public Processor {
   // For Kafka, whose sensors come and go.
   Pipeline& pipeline() { return pipeline_; }
   void Push(Sensor& sensor, FlowUpdate&& update);
+  // Has the pairing's flows scored early, and logged with their names when they end.
+  void Connect(const Sensor& sensor, Pairing& pairing);
   // What a sensor gets again, to rebuild its hosts, is neither reported nor logged.
   void SetReplaying(Sensor& sensor, bool is_replaying);
   void Close(const Sensor& sensor);
@@ -53,6 +59,7 @@ class TrafficProcessor final : public Processor {
 
  private:
   struct SiteInput {
+    Pairing* pairing = nullptr;
     bool has_backlog = false;
     std::array<Microseconds, FlowMerger::kLookahead> times{};  // A ring, of its latest updates.
     size_t added = 0;
@@ -76,7 +83,9 @@ class TrafficProcessor final : public Processor {
   Sensor* site_ = nullptr;
   std::optional<FlowMerger> merger_;
   std::vector<SiteInput> inputs_;
-  std::set<const NameJoin*> replaying_;  // A finding shows its sensor by these.
+  // A finding shows its sensor by its names.
+  std::set<const NameJoin*> replaying_;
+  std::multimap<const NameJoin*, Pairing*> pairings_;
   ContentCheck check_{"the sources", 1, 1};
   Clock::duration gathering_{};
   Clock::time_point drained_at_;

@@ -175,6 +175,12 @@ void JoinedRecords::Fix() {
   has_direction_ = is_fixed_ = true;
 }
 
+void JoinedRecords::TakeName(const Flow& named) {
+  flow_.service = named.service;
+  flow_.server_name = named.server_name;
+  flow_.is_proxied = named.is_proxied;
+}
+
 FlowUpdate JoinedRecords::Whole() const {
   FlowUpdate whole{.flow = flow_, .origin = Origin::kLog, .label = label_};
   const size_t originator = IsReversed() ? 1 : 0;

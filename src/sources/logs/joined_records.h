@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "net/flow_update.h"
 
@@ -18,11 +19,16 @@ inline constexpr char kSynIfFirst = 's';        // The end sent a SYN, if the re
 class JoinedRecords {
  public:
   explicit JoinedRecords(FlowUpdate&& record);
+  // From what AsRecord() and longest() gave.
+  JoinedRecords(Flow record, Microseconds longest) : JoinedRecords({.flow = std::move(record)}) {
+    longest_ = longest;
+  }
 
   // Takes `next`, which has the same ends, unless it belongs to another flow.
   bool TryAppend(JoinedRecords next);
   // From now on, further records change neither the flow's start nor its originator.
   void Fix();
+  void TakeName(const Flow& named);
 
   // With the state, history and payload bytes that the records suggest.
   FlowUpdate Whole() const;
@@ -30,6 +36,7 @@ class JoinedRecords {
   Flow AsRecord() const;
 
   const Flow& totals() const { return flow_; }
+  Microseconds longest() const { return longest_; }
   // Whether the record of the other direction may still come.
   bool lacks_reply() const { return !has_direction_ && !is_two_way(); }
   // Whether it must have had a reply, since TCP sends data only after one.

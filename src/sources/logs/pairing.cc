@@ -28,9 +28,9 @@ void Pairing::Add(FlowUpdate&& update) {
     while (!entries_.empty() && HasEndedBy(entries_.front(), update.time())) End(entries_.begin());
     return sink_(std::move(update));
   }
-  const FlowKey key = KeyOf(update.flow);
+  const auto found = index_.find(KeyOf(update.flow));
   JoinedRecords record(std::move(update));
-  if (const auto found = index_.find(key); found != index_.end()) {
+  if (found != index_.end()) {
     Entry& entry = *found->second;
     if (entry.records.TryAppend(record)) {
       entry.last_tick = ticks_;
@@ -40,24 +40,40 @@ void Pairing::Add(FlowUpdate&& update) {
       return;
     }
   }
+  Insert(std::move(record));
+}
+
+Pairing::Entry& Pairing::Insert(JoinedRecords&& records) {
   if (entries_.size() == kMostJoining) End(entries_.begin());
+  const auto entry = entries_.insert(entries_.end(), {std::move(records), added_, ticks_, ticks_});
   // An earlier flow with these ends takes no more records, but keeps its place in the order.
-  index_.insert_or_assign(
-      key, entries_.insert(entries_.end(), {std::move(record), added_, ticks_, ticks_}));
+  index_.insert_or_assign(KeyOf(entry->records.totals()), entry);
   ++waiting_;
+  return *entry;
+}
+
+void Pairing::TakeName(const Flow& named) {
+  const auto found = index_.find(KeyOf(named));
+  if (found != index_.end() && found->second->records.totals().start == named.start)
+    found->second->records.TakeName(named);
 }
 
 void Pairing::Update(Entry& entry, FlowUpdate&& whole) {
-  whole.origin = Origin::kMeter;
+  whole.origin = Origin::kOneWay;
   whole.is_last = !entry.updated;
   whole.earlier = entry.updated.value_or(FlowProgress());
   waiting_ -= entry.updated ? 0 : 1;
   entry.updated = FlowProgress::Of(whole.flow);
-  Spread(std::move(whole), sink_);
+  sink_(std::move(whole));
+}
+
+bool Pairing::TakesRecords(Entries::iterator entry) const {
+  const auto found = index_.find(KeyOf(entry->records.totals()));
+  return found != index_.end() && found->second == entry;
 }
 
 void Pairing::Pass(Entries::iterator entry) {
-  if (!ended_) return End(entry);
+  if (!ended_ || !TakesRecords(entry)) return End(entry);
   entry->records.Fix();
   Update(*entry, entry->records.Whole());
 }
@@ -68,13 +84,12 @@ void Pairing::End(Entries::iterator entry) {
   if (found != index_.end() && found->second == entry) index_.erase(found);
   entries_.erase(entry);
   FlowUpdate whole = last.records.Whole();
-  if (!ended_) {
+  if (!last.updated) {
     --waiting_;
     return sink_(std::move(whole));
   }
   ended_(whole.flow);
-  if (!last.updated || FlowProgress::Of(whole.flow).packets > last.updated->packets)
-    Update(last, std::move(whole));
+  if (FlowProgress::Of(whole.flow).packets > last.updated->packets) Update(last, std::move(whole));
 }
 
 void Pairing::Release() {
@@ -107,12 +122,20 @@ void Pairing::Tick() {
   }
 }
 
-std::vector<Flow> Pairing::Records() const {
-  std::vector<Flow> records;
-  for (const Entry& entry : entries_) {
-    if (!entry.updated) records.push_back(entry.records.AsRecord());
-  }
-  return records;
+std::vector<Pairing::Saved> Pairing::Save() const {
+  std::vector<Saved> saved;
+  for (const Entry& entry : entries_)
+    saved.push_back({entry.records.AsRecord(), entry.records.longest(),
+                     entry.updated.value_or(FlowProgress())});
+  return saved;
+}
+
+void Pairing::Restore(const Saved& saved) {
+  Entry& entry = Insert({saved.record, saved.longest});
+  if (saved.updated.packets == 0) return;
+  entry.records.Fix();
+  entry.updated = saved.updated;
+  --waiting_;
 }
 
 double Pairing::fill() const { return static_cast<double>(waiting_) / kMostJoining; }

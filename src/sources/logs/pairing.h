@@ -16,11 +16,22 @@ namespace neuropulse {
 // holds.
 class Pairing {
  public:
+  // A flow that has not ended, for a checkpoint.
+  struct Saved {
+    Flow record;
+    Microseconds longest{};
+    FlowProgress updated = {};  // Without packets if it has had no update.
+  };
+
   explicit Pairing(UpdateSink sink) : sink_(std::move(sink)) {}
 
   // For a live source, which cannot wait for a flow to end. As with the meter, a flow gets its last
-  // update early, and more if it goes on. `ended` gets each flow once, when it does end.
+  // update early, and more if it goes on. These keep Origin::kOneWay, and `ended` gets their flow
+  // when it does end. One that ends without them is passed on whole, as from a file.
   void UpdateEarly(FlowSink ended) { ended_ = std::move(ended); }
+
+  // An early update comes back with the name that its events gave it. Its flow keeps that.
+  void TakeName(const Flow& named);
 
   // What is not of Origin::kOneWay passes at once.
   void Add(FlowUpdate&& update);
@@ -31,9 +42,10 @@ class Pairing {
   // For a live source, once a second. Passes on the flows that have waited long enough.
   void Tick();
 
-  // These two are of the flows that have not been passed on.
+  // Of the flows that have not been passed on.
   double fill() const;
-  std::vector<Flow> Records() const;
+  std::vector<Saved> Save() const;
+  void Restore(const Saved& saved);
 
  private:
   struct Entry {
@@ -46,7 +58,9 @@ class Pairing {
   using Entries = std::list<Entry>;
 
   bool HasEndedBy(const Entry& entry, Microseconds time) const;
+  bool TakesRecords(Entries::iterator entry) const;
   bool HasWaitedEnough(const Entry& entry) const;
+  Entry& Insert(JoinedRecords&& records);
   void Update(Entry& entry, FlowUpdate&& whole);
   void Pass(Entries::iterator entry);
   void End(Entries::iterator entry);
