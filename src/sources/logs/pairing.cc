@@ -1,9 +1,9 @@
 #include "sources/logs/pairing.h"
 
+#include <algorithm>
+
 namespace neuropulse {
 namespace {
-
-constexpr size_t kMostJoining = 100'000;
 
 FlowKey KeyOf(const Flow& flow) {
   return {flow.protocol, flow.originator.address, flow.originator.port, flow.responder.address,
@@ -34,6 +34,7 @@ void Pairing::Add(FlowUpdate&& update) {
     Entry& entry = *found->second;
     if (entry.records.TryAppend(record)) {
       entry.last_tick = ticks_;
+      entry.has_ended_before = false;
       entries_.splice(entries_.end(), entries_, found->second);
       if (entry.updated && IsDue(*entry.updated, FlowProgress::Of(entry.records.totals())))
         Update(entry, entry.records.Whole());
@@ -44,7 +45,7 @@ void Pairing::Add(FlowUpdate&& update) {
 }
 
 Pairing::Entry& Pairing::Insert(JoinedRecords&& records) {
-  if (entries_.size() == kMostJoining) End(entries_.begin());
+  while (entries_.size() >= room_) End(entries_.begin());
   const auto entry = entries_.insert(entries_.end(), {std::move(records), added_, ticks_, ticks_});
   // An earlier flow with these ends takes no more records, but keeps its place in the order.
   index_.insert_or_assign(KeyOf(entry->records.totals()), entry);
@@ -88,6 +89,7 @@ void Pairing::End(Entries::iterator entry) {
     --waiting_;
     return sink_(std::move(whole));
   }
+  if (last.has_ended_before) return;
   ended_(whole.flow);
   if (FlowProgress::Of(whole.flow).packets > last.updated->packets) Update(last, std::move(whole));
 }
@@ -120,6 +122,25 @@ void Pairing::Tick() {
       End(entry);
     }
   }
+}
+
+uint32_t Pairing::TicksHeld() const {
+  uint32_t oldest = ticks_;
+  for (const Entry& entry : entries_) {
+    if (!entry.has_ended_before)
+      oldest = std::min(oldest, entry.updated ? entry.last_tick : entry.first_tick);
+  }
+  return ticks_ - oldest;
+}
+
+void Pairing::MarkAsEnded() {
+  Release();
+  for (Entry& entry : entries_) entry.has_ended_before = true;
+}
+
+void Pairing::ShareRoom(size_t pairings) {
+  constexpr size_t kLeastRoom = 1000;
+  room_ = std::max(kMostJoining / pairings, kLeastRoom);
 }
 
 std::vector<Pairing::Saved> Pairing::Save() const {

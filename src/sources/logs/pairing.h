@@ -42,18 +42,29 @@ class Pairing {
   // For a live source, once a second. Passes on the flows that have waited long enough.
   void Tick();
 
+  // How many ticks ago the oldest record came that another reader would need to get as new, since
+  // its flow has not been scored or has not ended. Call it after Tick().
+  uint32_t TicksHeld() const;
+  // Says that an earlier reader has ended the flows so far. `ended` gets only those that go on.
+  void MarkAsEnded();
+  // For so many that share the room of one.
+  void ShareRoom(size_t pairings);
+
   // Of the flows that have not been passed on.
   double fill() const;
   std::vector<Saved> Save() const;
   void Restore(const Saved& saved);
 
  private:
+  static constexpr size_t kMostJoining = 100'000;
+
   struct Entry {
     JoinedRecords records;
     uint64_t number;  // Of its first record, among all that was added.
     uint32_t first_tick;
     uint32_t last_tick;
     std::optional<FlowProgress> updated = {};  // At its latest update.
+    bool has_ended_before = false;
   };
   using Entries = std::list<Entry>;
 
@@ -69,6 +80,7 @@ class Pairing {
   FlowSink ended_;
   Entries entries_;  // By the arrival of their latest records.
   std::unordered_map<FlowKey, Entries::iterator, FlowKey::Hash> index_;
+  size_t room_ = kMostJoining;
   size_t waiting_ = 0;  // The entries without an update.
   uint64_t added_ = 0;
   uint32_t ticks_ = 0;

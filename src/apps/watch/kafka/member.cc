@@ -62,7 +62,8 @@ void Member::CloseUnplanned() {
     return !plan.contains(open.first) || plan.at(open.first) != open.second;
   };
   if (std::erase_if(layouts_, is_unplanned) == 0) return;
-  Finish();
+  for (auto& [number, shard] : shards_) shard.Flush(/*is_last=*/!layouts_.contains(number));
+  processor_.flow_log().Drain(kPatience);
   noted_.clear();
   if (service_.outbox.Drain(kPatience) && !group_.has_lost_all()) group_.SendAndWait(Progress());
   for (auto& [number, shard] : shards_) {
@@ -121,7 +122,7 @@ void Member::Tick(Clock::time_point now) {
 }
 
 void Member::Finish() {
-  for (auto& [number, shard] : shards_) shard.Flush();
+  for (auto& [number, shard] : shards_) shard.Flush(/*is_last=*/true);
 }
 
 // An incident's first report is held for a moment. So what is committed is where each partition was

@@ -21,7 +21,9 @@ uint16_t TagOf(std::string_view sensor) { return StableHash(sensor); }
 SensorSet::Known::Known(TrafficProcessor& processor, Sensor& opened)
     : sensor(opened), pairing([&processor, &opened](FlowUpdate&& update) {
         processor.Push(opened, std::move(update));
-      }) {}
+      }) {
+  processor.Connect(sensor, pairing);
+}
 
 // A note that another program left is ignored.
 SensorSet::SensorSet(const ServiceContext& service, TrafficProcessor& processor,
@@ -51,6 +53,8 @@ SensorSet::Sensors::iterator SensorSet::Open(std::string_view key) {
         sensors_, {}, [](const auto& entry) { return entry.second.seen_at; });
     service_.metrics.Drop(Loss::kSensorForgotten, 1, "a message's key must name its sensor");
     Settle();
+    idlest->second.pairing.Flush();
+    Settle();
     idlest->second.sensor.tracker.Flush();
     processor_.Close(idlest->second.sensor);
     sensors_.erase(idlest);
@@ -63,18 +67,34 @@ SensorSet::Sensors::iterator SensorSet::Open(std::string_view key) {
     own.push_back(at->second);
   sensor.tracker.Expect(std::move(own));
   processor_.SetReplaying(sensor, is_rebuilding_);
-  return sensors_.try_emplace(std::string(key), processor_, sensor).first;
+  const auto opened = sensors_.try_emplace(std::string(key), processor_, sensor).first;
+  for (auto& [name, known] : sensors_) known.pairing.ShareRoom(sensors_.size());
+  return opened;
 }
 
 void SensorSet::Settle() {
-  for (auto& [key, known] : sensors_) {
-    known.pairing.Flush();
-    known.sensor.pending.Flush();
-  }
+  for (auto& [key, known] : sensors_) known.sensor.pending.Flush();
   processor_.pipeline().Score();
 }
 
+uint32_t SensorSet::Tick() {
+  uint32_t held = 0;
+  for (auto& [key, known] : sensors_) {
+    known.pairing.Tick();
+    held = std::max(held, known.pairing.TicksHeld());
+  }
+  Settle();
+  return held;
+}
+
+void SensorSet::EndFlows() {
+  for (auto& [key, known] : sensors_) known.pairing.Release();
+  Settle();  // It names them.
+  for (auto& [key, known] : sensors_) known.pairing.Flush();
+}
+
 void SensorSet::EndRebuilding() {
+  for (auto& [key, known] : sensors_) known.pairing.MarkAsEnded();
   Settle();
   is_rebuilding_ = false;
   for (auto& [key, known] : sensors_) processor_.SetReplaying(known.sensor, false);

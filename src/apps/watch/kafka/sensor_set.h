@@ -24,8 +24,12 @@ class SensorSet {
   // A sensor with a key gets its updates in this order, so that every worker comes to the same
   // result. The one without comes from several partitions, so its updates wait to be sorted.
   void Add(std::string_view key, FlowUpdate&& update);
-  // Scores all that was added.
+  // Scores all that was added, apart from an exporter's records that wait for others.
   void Settle();
+  // Once a second. It settles, and returns the most of Pairing::TicksHeld().
+  uint32_t Tick();
+  // Ends the flows that more records could join.
+  void EndFlows();
 
   bool is_rebuilding() const { return is_rebuilding_; }
   void EndRebuilding();

@@ -8,6 +8,7 @@ Shard::Shard(const ServiceContext& service, TrafficProcessor& processor,
              const std::vector<Extent>& extents, Selection selection, CheckedParser& parser)
     : metrics_(service.metrics), sensors_(service, processor, extents.front().committed.note) {
   for (const Extent& extent : extents) streams_.emplace_back(service, extent, selection, parser);
+  ticked_ = {Offsets()};
 }
 
 void Shard::Fetch(const std::shared_ptr<Fetcher>& fetcher) {
@@ -22,7 +23,7 @@ bool Shard::Read() {
   while (true) {
     if (sensors_.is_rebuilding() && std::ranges::none_of(streams_, &Stream::is_old)) {
       sensors_.EndRebuilding();
-      settled_ = Offsets();
+      ticked_ = {Offsets()};
     }
     Stream* first = nullptr;
     has_backlog_ = false;
@@ -41,19 +42,26 @@ bool Shard::Read() {
   }
 }
 
-// Rows are gathered for a while to be sorted and paired, and for longer in a backlog.
+// Rows are gathered for a while to be sorted, and for longer in a backlog.
 void Shard::Tick(Clock::time_point now) {
   for (const Stream& stream : streams_) stream.Publish(metrics_.status());
-  if (Offsets() != settled_ && now - settled_at_ < std::chrono::seconds(has_backlog_ ? 10 : 1))
+  if (Offsets() != ticked_.back() &&
+      now - gathers_since_ < std::chrono::seconds(has_backlog_ ? 10 : 1))
     return;
-  sensors_.Settle();
-  settled_ = Offsets();
-  settled_at_ = now;
+  gathers_since_ = now;
+  if (now < next_second_) return;
+  next_second_ = now + std::chrono::seconds(1);
+  const uint32_t held = sensors_.Tick();
+  ticked_.push_back(Offsets());
+  while (ticked_.size() > held + 1) ticked_.pop_front();
 }
 
-void Shard::Flush() {
+void Shard::Flush(bool is_last) {
+  if (is_last) {
+    sensors_.EndFlows();
+    ticked_ = {Offsets()};
+  }
   sensors_.Flush();
-  settled_ = Offsets();
 }
 
 std::vector<int64_t> Shard::Offsets() const {
@@ -65,7 +73,7 @@ std::vector<int64_t> Shard::Offsets() const {
 void Shard::AddProgress(Commits& commits) const {
   if (sensors_.is_rebuilding()) return;
   for (size_t i = 0; i < streams_.size(); ++i)
-    commits[streams_[i].partition()] = {settled_[i], i == 0 ? sensors_.Note() : ""};
+    commits[streams_[i].partition()] = {ticked_.front()[i], i == 0 ? sensors_.Note() : ""};
 }
 
 bool Shard::has_left_keyless() const {

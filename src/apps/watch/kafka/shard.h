@@ -19,11 +19,11 @@ class Shard {
   // Returns whether there is more at once.
   bool Read();
   void Tick(Clock::time_point now);
-  // Makes all reports that are waiting.
-  void Flush();
+  // Makes all reports that are waiting. If `is_last`, it ends all flows first.
+  void Flush(bool is_last);
   void Close() { sensors_.Close(); }
 
-  // Adds the offsets up to which all is scored. There are none while it is rebuilding.
+  // Adds the offsets up to which all is scored and logged. There are none while it is rebuilding.
   void AddProgress(Commits& commits) const;
   bool has_left_keyless() const;
 
@@ -34,8 +34,10 @@ class Shard {
   SensorSet sensors_;
   std::deque<Stream> streams_;
   bool has_backlog_ = false;
-  std::vector<int64_t> settled_;  // The streams' offsets.
-  Clock::time_point settled_at_;
+  // The streams' offsets at each tick, from the last before a record whose flow has not ended.
+  std::deque<std::vector<int64_t>> ticked_;
+  Clock::time_point gathers_since_;
+  Clock::time_point next_second_;
 };
 
 }  // namespace neuropulse::kafka
