@@ -27,7 +27,8 @@ class Consumer final : public Source {
     bool has_more = false;
     for (Member& member : members_) has_more |= member.Read();
     if (members_.size() == 1 && members_.front().has_left_keyless())
-      members_.emplace_back(service_, processor_, parser_, Member::kKeyless).Start();
+      members_.emplace_back(service_, processor_, parser_, Member::kKeyless)
+          .StartWith(members_.front());
     return has_more;
   }
 

@@ -135,10 +135,32 @@ std::optional<std::vector<Extent>> Group::Find(std::span<const Partition> partit
       return std::nullopt;
     extent.committed = {entry.offset,
                         std::string(static_cast<const char*>(entry.metadata), entry.metadata_size)};
-    if (entry.offset < 0 || entry.offset > extent.high)
-      extent.committed = {starts_at_end_ ? extent.high : extent.low, ""};
+    if (entry.offset < 0 || entry.offset > extent.high) extent.committed = {StartOf(extent), ""};
   }
   return extents;
+}
+
+int64_t Group::StartOf(const Extent& extent) const {
+  if (!given_starts_) return starts_at_end_ ? extent.high : extent.low;
+  const auto found = given_starts_->find(extent.partition);
+  if (found == given_starts_->end() || found->second > extent.high) return extent.low;
+  return std::max(found->second, extent.low);
+}
+
+bool Group::NoteStarts() {
+  if (!starts_at_end_ || own_starts_) return true;
+  std::vector<Partition> all;
+  for (size_t topic = 0; topic < counts_.size(); ++topic) {
+    for (int32_t number = 0; number < counts_[topic]; ++number)
+      all.push_back({topics()[topic], number});
+  }
+  if (all.empty()) return true;
+  const std::optional<std::vector<Extent>> extents = Find(all);
+  if (!extents) return false;
+  own_starts_.emplace();
+  for (const Extent& extent : *extents)
+    own_starts_->emplace(extent.partition, extent.committed.offset);
+  return true;
 }
 
 void Group::Send(const Commits& commits) {

@@ -20,6 +20,7 @@ struct Commit {
   bool operator==(const Commit&) const = default;
 };
 using Commits = std::map<Partition, Commit>;
+using Starts = std::map<Partition, int64_t>;
 
 // What the brokers know of a partition.
 struct Extent {
@@ -53,6 +54,11 @@ class Group final : public Client {
   // Nothing if a broker does not answer. A partition with no usable commit gets one by
   // auto.offset.reset.
   std::optional<std::vector<Extent>> Find(std::span<const Partition> partitions) const;
+  // With auto.offset.reset = latest, it notes once where this group stands in every partition.
+  // Returns whether the brokers answered.
+  bool NoteStarts();
+  // From now on, "latest" means what `first` has noted. A partition that is newer is read whole.
+  void StartWith(const Group& first) { given_starts_ = first.own_starts_; }
 
   // Commits what has changed. One that fails costs only repeats, and is sent again.
   void Send(const Commits& commits);
@@ -64,12 +70,15 @@ class Group final : public Client {
  private:
   void Rebalance(bool is_gain, const rd_kafka_topic_partition_list_t& list) noexcept;
   bool TakeAnswer(int wait_ms);
+  int64_t StartOf(const Extent& extent) const;
   void Complain(const std::string& what, std::string_view cause);
 
   std::string name_;
   Metrics& metrics_;
   Change change_;
   bool starts_at_end_ = false;
+  std::optional<Starts> own_starts_;
+  std::optional<Starts> given_starts_;
   std::vector<int32_t> counts_ = std::vector<int32_t>(topics().size());
 
   // What may have a health error, besides the brokers.

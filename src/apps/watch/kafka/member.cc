@@ -76,6 +76,7 @@ void Member::CloseUnplanned() {
 // Returns whether the brokers gave all that it needed.
 bool Member::OpenPlanned() {
   const std::map<int32_t, Layout> plan = Plan();
+  if (role_ == kKeyed && !plan.empty() && !group_.NoteStarts()) return false;
   const size_t before = shards_.size();
   size_t partitions = 0;
   for (const auto& [number, layout] : plan) {

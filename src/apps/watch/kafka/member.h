@@ -22,6 +22,11 @@ class Member {
          Role role);
 
   void Start() { group_.Join(); }
+  // For the messages that `first` has passed over.
+  void StartWith(const Member& first) {
+    group_.StartWith(first.group_);
+    Start();
+  }
   // As those of Source.
   bool Read();
   void Tick(Clock::time_point now);
