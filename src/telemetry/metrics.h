@@ -61,6 +61,7 @@ struct Status {
 
   uint64_t open_incidents = 0;
   uint64_t sensors = 0;
+  bool sees_one_direction = false;
   std::map<std::string, double> fill;  // Of each table, from 0 to 1.
   double lag_seconds = 0;
   uint64_t backlog = 0;

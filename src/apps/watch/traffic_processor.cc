@@ -175,8 +175,23 @@ void TrafficProcessor::Tick(Clock::time_point now) {
   service_.metrics.DropUpTo(Loss::kIncidentClosedEarly, closed_early);
   if (unnamed > std::exchange(unnamed_, unnamed))
     service_.metrics.log().WriteSeldom("names", "warning: " + NamesEvictedText(unnamed));
+  ReviewDirections(now);
   model_metrics_->Publish();
   check_.Publish(service_.metrics);
+}
+
+void TrafficProcessor::ReviewDirections(Clock::time_point now) {
+  constexpr auto kLately = std::chrono::minutes(10);
+  size_t flows = 0;
+  for (const Sensor& sensor : pipeline_.sensors()) flows += sensor.context.one_way_flows();
+  if (flows > std::exchange(one_way_flows_, flows)) {
+    if (now >= one_way_until_)
+      service_.metrics.log().Write(
+          "warning: only one direction of the traffic is visible; check the tap, the mirror port "
+          "or the exporter");
+    one_way_until_ = now + kLately;
+  }
+  service_.metrics.status().sees_one_direction = now < one_way_until_;
 }
 
 // In the middle of a backlog, the updates that wait for their turn go into the store instead.

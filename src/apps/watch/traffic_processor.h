@@ -68,6 +68,7 @@ class TrafficProcessor final : public Processor {
   };
 
   PipelineOptions MakeOptions();
+  void ReviewDirections(Clock::time_point now);
   bool IsAhead(size_t input) const;
   bool has_backlog() const { return std::ranges::any_of(inputs_, &SiteInput::has_backlog); }
   FlowMerger& merger();
@@ -90,6 +91,8 @@ class TrafficProcessor final : public Processor {
   Clock::duration gathering_{};
   Clock::time_point drained_at_;
   Clock::time_point expired_at_;
+  Clock::time_point one_way_until_;
+  size_t one_way_flows_ = 0;
   size_t unnamed_ = 0;
   size_t evicted_before_ = 0;  // These two are of the sensors that are closed.
   size_t closed_early_before_ = 0;

@@ -64,6 +64,8 @@ std::vector<MetricFamily> Families(const Status& status) {
   single("lag_seconds", "How long the oldest unread input has waited.", status.lag_seconds);
   single("backlog", "Unread bytes of a log, datagrams or messages.", status.backlog);
   single("sensors", "Sensors whose hosts are remembered.", status.sensors);
+  single("one_direction", "1 if a sensor has lately seen only one direction of its traffic.",
+         status.sees_one_direction ? 1 : 0);
   single("estimated_energy_joules_total",
          "An estimate of the network's arithmetic, from counted operations. Nothing is measured.",
          status.joules);
