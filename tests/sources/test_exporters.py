@@ -6,6 +6,7 @@ import random
 import pytest
 
 from tests.decode.frames import CLIENT, SERVER
+from tests.watch.logs import eve_hello, eve_records, lines
 
 NOW = 1_700_000_000
 NFDUMP = "firstSeen,duration,proto,srcAddr,srcPort,dstAddr,dstPort,inPackets,inBytes,flags\n"
@@ -111,6 +112,12 @@ def test_calls_that_reuse_a_port_stay_apart(flows, gap, asked, reply, protocol, 
     each = (int(asked[0]), int(reply[0]) if reply else 0)
     for order in (rows, [pair[::-1] for pair in rows]):
         assert packets(flows(nfdump(order, has_flags))) == [each] * 5
+
+
+def test_events_between_the_two_directions_do_not_part_them(flows):
+    asked, reply = eve_records(0, 50000)
+    between = [eve_hello(1000, port) for port in range(40000, 40100)]
+    assert packets(flows("".join(lines([asked, *between, reply])).encode())) == [(10, 10)]
 
 
 def test_a_record_for_each_datagram_still_gives_one_flow(flows):

@@ -1,9 +1,12 @@
 """Lines of logs for the service to follow."""
 
 import json
+from datetime import UTC, datetime
 
 from experiments.service import note, read_events
 from tests.incidents import scenes
+
+EVE_ENDS = ("src_ip", "src_port", "dest_ip", "dest_port")
 
 
 def lines(*flows):
@@ -56,3 +59,31 @@ def assert_named(path, flows):
     assert len(logged) == len(flows)
     names = {row["id.orig_p"]: row["server_name"] for row in hellos(flows)}
     assert {f["id.orig_p"]: f.get("server_name") for f in logged if f["id.resp_p"] == 443} == names
+
+
+def eve(time, kind, port, is_reply=False, **more):
+    ends = [(scenes.LAPTOP, port), ("198.51.100.1", 443)]
+    source, target = ends[::-1] if is_reply else ends
+    event = {"timestamp": eve_time(time), "event_type": kind, "proto": "TCP"}
+    return event | dict(zip(EVE_ENDS, source + target, strict=True)) | more
+
+
+def eve_time(time):
+    return datetime.fromtimestamp(scenes.START + time, UTC).strftime("%Y-%m-%dT%H:%M:%S.%f+0000")
+
+
+def eve_hello(time, port):
+    return eve(time, "tls", port, tls={"sni": f"n{port}.example"})
+
+
+def eve_records(minute, port):
+    """Both directions of one minute of a connection that began at minute 0."""
+    start, end = 60 * minute, 60 * minute + 59
+    counts = {"pkts": 10, "bytes": 5000, "start": eve_time(start), "end": eve_time(end)}
+    flags = {"tcp_flags": "18" if minute else "1a"}
+    return [eve(end, "netflow", port, back, netflow=counts, tcp=flags) for back in (False, True)]
+
+
+def joined(path):
+    """The name and both ends' packets of each flow in the file of `--flows`."""
+    return [(f.get("server_name"), f["orig_pkts"], f["resp_pkts"]) for f in read_events(path)]

@@ -7,7 +7,19 @@ import pytest
 from experiments.service import named, note, wait_for
 from tests.incidents import scenes
 from tests.watch.broker import PASSWORD, USER, Broker
-from tests.watch.logs import append, assert_named, hellos, ids, lines, scanner, short_scan, suspects
+from tests.watch.logs import (
+    append,
+    assert_named,
+    eve_hello,
+    eve_records,
+    hellos,
+    ids,
+    joined,
+    lines,
+    scanner,
+    short_scan,
+    suspects,
+)
 
 pytestmark = pytest.mark.slow
 QUICK = '[librdkafka]\n"session.timeout.ms" = 4000\n"heartbeat.interval.ms" = 500\n'
@@ -164,6 +176,38 @@ def test_the_events_of_another_topic_name_the_flows(broker, worker, tmp_path, ke
     running.stop()
     assert_named(tmp_path / "flows", flows)
     assert ("without a key" in running.messages) == (key is None and counts != (1, 1))
+
+
+def test_an_exporters_records_are_one_flow_also_if_their_worker_is_killed(broker, worker, tmp_path):
+    flows = Topic(broker, 1)
+    rows = lines([eve_hello(0.1, 50000)], *(eve_records(minute, 50000) for minute in range(3)))
+    first = worker(flows, "--flows", tmp_path / "flows", name="a")
+    for part in (rows[:2], rows[2:3], rows[3:5]):
+        flows.send(("roof", line) for line in part)
+        first.wait_for_inputs(flows.sent)
+        time.sleep(1.5)
+    first.wait_for(lambda: flows.committed() >= 3)
+    assert flows.committed() == 3
+    first.kill()
+    flows.send(("roof", line) for line in rows[5:])
+    for name in "bc":
+        running = worker(flows, "--flows", tmp_path / "flows", name=name)
+        running.wait_for_inputs(flows.sent)
+        running.stop()
+        assert joined(tmp_path / "flows") == [("n50000.example", 30, 30)]
+        assert flows.committed() == flows.sent
+
+
+def test_a_start_at_the_end_misses_no_message_without_a_key(broker, worker, tmp_path):
+    flows = Topic(broker)
+    flows.send((None, line) for line in lines(short_scan(0)))
+    settings = QUICK + '"auto.offset.reset" = "latest"\n'
+    running = worker(flows, "--flows", tmp_path / "flows", settings=settings)
+    running.wait_for_inputs(150)
+    flows.send((None, line) for line in lines(short_scan(1)))
+    running.wait_for(lambda: flows.committed("-keyless") == flows.sent)
+    assert suspects(running.stop()) == {scanner(1)}
+    assert len(joined(tmp_path / "flows")) == 150
 
 
 def test_each_partition_can_be_a_sensor_of_its_own(broker, worker):

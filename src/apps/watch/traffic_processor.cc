@@ -25,7 +25,7 @@ PipelineOptions TrafficProcessor::MakeOptions() {
     const FlowUpdate& update = finding.update;
     if (update.is_last && update.origin == Origin::kLog && !replaying_.contains(finding.names))
       flow_log_.AddNamed(update.flow);
-    if (update.origin != Origin::kOneWay || update.flow.server_name.empty()) return;
+    if (update.origin != Origin::kOneWay) return;
     for (auto [at, end] = pairings_.equal_range(finding.names); at != end; ++at)
       at->second->TakeName(update.flow);
   };

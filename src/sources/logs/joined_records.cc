@@ -176,7 +176,8 @@ void JoinedRecords::Fix() {
 }
 
 void JoinedRecords::TakeName(const Flow& named) {
-  flow_.service = named.service;
+  if (flow_.service.empty()) flow_.service = named.service;
+  if (!flow_.server_name.empty()) return;
   flow_.server_name = named.server_name;
   flow_.is_proxied = named.is_proxied;
 }
