@@ -202,8 +202,8 @@ def test_a_start_at_the_end_misses_no_message_without_a_key(broker, worker, tmp_
     flows = Topic(broker)
     flows.send((None, line) for line in lines(short_scan(0)))
     settings = QUICK + '"auto.offset.reset" = "latest"\n'
-    running = worker(flows, "--flows", tmp_path / "flows", settings=settings)
-    running.wait_for_inputs(150)
+    running = worker(flows, "--flows", tmp_path / "flows", "--rebuild", 0, settings=settings)
+    running.wait_for(lambda: flows.committed() == flows.sent)
     flows.send((None, line) for line in lines(short_scan(1)))
     running.wait_for(lambda: flows.committed("-keyless") == flows.sent)
     assert suspects(running.stop()) == {scanner(1)}
