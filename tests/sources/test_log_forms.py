@@ -315,3 +315,11 @@ NFDUMP_ROW = f"{NFDUMP}{TS},,0.5,{CLIENT},{SERVER},40000,80,TCP,......S.,1,60"
 def test_a_needed_value_is_not_guessed(cli, flows, log, old, new, cause):
     assert len(flows(log.encode())) == 1
     assert cause in cli("flows", "-", stdin=log.replace(old, new).encode(), status=1).stderr
+
+
+def test_an_azure_flow_may_end_in_the_next_file(cli, tmp_path):
+    paths = [tmp_path / "first", tmp_path / "second"]
+    paths[0].write_text(json.dumps(azure([VNET[0]])))
+    paths[1].write_text(json.dumps(azure([VNET[1].replace(str(TS + 2), str(TS + 200))])))
+    (found,) = map(json.loads, cli("flows", *paths).stdout.splitlines())
+    assert (found["duration"], found["orig_pkts"], found["orig_ip_bytes"]) == (200, 4, 308)

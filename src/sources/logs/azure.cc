@@ -50,25 +50,23 @@ std::optional<Flow> Read(LogRow& row) {
   const bool continues = report->is_open && (step == "C" || step == "E");
   if (step == "B" && time < report->end) return std::nullopt;  // Its counts came before it.
   report->is_open = step == "B" || step == "C";
-  if (!has_counts && (continues || step == "C")) {
+  if (!has_counts && (step == "C" || (continues && !report->has_guessed_packet))) {
     if (!report->has_guessed_packet) report->end = time;
     return std::nullopt;
   }
   if (continues) flow.start = std::min(report->end, time);
   flow.duration = time - flow.start;
   report->end = time;
-  // A flow had at least the packet that began it. Its first counts include that one.
+  // A flow had at least the packet that began it.
   FlowEnd& from = flow.originator;
   if (!has_counts) {
     from.packets = 1;
     from.ip_bytes = LeastHeaderBytes(flow);
-  } else if (continues && report->has_guessed_packet && from.packets > 0) {
-    --from.packets;
-    from.ip_bytes -= std::min(from.ip_bytes, LeastHeaderBytes(flow));
   }
   report->has_guessed_packet = !has_counts;
   TakeIcmpForPing(flow, /*is_reply=*/false);
   if (step == "D" && flow.protocol == kTcp) flow.history = LettersOf(kSyn);
+  if (step == "B" && !has_counts) flow.history += kCountsFollow;
   flow.history += kDirectionIsKnown;
   return flow;
 }

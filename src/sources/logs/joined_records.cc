@@ -69,6 +69,7 @@ bool JoinedRecords::is_established() const {
 }
 
 Microseconds JoinedRecords::Patience() const {
+  if (awaits_counts_) return 2 * kSegmentPause;
   if (flow_.protocol != kTcp) return longest_ + kReplyPause;
   return longest_ + (IsClosed() || AllFlags() == kSyn ? kReplyPause : kSegmentPause);
 }
@@ -108,6 +109,7 @@ bool JoinedRecords::IsContinuedBy(const JoinedRecords& next) const {
     return false;
   const Microseconds pause =
       std::max(flow_.start, next.flow_.start) - std::min(EndTimeOf(flow_), EndTimeOf(next.flow_));
+  if (awaits_counts_) return pause <= 2 * kSegmentPause;
   const auto is_in_both = [&](size_t side) {
     return End(side).packets > 0 && next.End(side).packets > 0;
   };
@@ -126,6 +128,8 @@ bool JoinedRecords::IsContinuedBy(const JoinedRecords& next) const {
 bool JoinedRecords::TryAppend(JoinedRecords next) {
   if (next.End(0).address != End(0).address || next.End(0).port != End(0).port) next.SwapEnds();
   if (!IsContinuedBy(next)) return false;
+  if (std::exchange(awaits_counts_, next.awaits_counts_))
+    flow_.originator.packets = flow_.originator.ip_bytes = 0;
   is_paired_ |= !is_two_way() && !next.is_two_way();
   for (const size_t side : {0, 1}) {
     FlowEnd& end = side == 0 ? flow_.originator : flow_.responder;
@@ -198,6 +202,7 @@ Flow JoinedRecords::AsRecord() const {
   record.history =
       LettersOf(settled.FlagsOfSide(0)) + kReplyFlagsFollow + LettersOf(settled.FlagsOfSide(1));
   if (settled.has_direction_) record.history += kDirectionIsKnown;
+  if (awaits_counts_) record.history += kCountsFollow;
   return record;
 }
 

@@ -13,6 +13,7 @@ namespace neuropulse {
 inline constexpr char kReplyFlagsFollow = '/';  // Without it, both directions have the same flags.
 inline constexpr char kDirectionIsKnown = '>';  // The record's source is the end that began.
 inline constexpr char kSynIfFirst = 's';        // The end sent a SYN, if the record begins a flow.
+inline constexpr char kCountsFollow = 'b';      // Its packet stands in for the next record's.
 
 // The records that an exporter has given for one flow so far. Exporters write one for each
 // direction, and another whenever a timer runs out.
@@ -39,6 +40,7 @@ class JoinedRecords {
   Microseconds longest() const { return longest_; }
   // Whether the record of the other direction may still come.
   bool lacks_reply() const { return !has_direction_ && !is_two_way(); }
+  bool awaits_counts() const { return awaits_counts_; }
   // Whether it must have had a reply, since TCP sends data only after one.
   bool is_established() const;
   // How long after the last record, or after the flow's end, an exporter may send the next.
@@ -66,6 +68,7 @@ class JoinedRecords {
   Microseconds longest_;       // Of one record. A long one shows the exporter's active timeout.
   uint16_t label_;
   bool has_direction_;
+  bool awaits_counts_ = flow_.history.find(kCountsFollow) != std::string::npos;
   bool is_paired_ = false;  // The two directions came in different records.
   bool is_fixed_ = false;
 };

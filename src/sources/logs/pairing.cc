@@ -108,6 +108,8 @@ void Pairing::Flush() {
 bool Pairing::HasWaitedEnough(const Entry& entry) const {
   constexpr uint32_t kUsualWait = 5;
   constexpr uint32_t kLongestWait = 60;
+  constexpr uint32_t kWaitForCounts = 420;  // Azure gives them after 5 minutes.
+  if (entry.records.awaits_counts()) return ticks_ - entry.first_tick >= kWaitForCounts;
   return !entry.records.lacks_reply() ||
          ticks_ - entry.first_tick >= (entry.records.is_established() ? kLongestWait : kUsualWait);
 }
