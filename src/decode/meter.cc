@@ -190,7 +190,17 @@ void Meter::Count(const FlowKey& key, const Packet& packet, bool has_twin) {
   if (packet.protocol == kTcp) entry.tcp.Add(packet, from_originator, flow.history);
   if (from_originator) entry.messages.Add(packet, flow.start);
   Schedule(entry);
-  dissector_.Add(packet, from_originator, entry.payload, flow, sink_);
+  Dissect(entry, packet, from_originator);
+}
+
+// In a flood of long names, flows get theirs from the NameJoin alone, which has a budget.
+void Meter::Dissect(Entry& entry, const Packet& packet, bool from_originator) {
+  constexpr size_t kMostNameBytes = 8 << 20;
+  std::string& name = entry.flow.server_name;
+  const size_t others = name_bytes_ - name.size();
+  dissector_.Add(packet, from_originator, entry.payload, entry.flow, sink_);
+  if (others + name.size() > kMostNameBytes) std::string().swap(name);
+  name_bytes_ = others + name.size();
 }
 
 FlowUpdate Meter::UpdateOf(const Entry& entry, bool is_last) {
@@ -206,6 +216,7 @@ void Meter::End(Entry& entry) {
   auto place = entries_.equal_range(*entry.key).first;
   while (&place->second != &entry) ++place;
   const auto node = entries_.extract(place);
+  name_bytes_ -= entry.flow.server_name.size();
   FlowUpdate update = UpdateOf(entry, !entry.had_early_update);
   if (ended_) ended_(update.flow);
   if (update.is_last || FlowProgress::Of(update.flow).packets > update.earlier.packets)

@@ -76,6 +76,7 @@ class Meter {
 
   // Adds a packet that is no copy to its flow.
   void Count(const FlowKey& key, const Packet& packet, bool has_twin);
+  void Dissect(Entry& entry, const Packet& packet, bool from_originator);
   Entry* BestFit(const FlowKey& key, const Packet& packet, bool has_twin);
   static FlowSegments::Numbers CompareNumbers(const Entry& entry, const Packet& packet,
                                               bool has_twin);
@@ -97,6 +98,7 @@ class Meter {
   std::array<boost::intrusive::list<Entry>, kWaits> queues_;  // Each by rising deadline.
   Microseconds now_{};
   Microseconds none_due_before_{};
+  size_t name_bytes_ = 0;  // Of the open flows.
   size_t ended_early_ = 0;
   size_t clock_restarts_ = 0;
   size_t duplicates_ = 0;

@@ -46,7 +46,7 @@ struct Pipeline::Scoring {
 Pipeline::Pipeline(PipelineOptions options)
     : options_(std::move(options)),
       home_(options_.home),
-      budget_{.limit = options_.memory / 100 * 70},
+      budget_{.limit = options_.memory / 100 * 65},
       name_budget_(NameBudget::ShareOf(options_.memory)),
       waiting_(1) {}
 
