@@ -56,8 +56,9 @@ Group::~Group() {
       Received(rd_kafka_consumer_poll(get(), 20)).reset();
   }
   answers_.reset();
-  // librdkafka 2.0 aborts if it is destroyed between joining a group and the first assignment.
-  was_assigned_ ? Stop() : Abandon();
+  // librdkafka 2.0 may abort or hang if it is destroyed during a rebalance. A group lasts until the
+  // process ends.
+  Abandon();
 }
 
 void Group::Join() {
@@ -83,7 +84,6 @@ void Group::Poll() {
 
 // No exception may pass through librdkafka.
 void Group::Rebalance(bool is_gain, const rd_kafka_topic_partition_list_t& list) noexcept {
-  was_assigned_ |= is_gain;
   try {
     std::vector<int32_t> numbers;
     for (const auto& entry : std::span(list.elems, list.cnt)) numbers.push_back(entry.partition);

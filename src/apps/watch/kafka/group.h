@@ -90,7 +90,6 @@ class Group final : public Client {
   size_t unanswered_ = 0;
 
   std::exception_ptr failure_;
-  bool was_assigned_ = false;
   bool is_closing_ = false;
 };
 
