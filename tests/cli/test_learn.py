@@ -146,6 +146,7 @@ def test_same_lesson_gives_the_same_file_of_the_old_size(cli, first, tmp_path):
     assert info(cli, tmp_path / "a")["alerts"]["benign_rows"] == 700
 
 
+@pytest.mark.heavy
 def test_each_method_acts_and_only_replay_keeps_old_classes(cli, first, tmp_path, recall):
     rows = write(tmp_path / "rows.csv", tunnel=50)
     busy = load_file(first)["importance.hebbian.spiking.1.input"] > 0

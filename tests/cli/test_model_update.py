@@ -85,6 +85,7 @@ def test_train_says_that_it_replaces_lessons(cli, first, site, quick):
     assert "has lessons" not in cli(*arguments).stderr
 
 
+@pytest.mark.heavy
 def test_runs_at_once_take_turns_on_a_file_that_does_not_exist_yet(cli, start, lessons, tmp_path):
     model = tmp_path / "site"
     quiet = scenes.write(tmp_path / "quiet", scenes.browsing())

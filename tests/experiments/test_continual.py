@@ -28,6 +28,7 @@ def test_tasks_have_the_protocols_sizes_and_share_no_row(source):
     assert len({*used, *map(id, benign.rows)}) == len(used) + 2000
 
 
+@pytest.mark.heavy
 def test_default_method_keeps_what_fine_tuning_forgets(source, quick):
     kept, lost = (
         run_sequence(source, Recipe(method, settings=quick[1].read_text()), 1)

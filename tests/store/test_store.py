@@ -132,6 +132,7 @@ def test_a_store_in_use_keeps_detect_out_and_lets_another_watch_in(cli, day, sta
         assert len(named(b.stop())) == 5
 
 
+@pytest.mark.heavy
 def test_a_lesson_in_the_store_holds_for_detect_and_watch(cli, incidents, day, state, tmp_path):
     lessons = {"agent": "192.0.2.31", "guesser": "203.0.113.7"}
     with Watch(tmp_path, "--follow", tmp_path / "conn.log") as watch:

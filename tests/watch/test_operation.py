@@ -76,11 +76,13 @@ def test_options_go_before_the_file(watch, log, tmp_path):
 
 
 @pytest.mark.threads
-def test_a_taught_model_is_swapped_in_and_a_bad_one_refused(watch, cli, log, model, tmp_path):
+def test_a_taught_model_is_swapped_in_and_a_bad_one_refused(watch, log, model, tmp_path):
     current = tmp_path / "site.model"
     shutil.copy(ROOT / "models/traffic.model", current)
     lesson = scenes.write(tmp_path / "lesson.json", scenes.beacon())
-    cli("learn", lesson, "--as", "agent", "-o", tmp_path / "taught.model")
+    # The plain program teaches it, since a lesson takes minutes under ThreadSanitizer.
+    teach = ["learn", lesson, "--as", "agent", "-o", tmp_path / "taught.model"]
+    subprocess.run([ROOT / "build/neuropulse", *teach], check=True, capture_output=True)
     running = watch("--follow", log, "-m", current)
     scan = lines(scenes.scan())
     append(log, [*lines(scenes.beacon("192.0.2.40")), *scan[:500]])
