@@ -41,6 +41,12 @@ struct TrainOptions {
 // The same input, options and CPU give the same model. Throws Error for bad input or settings.
 Model Train(const Input& input, const TrainOptions& options = {});
 
+// `model`, which is one of traffic, with a new network for relations. The input is labelled tables
+// with the columns of `flows --relations`, and the settings start from RelationPreset. `names` is a
+// folder of lists to learn familiar names from; without it, those of `model` stay.
+Model TrainRelations(const Model& model, const Input& input, const std::string& names,
+                     const TrainOptions& options);
+
 // The first is the default, and the others are for comparison. See docs/learning.md.
 inline constexpr std::array<std::string_view, 6> kLearningMethods = {
     "hsc+replay", "replay", "hsc", "ewc", "si", "finetune"};

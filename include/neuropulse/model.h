@@ -57,12 +57,15 @@ struct ModelInfo {
 };
 
 struct ModelData;
+struct RelationModel;
 class SpareEngines;
 
 // A trained model. It never changes, copies share it, and any number of threads may use it at once.
 class Model {
  public:
-  explicit Model(std::shared_ptr<const ModelData> data);
+  // A model of traffic without a network for relations gets the built-in one.
+  explicit Model(std::shared_ptr<const ModelData> data,
+                 std::shared_ptr<const RelationModel> relations = {});
 
   // Throws Error for a file that is cut, altered, newer or not a model.
   static Model Load(const std::string& path);
@@ -81,12 +84,14 @@ class Model {
   // Whether it scores captures and flow logs. Any other model scores tables.
   bool is_traffic() const;
 
-  // These two are for the library's own use.
+  // These three are for the library's own use.
   const ModelData& data() const { return *data_; }
+  const std::shared_ptr<const RelationModel>& relations() const { return relations_; }
   SpareEngines& spares() const { return *spares_; }
 
  private:
   std::shared_ptr<const ModelData> data_;
+  std::shared_ptr<const RelationModel> relations_;  // Null for a model of tables.
   std::shared_ptr<SpareEngines> spares_;
 };
 

@@ -98,6 +98,8 @@ Settings Preset(std::string_view name);
 
 // The same, with the training, the budget and the lessons that suit traffic.
 Settings TrafficPreset(std::string_view name);
+// The same again, for the smaller network that judges relations.
+Settings RelationPreset(std::string_view name);
 
 // `base` with the keys of a TOML file applied. Throws Error for an unknown key or a bad value.
 Settings LoadSettings(const std::string& path, const Settings& base = {});

@@ -8,7 +8,7 @@ namespace neuropulse {
 
 // Traffic has a budget of false incidents, which is too small for a model's memory to resolve.
 inline AlertPolicy AlertPolicyOf(const Schema& schema) {
-  return schema.input == kTrafficInput ? AlertPolicy::kCertainty : AlertPolicy::kRarity;
+  return schema.input == kTableInput ? AlertPolicy::kRarity : AlertPolicy::kCertainty;
 }
 
 }  // namespace neuropulse

@@ -46,7 +46,7 @@ struct Detector::Run {
                   .on_record = [this](const Finding& finding, auto /*record*/) { Count(finding); },
                   .on_incident = [this](const Sensor& /*sensor*/, const IncidentState& state,
                                         IncidentStatus status) { KeepIfClosed(state, status); }}) {
-    pipeline.SetModel(model.data(), options.allow);
+    pipeline.SetModel(model.data(), model.relations().get(), options.allow);
     if (options.store.folder.empty()) {
       sensor = &pipeline.Open("");
       return;

@@ -56,7 +56,7 @@ LearnResult LoadAndTeach(const Model& model, const Input& input, const LearnOpti
   }
   LearnResult result{.report = std::move(report)};
   if (result.report.objections.empty() || options.force) {
-    result.model.emplace(std::make_shared<ModelData>(std::move(taught)));
+    result.model.emplace(std::make_shared<ModelData>(std::move(taught)), model.relations());
   }
   return result;
 }
@@ -100,7 +100,7 @@ CalibrateResult Calibrate(const Model& model, const Input& input, const Calibrat
     Dataset rows = LoadRecords(source);
     result.report = CalibrateOnSite(std::move(rows), source.name(), run, *data);
   }
-  if (result.report.objections.empty() || options.force) result.model.emplace(data);
+  if (result.report.objections.empty() || options.force) result.model.emplace(data, model.relations());
   return result;
 }
 

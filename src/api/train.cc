@@ -1,11 +1,17 @@
 #include "neuropulse/learn.h"
 
+#include <numbers>
+
 #include <utility>
 
 #include "api/alert_policy.h"
+#include "base/fail.h"
+#include "relations/relation_features.h"
+#include "relations/relation_judge.h"
 #include "snn/model/settings.h"
 #include "snn/training/trainer.h"
 #include "tables/dataset_loader.h"
+#include "tables/lesson_loader.h"
 #include "teaching/traffic_loader.h"
 
 namespace neuropulse {
@@ -21,6 +27,39 @@ Settings TrafficPreset(std::string_view name) {
   settings.learning.steps = 400;
   settings.learning.learning_rate = 0.001;
   return settings;
+}
+
+Settings RelationPreset(std::string_view name) {
+  Settings settings = TrafficPreset(name);
+  settings.spiking.layers = {64, 64};
+  settings.training.rounds = 12;
+  settings.training.patience = settings.training.rounds;
+  settings.training.balance = 0;
+  // A missing value is evidence here: it says what the sensor cannot see.
+  settings.training.dropout = 0;
+  // An exit would cut short the scores that `hunt` ranks by.
+  settings.exits.disagreement = 0;
+  settings.learning.memory_bytes = 300'000;
+  settings.alerts.prototypes = 16;
+  return settings;
+}
+
+Model TrainRelations(const Model& model, const Input& input, const std::string& names,
+                     const TrainOptions& options) {
+  // The threshold at which an attack is as likely as not.
+  constexpr float kEvenOdds = std::numbers::ln2_v<float>;
+  if (!model.is_traffic()) Fail("a model of tables has no network for relations");
+  CheckSettings(options.settings, "settings");
+  NameKnowledge knowledge = names.empty() ? model.relations()->names : NameKnowledge::Learn(names);
+  const Schema schema{.features = RelationColumns(),
+                      .label = "label",
+                      .classes = {"benign", "c2", "tunnel"},
+                      .input = std::string(kRelationInput)};
+  TableRecords source(input, schema, TableRecords::kLabelled, options.progress);
+  ModelData network = TrainModel(LoadRecords(source), options, AlertPolicyOf(schema));
+  network.alert_rule.threshold = kEvenOdds;
+  return Model(std::make_shared<ModelData>(model.data()),
+               std::make_shared<RelationModel>(std::move(knowledge), std::move(network)));
 }
 
 Model Train(const Input& input, const TrainOptions& options) {

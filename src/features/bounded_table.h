@@ -19,6 +19,8 @@ namespace neuropulse {
 // Whose traffic an entry holds. A source is confirmed once it has exchanged data, which a spoofed
 // one cannot. No entry is evicted for one of a lower rank.
 enum class Rank : uint8_t { kUnconfirmedStranger, kStranger, kUnconfirmedHome, kHome };
+// The order in which entries are saved, in case the store has no room for all.
+inline constexpr std::array kRanksFromHighest = {Rank::kHome, Rank::kUnconfirmedHome, Rank::kStranger, Rank::kUnconfirmedStranger};
 
 // A table that grows as it is needed, keyed by 64 bits of a seeded hash. Each unconfirmed rank has
 // a fixed number of entries, and the two confirmed ranks share the rest. Where there is no room, a
@@ -44,6 +46,12 @@ class BoundedTable {
       : unconfirmed_(std::clamp<size_t>(capacity / 4, 1, unconfirmed)),
         confirmed_(std::max(capacity, 3 * unconfirmed_) - 2 * unconfirmed_),
         budget_(budget) {}
+  // With room for that share of the budget.
+  static BoundedTable WithShare(double share, size_t unconfirmed, MemoryBudget& budget) {
+    constexpr double kMostEntries = 1 << 28;
+    const double entries = share * static_cast<double>(budget.limit) / kEntryBytes;
+    return {static_cast<size_t>(std::min(entries, kMostEntries)), unconfirmed, budget};
+  }
   ~BoundedTable() { budget_.used -= slots_ * kEntryBytes; }
   BoundedTable(const BoundedTable&) = delete;
   BoundedTable& operator=(const BoundedTable&) = delete;
@@ -82,6 +90,13 @@ class BoundedTable {
     slot(at) = Slot{key, std::exchange(Head(key), at), 0, rank, {}};
     Join(at, rank);
     return slot(at).value;
+  }
+
+  // In an order that is the same in every run.
+  void ForEach(const auto& visit) const {
+    for (uint32_t at = 0; at < slots_; ++at) {
+      if (slot(at).rank != kFree) visit(slot(at).value);
+    }
   }
 
   size_t size() const { return slots_ - free_.size(); }

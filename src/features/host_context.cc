@@ -15,14 +15,6 @@ using std::chrono::hours;
 // By then, even the long window has decayed to 0.25%.
 constexpr Ticks kForgotten = hours(12);
 
-template <typename Value>
-BoundedTable<Value> TableOf(double share, size_t unconfirmed, MemoryBudget& budget) {
-  constexpr double kMostEntries = 1 << 28;
-  const double entries =
-      share * static_cast<double>(budget.limit) / BoundedTable<Value>::kEntryBytes;
-  return {static_cast<size_t>(std::min(entries, kMostEntries)), unconfirmed, budget};
-}
-
 // Rates the entries of any table.
 struct EntryWorth {
   Ticks time;
@@ -74,13 +66,13 @@ void AddToChannel(Streak& streak, const FlowUpdate& update, const FlowSummary& s
 // The shares are about those that a large office needs.
 HostContext::HostContext(const HomeNetworks& home, MemoryBudget& budget, size_t unconfirmed)
     : home_(home),
-      sources_(TableOf<entries::Source>(0.04, unconfirmed, budget)),
-      targets_(TableOf<entries::Target>(0.07, unconfirmed, budget)),
-      pairs_(TableOf<entries::Pair>(0.25, unconfirmed * 3 / 2, budget)),
-      sweeps_(TableOf<entries::Sweep>(0.06, unconfirmed, budget)),
-      servers_(TableOf<entries::Server>(0.05, unconfirmed, budget)),
-      channels_(TableOf<entries::Channel>(0.33, unconfirmed * 3 / 2, budget)),
-      intervals_(TableOf<IntervalStats>(0.2, unconfirmed, budget)) {}
+      sources_(BoundedTable<entries::Source>::WithShare(0.04, unconfirmed, budget)),
+      targets_(BoundedTable<entries::Target>::WithShare(0.07, unconfirmed, budget)),
+      pairs_(BoundedTable<entries::Pair>::WithShare(0.25, unconfirmed * 3 / 2, budget)),
+      sweeps_(BoundedTable<entries::Sweep>::WithShare(0.06, unconfirmed, budget)),
+      servers_(BoundedTable<entries::Server>::WithShare(0.05, unconfirmed, budget)),
+      channels_(BoundedTable<entries::Channel>::WithShare(0.33, unconfirmed * 3 / 2, budget)),
+      intervals_(BoundedTable<IntervalStats>::WithShare(0.2, unconfirmed, budget)) {}
 
 void HostContext::ForEachTable(auto& self, const auto& visit) {
   visit("sources", self.sources_);
@@ -262,8 +254,7 @@ double HostContext::fill() const {
 void HostContext::Save(const PageSink& sink) const {
   sink("hash", ToColumns(std::vector{hash_}));
   sink("visibility", visibility_.Save());
-  for (const Rank rank :
-       {Rank::kHome, Rank::kUnconfirmedHome, Rank::kStranger, Rank::kUnconfirmedStranger})
+  for (const Rank rank : kRanksFromHighest)
     ForEachTable(*this, [&](const char* name, const auto& table) { table.Save(name, rank, sink); });
 }
 

@@ -136,9 +136,14 @@ void MarkGrown(IncidentState& state) { state.has_grown = state.pacing.has_news =
 
 }  // namespace
 
-AlertCorrelator::AlertCorrelator(std::vector<std::string> classes, AllowList allow)
+AlertCorrelator::AlertCorrelator(std::vector<std::string> classes, AllowList allow,
+                                 const std::vector<std::string>& relation_classes)
     : classes_(std::move(classes)), allow_(std::move(allow)) {
-  allow_.CheckClasses(classes_);
+  std::vector<std::string> all = classes_;
+  for (size_t id = kBenign + 1; id < relation_classes.size(); ++id) {
+    if (std::ranges::count(all, relation_classes[id]) == 0) all.push_back(relation_classes[id]);
+  }
+  allow_.CheckClasses(all);
 }
 
 // Each source of a flood at random ports looks like a scanner.
@@ -187,6 +192,30 @@ bool AlertCorrelator::Add(const Finding& finding, IncidentTracker& tracker) cons
   if (own->stage == Stage::kHidden && !own->is_allowed) OpenUnlessDuplicate(*own, tracker, allow_);
   MarkGrown(*own);
   return own->is_allowed;
+}
+
+bool AlertCorrelator::Add(const RelationFinding& relation, const Finding& finding,
+                          IncidentTracker& tracker) const {
+  const Relation& found = relation.relation;
+  FlowUpdate update = finding.update;
+  update.is_reversed = update.flow.originator.address != found.source;
+  const Finding own{update, finding.features, finding.streaks,
+                    {.alert = true, .score = found.score}, finding.names};
+  const bool is_allowed = allow_.Allows(found.source, found.class_name, update.target().address);
+
+  // Its address and its class may have changed since the last call.
+  const auto states = tracker.At(Side::kSuspect, found.source);
+  const auto earlier = std::ranges::find_if(states, [&](const IncidentState* state) {
+    return state->is_allowed == is_allowed && IncidentTracker::IsCurrent(*state, update.time()) &&
+           std::ranges::count(state->relations, relation.id, &RelationFinding::id) > 0;
+  });
+  IncidentState& state =
+      earlier != states.end() ? **earlier : StateFor(found.class_name, is_allowed, own, tracker);
+  state.AddRelation(relation, own);
+  if (state.stage == Stage::kCandidate) tracker.Name(state, update.time() / std::chrono::hours(1));
+  if (state.stage == Stage::kHidden && !is_allowed) OpenUnlessDuplicate(state, tracker, allow_);
+  MarkGrown(state);
+  return is_allowed;
 }
 
 }  // namespace neuropulse

@@ -14,10 +14,14 @@ namespace neuropulse {
 class AlertCorrelator {
  public:
   // `classes` are as AlertNames gives them. Throws Error for a rule about another class.
-  AlertCorrelator(std::vector<std::string> classes, AllowList allow);
+  AlertCorrelator(std::vector<std::string> classes, AllowList allow,
+ const std::vector<std::string>& relation_classes = {});
 
   // For every finding, also without an alert. Returns whether the allow-list silenced it.
   bool Add(const Finding& finding, IncidentTracker& tracker) const;
+  // The same for a relation that alerts, after the finding of the update that led to it. It has
+  // many calls behind it, so it opens an incident at once.
+  bool Add(const RelationFinding& relation, const Finding& finding, IncidentTracker& tracker) const;
 
  private:
   const std::string& ClassOf(const Finding& finding) const;

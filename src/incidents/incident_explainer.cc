@@ -8,18 +8,12 @@
 
 #include "base/fail.h"
 #include "features/features.h"
-#include "incidents/classes.h"
+#include "incidents/rasters.h"
 #include "incidents/wording.h"
 #include "io/text.h"
 
 namespace neuropulse {
 namespace {
-
-std::string AmountText(Unit unit, float value) {
-  if (unit == Unit::kSize) return SizeText(value);
-  if (unit == Unit::kMilliseconds) return SpanText(value / 1000.0);
-  return Rounded(value < 1 ? value : std::round(value)) + (unit == Unit::kPercent ? "%" : "");
-}
 
 // Categories are in what happened already. That a host does little, or that its flows succeed, may
 // drive the network, and is no reason to a person.
@@ -71,27 +65,7 @@ IncidentExplainer::IncidentExplainer(const ModelData& model, EngineKind kind)
       explainer_(model, kind),
       network_(model, {}) {}
 
-std::vector<Raster> IncidentExplainer::Spikes(std::span<const Code> codes) {
-  network_.Run(codes);
-  const InputSpikes& input = network_.input();
-  std::vector<Raster> rasters = {{"encoder", model_.encoder.neurons(), {}}};
-  for (const size_t neurons : model_.settings.spiking.layers)
-    rasters.push_back({fmt::format("layer {}", rasters.size()), neurons, {}});
-  for (size_t layer = 0; layer < rasters.size(); ++layer) {
-    const SpikeBits& spikes = layer == 0 ? input.bits : network_.spikes(layer - 1);
-    for (size_t step = 0; step < spikes.steps(); ++step) {
-      auto& fired = rasters[layer].steps.emplace_back();
-      spikes.ForEach(step, [&](size_t i) { fired.push_back(layer == 0 ? input.neurons[i] : i); });
-    }
-  }
-  return rasters;
-}
-
 void IncidentExplainer::Explain(Incident& incident, std::span<const float> record) {
-  if (const KnownClass* known = FindKnownClass(incident.class_name)) {
-    incident.technique_id = known->technique_id;
-    incident.technique = known->technique;
-  }
   std::vector<float> values(model_.schema.features.size());
   binding_.Apply(record, values);
   std::map<std::string_view, Explainer::Group> topics;
@@ -107,7 +81,7 @@ void IncidentExplainer::Explain(Incident& incident, std::span<const float> recor
   for (const size_t i : explainer_.GroupDrivers(codes, groups))
     incident.reasons.push_back(
         ReasonText(TrafficFeatures()[binding_.origin(i)], values[i], explainer_.usual(i)));
-  incident.spikes = Spikes(codes);
+  incident.spikes = RastersOf(model_, network_, codes);
 }
 
 }  // namespace neuropulse

@@ -16,12 +16,10 @@ class IncidentExplainer {
   // `model` must outlive the explainer. Throws Error if it has a feature that traffic lacks.
   IncidentExplainer(const ModelData& model, EngineKind kind);
 
-  // Fills the technique, the reasons and the spikes. `record` is in the order of TrafficFeatures().
+  // Fills the reasons and the spikes. `record` is in the order of TrafficFeatures().
   void Explain(Incident& incident, std::span<const float> record);
 
  private:
-  std::vector<Raster> Spikes(std::span<const Code> codes);
-
   const ModelData& model_;
   FeatureBinding binding_;
   Explainer explainer_;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/random.h"
+#include "base/stable_hash.h"
 #include "features/services.h"
 #include "incidents/classes.h"
 #include "net/hash.h"
@@ -118,12 +118,22 @@ void KeepSample(std::vector<SampleFlow>& samples, const Finding& finding, bool i
 
 uint64_t Whole(double amount) { return std::llround(std::min(amount, 1e18)); }
 
+// The flow network may have counted the same flows.
+void CoverRelations(std::span<const RelationFinding> relations, Incident& incident) {
+  const auto cover = [&](auto& total, auto member) {
+    std::remove_reference_t<decltype(total)> sum = 0;
+    for (const RelationFinding& finding : relations) sum += finding.relation.*member;
+    total = std::max(total, sum);
+  };
+  cover(incident.flows, &Relation::flows);
+  cover(incident.failed_flows, &Relation::failed_flows);
+  cover(incident.packets, &Relation::packets);
+  cover(incident.ip_bytes, &Relation::ip_bytes);
+}
+
 }  // namespace
 
-uint32_t HashOf(const Address& address) {
-  const SeededHash::Words words = WordsOf(address, {}, 0);
-  return Random(Random(words[0]).Next() ^ words[1]).Next() >> 32;
-}
+uint32_t HashOf(const Address& address) { return StableHash(address) >> 32; }
 
 uint32_t HashOf(uint32_t service) { return Random(service).Next() >> 32; }
 
@@ -155,6 +165,28 @@ void IncidentState::AddAlert(const Finding& finding, std::optional<Scope> scope)
                        !is_between_leaders(suspect(), target())));
   recent_score +=
       (finding.verdict.score - recent_score) / static_cast<float>(std::min<size_t>(alerts, 16));
+  KeepSample(samples, finding, is_best);
+}
+
+// A relation counts as one alert, however often it is judged.
+void IncidentState::AddRelation(const RelationFinding& relation, const Finding& finding) {
+  constexpr size_t kMostRelations = 16;
+  const Relation& found = relation.relation;
+  if (std::erase_if(relations, [&](const auto& other) { return other.id == relation.id; }) == 0)
+    AddVerdict(finding.verdict, found.first, found.last);
+  last_alert = std::max(last_alert, found.last);
+  score = std::max(score, found.score);
+  const auto place = std::ranges::find_if(
+      relations, [&](const RelationFinding& other) { return other.relation.score < found.score; });
+  const bool is_best = place == relations.begin();
+  relations.insert(place, relation);
+  relations.resize(std::min(relations.size(), kMostRelations));
+
+  for (const Address& address : found.addresses) targets.Add(address, HashOf(address));
+  CountEnds(*this, finding.update, FlowSummary(finding.update));
+  target_names.AddRelation(found);
+  if (finding.names != nullptr)
+    suspect_names.AddHost(found.source, finding.names->HostName(found.source, found.last));
   KeepSample(samples, finding, is_best);
 }
 
@@ -211,6 +243,11 @@ Incident IncidentState::Summary(const HomeNetworks& home) const {
                     .subjects = subjects,
                     .sample_row = sample_row};
   if (side == Side::kRows) return incident;
+  CoverRelations(relations, incident);
+  if (const KnownClass* known = FindKnownClass(class_name)) {
+    incident.technique_id = known->technique_id;
+    incident.technique = known->technique;
+  }
   incident.suspect = {suspect(), Count(suspects.count(), Scope::kTarget), suspects.first};
   incident.target = {target(), target_count(), targets.first};
   suspect_names.Name(incident.suspect, home);

@@ -12,6 +12,7 @@
 #include "incidents/party_names.h"
 #include "net/home_networks.h"
 #include "neuropulse/incidents.h"
+#include "relations/relation_judge.h"
 
 namespace neuropulse {
 
@@ -45,6 +46,8 @@ struct Claim {
 struct IncidentState {
   // In the alert's streak of that scope, the flows before it and after it count too.
   void AddAlert(const Finding& finding, std::optional<Scope> scope);
+  // `finding` is of the update that led to the verdict, and has the relation's source as its own.
+  void AddRelation(const RelationFinding& relation, const Finding& finding);
   // For any other finding of the host. Returns whether it is part of the activity.
   bool AddIfClaimed(const Finding& finding);
   // The part of an alert that traffic and tables share.
@@ -90,6 +93,7 @@ struct IncidentState {
   // The first is a late alert with a high score, which shows the attack at its clearest.
   std::vector<SampleFlow> samples;
 
+  std::vector<RelationFinding> relations;  // The latest alert of each, by falling score.
   std::vector<Claim> claims;  // By rising key.
   // For each scope: the last time that it gave a flow, and the most peers of any of its streaks.
   std::array<Microseconds, kScopes> claimed_at{};

@@ -8,22 +8,6 @@
 #include "net/names.h"
 
 namespace neuropulse {
-namespace {
-
-// The whole labels in which both names end.
-std::string_view CommonEnd(std::string_view name, std::string_view other) {
-  const auto ends_other = [&] {
-    return other.ends_with(name) && (other == name || other[other.size() - name.size() - 1] == '.');
-  };
-  while (!ends_other()) {
-    const size_t dot = name.find('.');
-    if (dot == std::string_view::npos) break;
-    name.remove_prefix(dot + 1);
-  }
-  return name;
-}
-
-}  // namespace
 
 // This is the Space-Saving algorithm: a newcomer takes over the count of the rarest entry.
 void PartyNames::Add(Entry&& entry) {
@@ -64,6 +48,13 @@ void PartyNames::AddServer(const Flow& flow, bool may_be_relayed) {
   if (has_lookups || flow.server_name.empty() || (flow.is_proxied && !may_be_relayed)) return;
   Add({server.address, std::string(RegisteredDomain(flow.server_name)), flow.server_name,
        flow.is_proxied ? std::optional(server.port) : std::nullopt});
+}
+
+void PartyNames::AddRelation(const Relation& relation) {
+  if (relation.name.empty()) return;
+  Add({relation.addresses.front(), relation.target,
+       relation.kind == RelationKind::kConnections ? relation.name : relation.target,
+       relation.is_relayed ? std::optional(relation.port) : std::nullopt});
 }
 
 // What a relay was asked for says most, and then what a host of the site calls itself.

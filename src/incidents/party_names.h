@@ -9,6 +9,7 @@
 
 #include "net/home_networks.h"
 #include "neuropulse/incidents.h"
+#include "neuropulse/relations.h"
 
 namespace neuropulse {
 
@@ -28,6 +29,8 @@ struct PartyNames {
   void AddHost(const Address& host, std::string_view name);
   // The responder's name. If `may_be_relayed`, what a proxy or a resolver was asked for instead.
   void AddServer(const Flow& flow, bool may_be_relayed);
+  void AddRelation(const Relation& relation);
+
   // Sets the names of a party that has its address.
   void Name(Party& party, const HomeNetworks& home) const;
 

@@ -24,16 +24,6 @@ std::string EstimateText(size_t count) {
              : "about " + Count(std::llround(ToDigits(static_cast<double>(count), 2)));
 }
 
-// So that a name cannot pose as an address in brackets, or as a second host.
-std::string AsOneWord(const std::string& name) {
-  std::string word;
-  for (const char c : name) {
-    const bool is_mark = std::string_view(" ()>").find(c) != std::string_view::npos;
-    word += is_mark ? fmt::format("\\x{:02x}", c) : std::string(1, c);
-  }
-  return word;
-}
-
 }  // namespace
 
 std::string Rounded(double amount) {
@@ -59,6 +49,12 @@ std::string SpanText(Microseconds span) {
   return SpanText(std::chrono::duration<double>(span).count());
 }
 
+std::string AmountText(Unit unit, float value) {
+  if (unit == Unit::kSize) return SizeText(value);
+  if (unit == Unit::kMilliseconds) return SpanText(value / 1000.0);
+  return Rounded(value < 1 ? value : std::round(value)) + (unit == Unit::kPercent ? "%" : "");
+}
+
 std::string Counted(size_t count, std::string_view thing) {
   return fmt::format("{} {}{}", Count(count), thing, count == 1 ? "" : "s");
 }
@@ -81,6 +77,15 @@ std::string ServiceText(uint8_t protocol, uint16_t port) {
   if (protocol == kSctp) return fmt::format("sctp/{}", port);
   if (!HasPorts(protocol) && !IsIcmp(protocol)) return fmt::format("ip/{}", protocol);
   return fmt::format("{}/{}", TransportName(protocol), port);
+}
+
+std::string AsOneWord(const std::string& name) {
+  std::string word;
+  for (const char c : name) {
+    const bool is_mark = std::string_view(" ()>").find(c) != std::string_view::npos;
+    word += is_mark ? fmt::format("\\x{:02x}", c) : std::string(1, c);
+  }
+  return word;
 }
 
 std::string PartyText(const Party& party, size_t longest) {

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "features/features.h"
 #include "incidents/incident_state.h"
 #include "neuropulse/incidents.h"
 
@@ -12,6 +13,7 @@ std::string Rounded(double amount);    // 0.25, 12, 1,230,000
 std::string SizeText(double bytes);    // 120 bytes, 3.4 MB
 std::string SpanText(double seconds);  // 40 ms, 23 s, 5 min, 2 h
 std::string SpanText(Microseconds span);
+std::string AmountText(Unit unit, float value);
 std::string Counted(size_t count, std::string_view thing);    // 1 flow, 1,234 flows
 std::string Estimated(size_t count, std::string_view thing);  // Also: about 37,000 hosts
 
@@ -20,6 +22,9 @@ std::string_view StatusName(IncidentStatus status);
 
 // tcp/22, icmp/8, or ip/47.
 std::string ServiceText(uint8_t protocol, uint16_t port);
+// So that a name cannot pose as an address in brackets, or as a second host.
+std::string AsOneWord(const std::string& name);
+
 // "10.0.0.1", "nas (10.0.0.1) and 12 more", or "evil.example via 10.0.0.16:3128".
 // A name over `longest` characters loses its start.
 std::string PartyText(const Party& party, size_t longest = SIZE_MAX);

@@ -77,6 +77,25 @@ std::string Safetensors::Serialize() const {
   return std::string(reinterpret_cast<const char*>(&length), kLengthBytes) + header + data;
 }
 
+void Safetensors::AddPart(const std::string& prefix, const Safetensors& part) {
+  for (const auto& [key, text] : part.metadata_) metadata_[prefix + key] = text;
+  for (const auto& [name, array] : part.arrays_) arrays_[prefix + name] = array;
+}
+
+Safetensors Safetensors::TakePart(const std::string& prefix) {
+  const auto move = [&](auto& from, auto& to) {
+    for (auto next = from.lower_bound(prefix); next != from.end() && next->first.starts_with(prefix);) {
+      auto node = from.extract(next++);
+      node.key().erase(0, prefix.size());
+      to.insert(std::move(node));
+    }
+  };
+  Safetensors part;
+  move(metadata_, part.metadata_);
+  move(arrays_, part.arrays_);
+  return part;
+}
+
 const std::string& Safetensors::Text(const std::string& key) const {
   if (!HasText(key)) Fail("its metadata is damaged: there is no '{}'", key);
   return metadata_.at(key);

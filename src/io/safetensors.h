@@ -30,6 +30,11 @@ class Safetensors {
         std::string(reinterpret_cast<const char*>(values.data()), values.size_bytes())};
   }
 
+  // Adds all texts and arrays of `part`, with `prefix` before their names.
+  void AddPart(const std::string& prefix, const Safetensors& part);
+  // Removes those whose names start with `prefix`, and returns them without it.
+  Safetensors TakePart(const std::string& prefix);
+
   const std::vector<size_t>& Shape(const std::string& name) const { return Find(name).shape; }
 
   template <typename T>

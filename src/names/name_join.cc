@@ -64,13 +64,16 @@ void NameJoin::Name(FlowUpdate& update) {
 }
 
 // Programs keep an address long after its TTL. Another host's lookup is weaker evidence.
-void NameJoin::NameByLookup(Flow& flow) const {
-  if (!flow.server_name.empty() || answers_.empty()) return;
+std::string_view NameJoin::NameFromLookup(const Flow& flow) const {
+  if (answers_.empty()) return {};
   const Address& server = flow.responder.address;
-  flow.server_name =
+  const std::string_view own =
       answers_.At(KeyOf(kForClient, server, flow.originator.address), flow.start, days(7));
-  if (flow.server_name.empty())
-    flow.server_name = answers_.At(KeyOf(kForSite, server), flow.start, days(1));
+  return own.empty() ? answers_.At(KeyOf(kForSite, server), flow.start, days(1)) : own;
+}
+
+void NameJoin::NameByLookup(Flow& flow) const {
+  if (flow.server_name.empty()) flow.server_name = NameFromLookup(flow);
 }
 
 std::string_view NameJoin::HostName(const Address& host, Microseconds time) const {

@@ -41,6 +41,9 @@ class NameJoin {
   void Name(FlowUpdate& update);
   // If the flow has no name, it gets the one that DNS gave its originator, or else any host.
   void NameByLookup(Flow& flow) const;
+  // Whether DNS gave the responder's address to any host, under any name.
+  bool WasLookedUp(const Flow& flow) const { return !NameFromLookup(flow).empty(); }
+
   // The name that the host had given DHCP by then. It may be empty, and is valid until an event is
   // added.
   std::string_view HostName(const Address& host, Microseconds time) const;
@@ -57,6 +60,7 @@ class NameJoin {
  private:
   enum Kind : uint8_t { kForClient, kForSite, kLease };
 
+  std::string_view NameFromLookup(const Flow& flow) const;
   uint64_t KeyOf(const Flow& flow) const;
   uint64_t KeyOf(Kind kind, const Address& address, const Address& client = {}) const {
     return hash_(WordsOf(address, client, kind));

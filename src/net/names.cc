@@ -107,4 +107,25 @@ std::string_view RegisteredDomain(const std::string& name) {
   return domain != nullptr ? std::string_view(domain) : name;
 }
 
+bool IsRegistrySuffix(const std::string& name) {
+  return psl_is_public_suffix2(psl_builtin(), name.c_str(), PSL_TYPE_ICANN) != 0;
+}
+
+bool HasRegistry(const std::string& name) {
+  return psl_is_public_suffix2(psl_builtin(), &name[name.rfind('.') + 1],
+                               PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE) != 0;
+}
+
+std::string_view CommonEnd(std::string_view name, std::string_view other) {
+  const auto ends_other = [&] {
+    return other.ends_with(name) && (other == name || other[other.size() - name.size() - 1] == '.');
+  };
+  while (!ends_other()) {
+    const size_t dot = name.find('.');
+    if (dot == std::string_view::npos) break;
+    name.remove_prefix(dot + 1);
+  }
+  return name;
+}
+
 }  // namespace neuropulse

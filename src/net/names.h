@@ -39,5 +39,12 @@ inline bool IsProxyPort(uint16_t port) { return port == 1080 || port == 3128; }
 // What a registrar or a hosting service hands out, such as example.co.uk, by the public suffix
 // list. An address, or a name that has no such part, is returned whole.
 std::string_view RegisteredDomain(const std::string& name);
+// Whether a registry hands out the names under it, as for com and co.uk, and not for github.io.
+bool IsRegistrySuffix(const std::string& name);
+// Whether the name's last label is a top-level domain of the Internet.
+bool HasRegistry(const std::string& name);
+
+// The whole labels in which both names end.
+std::string_view CommonEnd(std::string_view name, std::string_view other);
 
 }  // namespace neuropulse

@@ -63,6 +63,16 @@ class FlowCsv {
 // Writes and commits, as CSV, the record that a model of traffic gets for each flow update.
 void WriteFeatures(const Input& input, OutputFile& file, const ProgressCallback& progress = {});
 
+struct RelationFeatureOptions {
+  std::vector<Subnet> home = {};
+  std::string names = {};  // A folder of lists, in place of what the model knows of names.
+  ProgressCallback progress = {};
+};
+
+// The same for relations: a record each time that one is due for a verdict, and one at the end.
+void WriteRelationFeatures(const Model& model, const Input& input,
+                           const RelationFeatureOptions& options, OutputFile& file);
+
 enum class DetectFormat : uint8_t { kText, kCsv, kCsvWithReasons };
 
 // Runs Detect on tables, and writes and commits a summary, or a line for each record.

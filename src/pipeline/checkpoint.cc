@@ -44,6 +44,7 @@ void SavePages(const Sensor& sensor, const PageSink& sink) {
     if (events.size() == kPageItems) sink("events", ToPage(std::exchange(events, {})));
   });
   if (!events.empty()) sink("events", ToPage(events));
+  sensor.relations.Save(sink);
   sensor.context.Save(sink);
 }
 
@@ -63,6 +64,7 @@ void LoadPage(const std::string& name, const Columns& page, Sensor& sensor) {
   }
   sensor.names.Load(name, page);
   LoadPage(name, page, sensor.tracker);
+  sensor.relations.Load(name, page, sensor.clock.now());
   sensor.context.Load(name, page, sensor.clock.now());
 }
 

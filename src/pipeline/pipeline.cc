@@ -18,15 +18,17 @@ struct Pipeline::Waiting {
   FlowUpdate update;
   Streaks streaks;
   std::vector<float> features = std::vector<float>(TrafficFeatures().size());
+  std::vector<RelationFinding> relations;  // Those that alert.
   std::optional<Microseconds> watermark;  // If it moved with this update.
 };
 
 // All that changes with the model.
 struct Pipeline::Scoring {
-  Scoring(const ModelData& given, const AllowList& allow, Pipeline& pipeline)
+  Scoring(const ModelData& given, const RelationModel* given_relations, const AllowList& allow, Pipeline& pipeline)
       : model(given),
+        relations(given_relations),
         binding(TrafficColumns(), model.schema.features),
-        correlator(AlertNames(model.schema), allow),
+        correlator(AlertNames(model.schema), allow, relations != nullptr ? relations->network.schema.classes : std::vector<std::string>()),
         scheduler(model, pipeline.options_.run,
                   [&pipeline](const Scored& scored) {
                     for (size_t i = 0; i < scored.verdicts.size(); ++i)
@@ -36,35 +38,44 @@ struct Pipeline::Scoring {
                   {.workload = pipeline.options_.workload}) {}
 
   const ModelData& model;
+  const RelationModel* relations;
   FeatureBinding binding;
   AlertCorrelator correlator;
   Scheduler scheduler;
   std::optional<IncidentExplainer> explainer;
+  std::optional<RelationExplainer> relation_explainer;
 };
 
 // The rest of the process fits into what the tables leave of the default.
 Pipeline::Pipeline(PipelineOptions options)
     : options_(std::move(options)),
       home_(options_.home),
-      budget_{.limit = options_.memory / 100 * 65},
+      budget_{.limit = options_.memory / 100 * 50},
+      relation_budget_{.limit = options_.memory / 100 * 15},
       name_budget_(NameBudget::ShareOf(options_.memory)),
       waiting_(1) {}
 
 Pipeline::~Pipeline() = default;
 
-void Pipeline::SetModel(const ModelData& model, const AllowList& allow) {
+void Pipeline::SetModel(const ModelData& model, const RelationModel* relations, const AllowList& allow) {
   if (model.schema.input != kTrafficInput)
     Fail("this model was trained on a table, so it cannot score traffic");
-  auto scoring = std::make_unique<Scoring>(model, allow, *this);
+  auto scoring = std::make_unique<Scoring>(model, relations, allow, *this);
+  auto judge = relations != nullptr ? std::make_unique<RelationJudge>(relations->names, &relations->network, options_.run.engine) : nullptr;
   Score();
+  judge_ = std::move(judge);
   scoring_ = std::move(scoring);
   waiting_.resize(scoring_->scheduler.capacity());
   taken_ = extracted_ = 0;
 }
 
+void Pipeline::SetNames(const NameKnowledge& names) {
+  judge_ = std::make_unique<RelationJudge>(names, nullptr, options_.run.engine);
+}
+
 Sensor& Pipeline::Open(const std::string& name, Order order) {
   return sensors_.emplace_back(
-      name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_, name_budget_,
+      name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_, relation_budget_, name_budget_,
       options_.unconfirmed_hosts,
       [this](Sensor& sensor, FlowUpdate&& update) { Extract(sensor, std::move(update)); },
       options_.on_incident);
@@ -131,6 +142,7 @@ void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
   const FlowContext context = sensor.context.Add(waiting.update, sensor.clock);
   ExtractFeatures(context, waiting.features);
   waiting.streaks = context.streaks();
+  if (judge_) AddToRelations(waiting, context.summary);
   waiting_events_ += waiting.update.flow.events.size();
   if (!scoring_) return Take(waiting, waiting.features, {});
   scoring_->binding.Apply(waiting.features, scoring_->scheduler.Next());
@@ -140,17 +152,37 @@ void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
   if (waiting_events_ > kMostEvents) Score();
 }
 
+void Pipeline::AddToRelations(Waiting& waiting, const FlowSummary& summary) {
+  Sensor& sensor = *waiting.sensor;
+  RelationTable& table = sensor.relations;
+  for (const uint64_t key :
+       table.Add(waiting.update, summary, sensor.clock, sensor.names, judge_->names())) {
+    RelationEntry* relation = table.Find(key);
+    if (relation == nullptr || !judge_->Review(*relation, table)) continue;
+    if (!judge_->verdict().alert && !options_.on_relation) continue;
+    const RelationContext around = table.ContextOf(*relation);
+    RelationFinding finding = judge_->Finding(around);
+    if (options_.on_relation) options_.on_relation(waiting.update, finding, around);
+    if (finding.relation.alert) waiting.relations.push_back(std::move(finding));
+  }
+}
+
 void Pipeline::Take(Waiting& waiting, std::span<const float> record, const Verdict& verdict) {
   Finding finding{waiting.update, waiting.features, waiting.streaks, verdict,
                   &waiting.sensor->names};
   if (options_.on_incident) {
     IncidentTracker& tracker = waiting.sensor->tracker;
     if (waiting.watermark) tracker.Expire(*waiting.watermark);
+    bool is_allowed = false;
     if (scoring_->correlator.Add(finding, tracker)) {
       finding.verdict.alert = false;
-      allowed_flows_ += waiting.update.is_last ? 1 : 0;
+      is_allowed = true;
     }
+    for (const RelationFinding& relation : waiting.relations)
+      is_allowed |= scoring_->correlator.Add(relation, finding, tracker);
+    allowed_flows_ += is_allowed && waiting.update.is_last ? 1 : 0;
   }
+  waiting.relations.clear();
   if (options_.on_record) options_.on_record(finding, record);
   waiting_events_ -= std::exchange(waiting.update.flow.events, {}).size();
 }
@@ -175,9 +207,30 @@ void Pipeline::Expire() {
 Incident Pipeline::Describe(const IncidentState& state) {
   std::optional<IncidentExplainer>& explainer = scoring_->explainer;
   Incident incident = state.Summary(home_);
-  (explainer ? *explainer : explainer.emplace(scoring_->model, options_.run.engine))
-      .Explain(incident, state.samples.front().features);
+  if (state.relations.empty()) {
+    (explainer ? *explainer : explainer.emplace(scoring_->model, options_.run.engine))
+        .Explain(incident, state.samples.front().features);
+  } else {
+    ExplainerOfRelations().Explain(incident, state.relations);
+  }
   return incident;
+}
+
+RelationExplainer& Pipeline::ExplainerOfRelations() {
+  std::optional<RelationExplainer>& explainer = scoring_->relation_explainer;
+  return explainer ? *explainer : explainer.emplace(scoring_->relations->network, options_.run.engine);
+}
+
+RelationFinding Pipeline::Judge(Sensor& sensor, const RelationEntry& relation) {
+  const RelationContext around = sensor.relations.ContextOf(relation);
+  judge_->Judge(around);
+  RelationFinding finding = judge_->Finding(around);
+  finding.relation.source_name = sensor.names.HostName(relation.source, relation.last);
+  return finding;
+}
+
+std::vector<std::string> Pipeline::Reasons(const RelationFinding& finding) {
+  return ExplainerOfRelations().Reasons(finding);
 }
 
 void TapPipeline(const ModelData* model, const Input& input, FlowLabels* labels,

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "incidents/finding.h"
+#include "incidents/relation_explainer.h"
 #include "pipeline/sensor.h"
 #include "snn/model/model_data.h"
 #include "sources/flow_reader.h"
@@ -28,6 +29,8 @@ struct PipelineOptions {
   size_t unconfirmed_hosts = HostContext::kDefaultUnconfirmed;
   Workload* workload = nullptr;  // The network's work is added to it.
   RecordTap on_record = {};      // An alert that the allow-list silences is none by then.
+  // It gets every verdict on a relation, with the update that led to it.
+  std::function<void(const FlowUpdate&, const RelationFinding&, const RelationContext&)> on_relation = {};
   // Without it, alerts are not gathered.
   Sensor::Report on_incident = {};
 };
@@ -45,7 +48,11 @@ class Pipeline {
 
   // Until it has a model, it only extracts features. `model` must outlive its use, and open
   // incidents go on under another. Throws Error, and then keeps the model that it has.
-  void SetModel(const ModelData& model, const AllowList& allow = {});
+  // Without `relations`, it keeps none.
+  void SetModel(const ModelData& model, const RelationModel* relations = nullptr,
+                const AllowList& allow = {});
+  // Keeps relations, and only extracts their features. `names` must outlive the pipeline.
+  void SetNames(const NameKnowledge& names);
 
   Sensor& Open(const std::string& name, Order order = kByTime);
   // Goes on from the store's context. If that is damaged, it warns and starts anew.
@@ -66,6 +73,11 @@ class Pipeline {
 
   // With its reasons and spikes.
   Incident Describe(const IncidentState& state);
+  // The verdict on a relation as it is now, whatever its size. The pipeline must keep relations.
+  RelationFinding Judge(Sensor& sensor, const RelationEntry& relation);
+  // The same in words.
+  std::vector<std::string> Reasons(const RelationFinding& finding);
+
   const HomeNetworks& home() const { return home_; }
   size_t allowed_flows() const { return allowed_flows_; }
 
@@ -74,11 +86,14 @@ class Pipeline {
   struct Waiting;
 
   void Extract(Sensor& sensor, FlowUpdate&& update);
+  RelationExplainer& ExplainerOfRelations();
+  void AddToRelations(Waiting& waiting, const FlowSummary& summary);
   void Take(Waiting& waiting, std::span<const float> record, const Verdict& verdict);
 
   PipelineOptions options_;
   HomeNetworks home_;
   MemoryBudget budget_;
+  MemoryBudget relation_budget_;
   NameBudget name_budget_;
   std::list<Sensor> sensors_;
   std::vector<Waiting> waiting_;  // A ring of the updates that the scheduler has.
@@ -87,6 +102,7 @@ class Pipeline {
   size_t extracted_ = 0;
   size_t taken_ = 0;
   std::unique_ptr<Scoring> scoring_;
+  std::unique_ptr<RelationJudge> judge_;
   size_t allowed_flows_ = 0;
 };
 

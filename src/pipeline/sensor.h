@@ -9,6 +9,7 @@
 #include "names/name_join.h"
 #include "net/event_clock.h"
 #include "pipeline/reorder_buffer.h"
+#include "relations/relation_table.h"
 
 namespace neuropulse {
 
@@ -18,13 +19,14 @@ struct Sensor {
   using Report = std::function<void(const Sensor&, const IncidentState&, IncidentStatus)>;
 
   Sensor(std::string given_name, size_t most_pending, const HomeNetworks& home,
-         MemoryBudget& budget, NameBudget& name_budget, size_t unconfirmed_hosts,
+         MemoryBudget& budget, MemoryBudget& relation_budget, NameBudget& name_budget, size_t unconfirmed_hosts,
          const Extract& extract, const Report& report)
       : name(std::move(given_name)),
         pending([this, extract](FlowUpdate&& update) { extract(*this, std::move(update)); },
                 most_pending),
         names(name_budget),
         context(home, budget, unconfirmed_hosts),
+        relations(home, relation_budget),
         tracker(name, home, [this, report](const IncidentState& state, IncidentStatus status) {
           report(*this, state, status);
         }) {}
@@ -33,6 +35,7 @@ struct Sensor {
   ReorderBuffer pending;
   NameJoin names;
   HostContext context;
+  RelationTable relations;
   IncidentTracker tracker;
   EventClock clock;
   size_t updates = 0;

@@ -5,9 +5,46 @@
 #include <ranges>
 
 #include "features/features.h"
+#include "relations/relation_features.h"
 #include "store/stored_json.h"
 
 namespace neuropulse {
+
+namespace {
+
+const std::vector<Feature>& FlowColumns() {
+  static const std::vector<Feature> columns = TrafficColumns();
+  return columns;
+}
+
+StoredJson RecordJson(std::span<const float> features, const std::vector<Feature>& columns) {
+  StoredJson record = StoredJson::object();
+  for (size_t i = 0; i < features.size(); ++i) {
+    const float feature = features[i];
+    if (std::isnan(feature)) continue;
+    record[columns[i].name] = columns[i].categorical
+                                  ? StoredJson(columns[i].categories[static_cast<size_t>(feature)])
+                                  : StoredJson(feature);
+  }
+  return record;
+}
+
+std::vector<float> RecordOf(const StoredJson& record, const std::vector<Feature>& columns) {
+  std::vector<float> features(columns.size(), kMissing);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto found = record.find(columns[i].name);
+    if (found == record.end()) continue;
+    const std::vector<std::string>& names = columns[i].categories;
+    if (found->is_number() && names.empty()) features[i] = *found;
+    if (!found->is_string()) continue;
+    if (const auto known = std::ranges::find(names, found->get<std::string>());
+        known != names.end())
+      features[i] = static_cast<float>(known - names.begin());
+  }
+  return features;
+}
+
+}  // namespace
 
 // The library finds these by their names.
 // NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage)
@@ -35,37 +72,34 @@ NP_STORED(RowCorrelator::RecentAlert, class_hash, row, time)
 NP_STORED(RowCorrelator::Subject, rows, seen_at, recent)
 NP_STORED(RowCorrelator::State, rows, history, subjects, closes_at)
 
+NP_STORED(Relation, kind, source, target, name, addresses, is_relayed, protocol, port, first, last,
+          calls, flows, failed_flows, packets, ip_bytes, sent_bytes, received_bytes, interval,
+          jitter, has_bursts, active_hours, hosts, score, alert, class_name)
+
 void to_json(StoredJson& value, const SampleFlow& sample) {
-  value = {{"flow", sample.flow}, {"record", StoredJson::object()}};
-  static const std::vector<Feature> columns = TrafficColumns();
-  for (size_t i = 0; i < sample.features.size(); ++i) {
-    const float feature = sample.features[i];
-    if (std::isnan(feature)) continue;
-    value["record"][columns[i].name] =
-        columns[i].categorical ? StoredJson(columns[i].categories[static_cast<size_t>(feature)])
-                               : StoredJson(feature);
-  }
+  value = {{"flow", sample.flow}, {"record", RecordJson(sample.features, FlowColumns())}};
 }
 
 void from_json(const StoredJson& value, SampleFlow& sample) {
-  static const std::vector<Feature> columns = TrafficColumns();
-  sample = {value.at("flow"), std::vector<float>(columns.size(), kMissing)};
-  const StoredJson& record = value.at("record");
-  for (size_t i = 0; i < columns.size(); ++i) {
-    const auto found = record.find(columns[i].name);
-    if (found == record.end()) continue;
-    const std::vector<std::string>& names = columns[i].categories;
-    if (found->is_number() && names.empty()) sample.features[i] = *found;
-    if (!found->is_string()) continue;
-    if (const auto known = std::ranges::find(names, found->get<std::string>());
-        known != names.end())
-      sample.features[i] = static_cast<float>(known - names.begin());
-  }
+  sample = {value.at("flow"), RecordOf(value.at("record"), FlowColumns())};
+}
+
+void to_json(StoredJson& value, const RelationFinding& finding) {
+  value = {{"id", finding.id},
+           {"relation", finding.relation},
+           {"record", RecordJson(finding.features, RelationColumns())},
+           {"margin", finding.margin}};
+}
+
+void from_json(const StoredJson& value, RelationFinding& finding) {
+  finding = {value.at("id"), value.at("relation"), RecordOf(value.at("record"), RelationColumns()),
+             value.at("margin")};
+  if (finding.relation.addresses.empty()) Fail("a relation has no address");
 }
 
 NP_STORED(IncidentState, class_name, side, host, is_allowed, stage, subject, id, pacing, alerts,
           last_alert, probabilities, score, recent_score, first, last, flows, failed_flows, packets,
-          ip_bytes, suspects, targets, services, suspect_names, target_names, samples, claims,
+          ip_bytes, suspects, targets, services, suspect_names, target_names, samples, relations, claims,
           claimed_at, most_peers, backfilled_flows, subjects, sample_row, reasons)
 
 // NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
@@ -94,7 +128,7 @@ std::vector<Item> ItemsOf(const Columns& page) {
 
 std::string FlowJson(const Flow& flow) { return Dump(flow); }
 std::string FeaturesJson(std::span<const float> features) {
-  return Dump(StoredJson(SampleFlow{{}, {features.begin(), features.end()}})["record"]);
+  return Dump(RecordJson(features, FlowColumns()));
 }
 std::string DetailsJson(const Incident& incident) { return Dump(incident); }
 

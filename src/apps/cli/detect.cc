@@ -21,7 +21,7 @@ struct DetectArguments {
   std::string report;
   std::vector<std::string> allowed;
   std::vector<std::string> allow_lists;
-  std::vector<std::string> home;
+  std::vector<Subnet> home;
   std::string memory;
   std::string state_size;
   StoreOptions store;
@@ -57,7 +57,7 @@ void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile
               args.engine}};
   for (const std::string& rule : args.allowed) options.allow.Add(rule, "--allow");
   for (const std::string& path : args.allow_lists) options.allow.Load(path);
-  for (const std::string& text : args.home) options.home.push_back(Subnet::Parse(text, "--home"));
+  options.home = args.home;
   if (!args.memory.empty()) options.memory = ParseSize(args.memory, "--memory");
   options.store = args.store;
   options.store.warn = Warn;
@@ -150,10 +150,7 @@ void AddDetect(CLI::App& app) {
                   "Rules, one in each line: SOURCE [CLASS [TARGET]]")
       ->allow_extra_args(false)
       ->option_text("FILE");
-  command.add_option("--home", args->home, "The site's own networks (default: the private ones)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->option_text("CIDR");
+  AddHomeOption(command, args->home);
   command
       .add_option("--memory", args->memory, "What the tables of hosts may grow to (default: 1GB)")
       ->option_text("SIZE");

@@ -13,6 +13,8 @@ void AddFlows(CLI::App& app) {
     std::string output = "-";
     bool features = false;
     bool events = false;
+    bool relations = false;
+    RelationFeatureOptions options;
   };
   const auto args = std::make_shared<Arguments>();
   CLI::App& command =
@@ -25,9 +27,17 @@ void AddFlows(CLI::App& app) {
   command
       .add_flag("--events", args->events, "Print each flow's lookups, handshakes and requests too")
       ->excludes(features);
+  CLI::Option* relations =
+      command.add_flag("--relations", args->relations, "Print the records of relations, as CSV")
+          ->excludes(features, "--events");
+  AddHomeOption(command, args->options.home)->needs(relations);
+  AddNamesOption(command, args->options.names)->needs(relations);
   command.callback([args] {
     OutputFile output(args->output, args->input.files);
     ProgressBar bar;
+    args->options.progress = bar.CallbackBeside(output);
+    if (args->relations)
+      return WriteRelationFeatures(Model::BuiltIn(), args->input, args->options, output);
     if (args->features) return WriteFeatures(args->input, output, bar.CallbackBeside(output));
     const auto write = [&](const Flow& flow) {
       for (const Event& event : flow.events) {

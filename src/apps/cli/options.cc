@@ -65,6 +65,24 @@ CLI::Option* AddStateOption(CLI::App& command, std::string& folder, const std::s
       ->option_text("FOLDER");
 }
 
+CLI::Option* AddHomeOption(CLI::App& command, std::vector<Subnet>& home) {
+  const auto read = [&home](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) home.push_back(Subnet::Parse(text, "--home"));
+  };
+  return command
+      .add_option_function<std::vector<std::string>>(
+          "--home", read, "The site's own networks (default: the private ones)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->option_text("CIDR");
+}
+
+CLI::Option* AddNamesOption(CLI::App& command, std::string& folder) {
+  return command
+      .add_option("--names", folder, "Lists of familiar names (default: what the model has learned)")
+      ->option_text("FOLDER");
+}
+
 void AddThreadsOption(CLI::App& command, size_t& threads) {
   command.add_option("--threads", threads, "Threads to use (default: all cores)")
       ->check(CLI::Range(1, 1024))

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "io/output_file.h"
+#include "neuropulse/address.h"
 #include "neuropulse/detect.h"
 #include "neuropulse/input.h"
 #include "neuropulse/model.h"
@@ -27,6 +28,8 @@ void AddModelOption(CLI::App& command, std::string& path,
 Model LoadModel(const std::string& path);
 void SaveModel(const Model& model, OutputFile& file);
 CLI::Option* AddStateOption(CLI::App& command, std::string& folder, const std::string& help);
+CLI::Option* AddHomeOption(CLI::App& command, std::vector<Subnet>& home);
+CLI::Option* AddNamesOption(CLI::App& command, std::string& folder);
 void AddThreadsOption(CLI::App& command, size_t& threads);
 void AddEngineOption(CLI::App& command, EngineKind& engine);
 void AddEnergyOptions(CLI::App& command, EnergyOptions& energy);

@@ -19,6 +19,8 @@ struct TrainArguments {
   std::string preset = "edge";
   std::string config;
   std::string kind;
+  std::string model;
+  std::string names;
   std::optional<double> budget;
   bool verbose = false;
 };
@@ -44,7 +46,10 @@ void RunTrain(const TrainArguments& args) {
   }
   if (!options.is_traffic && !options.private_files.empty())
     throw CLI::ValidationError("--private is for flow logs");
-  options.settings = (options.is_traffic ? TrafficPreset : Preset)(args.preset);
+  const bool is_relations = args.kind == "relations";
+  if (!is_relations && !(args.model.empty() && args.names.empty()))
+    throw CLI::ValidationError("--model and --names are for --input relations");
+  options.settings = (is_relations ? RelationPreset : options.is_traffic ? TrafficPreset : Preset)(args.preset);
   std::vector<std::string> inputs = args.input.files;
   inputs.insert(inputs.end(), options.private_files.begin(), options.private_files.end());
   if (!args.config.empty()) {
@@ -64,9 +69,10 @@ void RunTrain(const TrainArguments& args) {
   options.progress = bar.Callback();
   options.on_input = [&](const InputSummary& summary) { say(ToText(summary)); };
   if (args.verbose) options.on_round = [&](const Round& round) { say(ToText(round)); };
-  const Model model = Train(args.input, options);
+  const Model model = is_relations ? TrainRelations(LoadModel(args.model), args.input, args.names, options) : Train(args.input, options);
   output.Lock([&] { say("Waiting for another run that writes this model.\n"); });
   SaveModel(model, output);
+  if (is_relations) return;
   const ModelInfo info = model.Info();
   say(ToText(info.training) + ThresholdText(info));
 }
@@ -83,8 +89,10 @@ void AddTrain(CLI::App& app) {
   command
       .add_option("--input", args->kind,
                   "What the files are (default: by content; a pipe is a table)")
-      ->check(CLI::IsMember({"table", "traffic"}))
-      ->option_text("table|traffic");
+      ->check(CLI::IsMember({"table", "traffic", "relations"}))
+      ->option_text("table|traffic|relations");
+  AddModelOption(command, args->model, "the built-in one; for relations, it gives the flow network");
+  AddNamesOption(command, args->names);
   command
       .add_option("--private", args->options.private_files,
                   "A log to train on, of which the model keeps no row")

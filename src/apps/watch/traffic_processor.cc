@@ -42,7 +42,7 @@ Store::StoredIncident TrafficProcessor::Describe(const Sensor& sensor, const Inc
 }
 
 void TrafficProcessor::SetModel(const Model& model, const AllowList& allow) {
-  pipeline_.SetModel(model.data(), allow);
+  pipeline_.SetModel(model.data(), model.relations().get(), allow);
   Status& status = service_.metrics.status();
   auto metrics = std::make_unique<ModelMetrics>(model.data(), hardware_, status);
   if (model_metrics_) metrics->Continue(*model_metrics_);

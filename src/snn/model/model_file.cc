@@ -110,12 +110,13 @@ void CheckEnvelope(const Safetensors& file, std::string_view bytes) {
   if (file.Text("checksum") != Checksum(bytes)) {
     Fail("its checksum does not match, so it was altered or damaged");
   }
-  if (version != kFormatVersion) Fail("its format version '{}' is not known; train it again", text);
+  // Version 4 differs only in that it has no second network.
+  if (version < 4) Fail("its format version '{}' is not known; train it again", text);
 }
 
-ModelData Parse(std::string_view bytes) {
-  const Safetensors file = Safetensors::Parse(bytes);
-  CheckEnvelope(file, bytes);
+}  // namespace
+
+ModelData FromTensors(const Safetensors& file) {
   const Settings settings = ParseSettings(file.Text("settings"), "settings");
   const Schema schema = ReadSchema(file);
   ModelData model{.settings = settings,
@@ -131,17 +132,12 @@ ModelData Parse(std::string_view bytes) {
   return model;
 }
 
-}  // namespace
-
 void WriteChecksum(std::string& bytes) {
   bytes.replace(ChecksumOffset(bytes), kBlankChecksum.size(), Checksum(bytes));
 }
 
-std::string SerializeModel(const ModelData& model) {
+Safetensors ToTensors(const ModelData& model) {
   Safetensors file;
-  file.SetText("format", kFormat);
-  file.SetText("format_version", std::to_string(kFormatVersion));
-  file.SetText("checksum", kBlankChecksum);
   file.SetText("settings", ToToml(model.settings));
   file.SetText("columns", nlohmann::json(model.schema.features).dump());
   file.SetText("input", model.schema.input);
@@ -160,14 +156,26 @@ std::string SerializeModel(const ModelData& model) {
     file.Add<float>(tensor.name, ShapeOf(tensor), tensor.Packed(model.weights));
   }
   WriteState(model, file);
+  return file;
+}
+
+std::string SerializeModel(const ModelData& model, const MoreTensors& add) {
+  Safetensors file = ToTensors(model);
+  file.SetText("format", kFormat);
+  file.SetText("format_version", std::to_string(kFormatVersion));
+  file.SetText("checksum", kBlankChecksum);
+  if (add) add(file);
   std::string bytes = file.Serialize();
   WriteChecksum(bytes);
   return bytes;
 }
 
-ModelData ParseModel(std::string_view bytes, std::string_view name) {
+ModelData ParseModel(std::string_view bytes, std::string_view name, const MoreTensors& read) {
   try {
-    return Parse(bytes);
+    Safetensors file = Safetensors::Parse(bytes);
+    CheckEnvelope(file, bytes);
+    if (read) read(file);
+    return FromTensors(file);
   } catch (const Error& error) {
     Fail("{}: cannot load the model: {}", name, error.what());
   } catch (const nlohmann::json::exception& error) {
@@ -175,14 +183,14 @@ ModelData ParseModel(std::string_view bytes, std::string_view name) {
   }
 }
 
-ModelData ReadModel(const std::string& path) {
+ModelData ReadModel(const std::string& path, const MoreTensors& read) {
   InputFile file(path);
   std::string bytes;
   // Reading stops early for a file of another kind, which may be huge.
   while (file.Append(bytes, size_t{1} << 16) && Safetensors::CouldStart(bytes)) {
     if (bytes.size() > kMaxFileBytes) Fail("{}: a model file is limited to 1 GiB", file.name());
   }
-  return ParseModel(bytes, file.name());
+  return ParseModel(bytes, file.name(), read);
 }
 
 }  // namespace neuropulse

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "features/feature_binding.h"
+#include "neuropulse/incidents.h"
+#include "relations/relation_judge.h"
+#include "snn/inference/explainer.h"
+#include "snn/inference/integer_network.h"
+
+namespace neuropulse {
+
+// Puts verdicts on relations into words that a person can check in the traffic, on one thread.
+class RelationExplainer {
+ public:
+  // `network` must outlive the explainer.
+  RelationExplainer(const ModelData& network, EngineKind kind);
+
+  // What the host did, who else does, and then what drove the network.
+  std::vector<std::string> Reasons(const RelationFinding& finding);
+
+  // Fills the reasons and the spikes. The first of the relations leads.
+  void Explain(Incident& incident, std::span<const RelationFinding> relations);
+
+ private:
+  std::vector<Code> Encode(const RelationFinding& finding) const;
+
+  const ModelData& model_;
+  FeatureBinding binding_;
+  Explainer explainer_;
+  IntegerNetwork network_;  // With no exits, so that a raster has all steps.
+};
+
+}  // namespace neuropulse
