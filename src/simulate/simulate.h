@@ -18,9 +18,15 @@ struct RanOptions {
 // Writes and commits a CSV table of labelled, simulated 5G RAN telemetry. See docs/simulation.md.
 void SimulateRan(const RanOptions& options, OutputFile& file);
 
+enum class TrafficFormat : uint8_t {
+  kCapture,
+  kZeekLog,  // conn.log, with labels and without names.
+  kJson,     // What `flows --events` prints, with labels.
+};
+
 struct TrafficOptions {
-  bool as_capture = true;  // Or else as a labelled Zeek log.
-  size_t sites = 1;        // Networks, one after another. The first has one attack of each class.
+  TrafficFormat format = TrafficFormat::kCapture;
+  size_t sites = 1;  // Networks, one after another. The first has one attack of each class.
   bool with_attacks = true;
   size_t spoofed =
       0;  // If not 0, the first site has only a flood from this many sources, and a scan.

@@ -63,3 +63,16 @@ def test_attacks_are_put_on_the_hosts_of_a_background(cli, tmp_path):
     labels = Counter(row["label"] for row in own)
     assert labels["benign"] >= 400
     assert labels["c2"] > 0
+
+
+def test_json_holds_the_flows_and_labels_of_the_log(cli, tmp_path):
+    cli("simulate", "traffic", "-o", tmp_path / "a.log")
+    cli("simulate", "traffic", "-o", tmp_path / "a.json")
+    written = (tmp_path / "a.json").read_text()
+    assert cli("simulate", "traffic", "-o", "-", "--format", "json").stdout == written
+    flows = [row for row in map(json.loads, written.splitlines()) if "_path" not in row]
+    keys = ("id.orig_h", "id.orig_p", "id.resp_h", "orig_pkts", "resp_ip_bytes", "label")
+    assert [[str(flow[key]) for key in keys] for flow in flows] == [
+        [row[key] for key in keys] for row in rows(tmp_path / "a.log")
+    ]
+    assert len(cli("flows", tmp_path / "a.json").stdout.splitlines()) == len(flows)

@@ -41,6 +41,11 @@ void AddRan(CLI::App& simulate) {
   });
 }
 
+TrafficFormat TrafficFormatOf(std::string_view name) {
+  if (name.ends_with("cap") || name.ends_with(".pcapng")) return TrafficFormat::kCapture;
+  return name.ends_with(".json") ? TrafficFormat::kJson : TrafficFormat::kZeekLog;
+}
+
 void AddTraffic(CLI::App& simulate) {
   struct Arguments {
     TrafficOptions options;
@@ -57,9 +62,9 @@ void AddTraffic(CLI::App& simulate) {
   command.add_option("-o,--output", args->output, "File to write")->required()->type_name("FILE");
   command
       .add_option("--format", args->format,
-                  "Default: pcap for a name that ends in .pcap, .pcapng or .cap")
-      ->check(CLI::IsMember({"pcap", "zeek"}))
-      ->option_text("pcap|zeek");
+                  "Default: pcap for .pcap, .pcapng or .cap, json for .json, else zeek")
+      ->check(CLI::IsMember({"pcap", "zeek", "json"}))
+      ->option_text("pcap|zeek|json");
   command.add_option("--sites", options.sites, "Networks, one after another (default: 1)")
       ->check(CLI::Range(1, 10'000))
       ->option_text("N");
@@ -78,9 +83,7 @@ void AddTraffic(CLI::App& simulate) {
   AddSeedOption(command, options.seed);
   command.callback([args] {
     const std::string& name = args->output;
-    args->options.as_capture = args->format.empty()
-                                   ? name.ends_with("cap") || name.ends_with(".pcapng")
-                                   : args->format == "pcap";
+    args->options.format = TrafficFormatOf(args->format.empty() ? name : "." + args->format);
     OutputFile output(name, args->options.background.files);
     PrintBeside(output, AttacksText(SimulateTraffic(args->options, output)));
   });

@@ -69,12 +69,15 @@ void Shorten(Flow& flow) {
   }
 }
 
+std::unique_ptr<FlowWriter> MakeWriter(TrafficFormat format, OutputFile& file) {
+  if (format == TrafficFormat::kCapture) return MakeCaptureWriter(file);
+  return format == TrafficFormat::kJson ? MakeJsonWriter(file) : MakeLogWriter(file);
+}
+
 class Simulation {
  public:
   Simulation(const TrafficOptions& options, OutputFile& file)
-      : options_(options),
-        random_(options.seed),
-        writer_(options.as_capture ? MakeCaptureWriter(file) : MakeLogWriter(file)) {
+      : options_(options), random_(options.seed), writer_(MakeWriter(options.format, file)) {
     if (options.spoofed > 0 && (options.sites > 1 || !options.background.files.empty()))
       Fail("a spoofed flood is simulated at one site, without a background");
     if (options.background.files.empty()) return;
@@ -153,7 +156,7 @@ class Simulation {
     std::ranges::stable_sort(site.flows, {},
                              [](const LabelledFlow& one) { return one.flow.start; });
     for (LabelledFlow& one : site.flows) {
-      if (is_light || options_.as_capture) Shorten(one.flow);
+      if (is_light || options_.format == TrafficFormat::kCapture) Shorten(one.flow);
       ForgeUntil(one.flow.start);
       writer_->Add(one);
       start_ = std::max(start_, one.flow.start + one.flow.duration);

@@ -19,6 +19,9 @@ class FlowWriter {
 // Zeek's conn.log, with a column of labels.
 std::unique_ptr<FlowWriter> MakeLogWriter(OutputFile& file);
 
+// What `flows --events` prints, with a label on each flow.
+std::unique_ptr<FlowWriter> MakeJsonWriter(OutputFile& file);
+
 // pcap, cut after each packet's headers.
 std::unique_ptr<FlowWriter> MakeCaptureWriter(OutputFile& file);
 
