@@ -5,6 +5,8 @@
 
 #include "base/fail.h"
 #include "simulate/traffic/actors.h"
+#include "simulate/traffic/dual_stack.h"
+#include "simulate/traffic/naming.h"
 #include "simulate/traffic/sensor.h"
 #include "simulate/traffic/writers.h"
 
@@ -67,6 +69,23 @@ void Shorten(Flow& flow) {
     for (uint64_t* amount : {&end->packets, &end->ip_bytes, &end->payload_bytes})
       *amount = std::llround(static_cast<double>(*amount) * share);
   }
+  std::erase_if(flow.events,
+                [&](const Event& event) { return event.time > flow.start + flow.duration; });
+  std::erase_if(flow.messages, [&](const ClientMessage& message) {
+    return std::chrono::milliseconds(message.milliseconds) > flow.duration;
+  });
+}
+
+// Moves the events and messages of a real flow along with its copy.
+void Retime(const Flow& real, double stretch, Flow& copy) {
+  copy.events = real.events;
+  copy.messages = real.messages;
+  for (Event& event : copy.events) {
+    event.time = copy.start + std::chrono::round<Microseconds>((event.time - real.start) * stretch);
+  }
+  for (ClientMessage& message : copy.messages)
+    message.milliseconds =
+        static_cast<uint32_t>(std::min<double>(message.milliseconds * stretch, UINT32_MAX));
 }
 
 std::unique_ptr<FlowWriter> MakeWriter(TrafficFormat format, OutputFile& file) {
@@ -77,7 +96,10 @@ std::unique_ptr<FlowWriter> MakeWriter(TrafficFormat format, OutputFile& file) {
 class Simulation {
  public:
   Simulation(const TrafficOptions& options, OutputFile& file)
-      : options_(options), random_(options.seed), writer_(MakeWriter(options.format, file)) {
+      : options_(options),
+        random_(options.seed),
+        dressing_(~options.seed),
+        writer_(MakeWriter(options.format, file)) {
     if (options.spoofed > 0 && (options.sites > 1 || !options.background.files.empty()))
       Fail("a spoofed flood is simulated at one site, without a background");
     if (options.background.files.empty()) return;
@@ -108,7 +130,10 @@ class Simulation {
     const uint64_t seed = random_.Next();
     Site site(seed, start_, is_first ? 3600 : random_.LogUniform(120, 86'400));
     if (!background_.empty()) {
-      site.Adopt(background_, is_first ? 1 : random_.LogUniform(1.0 / 3, 3));
+      const double stretch = is_first ? 1 : random_.LogUniform(1.0 / 3, 3);
+      site.Adopt(background_, stretch);
+      for (size_t i = 0; i < background_.size(); ++i)
+        Retime(background_[i], stretch, site.flows[i].flow);
     } else {
       AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
     }
@@ -117,7 +142,7 @@ class Simulation {
       if (options_.with_attacks && (is_first || random_.Chance(chance))) attacker(site);
     }
     if (!is_first && background_.empty()) SpoilBySensor(site);
-    Write(site, is_first && background_.empty());
+    Write(site, is_first);
   }
 
   // The flood is made while it is written, since it can be larger than memory.
@@ -152,11 +177,22 @@ class Simulation {
     }
   }
 
-  void Write(Site& site, bool is_light) {
+  void Dress(Site& site, bool is_first) {
+    constexpr double kDualStackSites = 0.35;
+    GiveNames(std::span(site.flows).subspan(background_.size()), dressing_.Next());
+    if (!is_first && background_.empty() && dressing_.Chance(kDualStackSites))
+      MakeDualStack(site, dressing_.Next());
+    NameParties(site);
+  }
+
+  void Write(Site& site, bool is_first) {
+    if ((is_first && background_.empty()) || options_.format == TrafficFormat::kCapture) {
+      for (LabelledFlow& one : site.flows) Shorten(one.flow);
+    }
+    Dress(site, is_first);
     std::ranges::stable_sort(site.flows, {},
                              [](const LabelledFlow& one) { return one.flow.start; });
-    for (LabelledFlow& one : site.flows) {
-      if (is_light || options_.format == TrafficFormat::kCapture) Shorten(one.flow);
+    for (const LabelledFlow& one : site.flows) {
       ForgeUntil(one.flow.start);
       writer_->Add(one);
       start_ = std::max(start_, one.flow.start + one.flow.duration);
@@ -171,6 +207,7 @@ class Simulation {
 
   const TrafficOptions& options_;
   Random random_;
+  Random dressing_;  // For names and IPv6, so that they change no other draw.
   std::unique_ptr<FlowWriter> writer_;
   std::vector<Flow> background_;
   Microseconds start_ = std::chrono::sys_days(std::chrono::January / 5 / 2026).time_since_epoch() +

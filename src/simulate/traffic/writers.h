@@ -22,7 +22,7 @@ std::unique_ptr<FlowWriter> MakeLogWriter(OutputFile& file);
 // What `flows --events` prints, with a label on each flow.
 std::unique_ptr<FlowWriter> MakeJsonWriter(OutputFile& file);
 
-// pcap, cut after each packet's headers.
+// pcap, cut after each packet's headers and the event that it may hold.
 std::unique_ptr<FlowWriter> MakeCaptureWriter(OutputFile& file);
 
 }  // namespace neuropulse::sim
