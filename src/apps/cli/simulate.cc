@@ -57,7 +57,7 @@ void AddTraffic(CLI::App& simulate) {
   options.background.warn = Warn;
   CLI::App& command =
       AddCommand(simulate, "traffic",
-                 "Simulated attacks among harmless traffic, as a capture or a labelled Zeek log",
+                 "Simulated attacks among harmless traffic, as a capture or a labelled log",
                  "simulate traffic -o office.pcap --seed 2");
   command.add_option("-o,--output", args->output, "File to write")->required()->type_name("FILE");
   command

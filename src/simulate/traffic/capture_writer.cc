@@ -15,6 +15,7 @@ namespace {
 class Frame : Wire {
  public:
   // Without IPv4's id, two equal packets in quick succession would pass for a mirror port's copies.
+  // IPv6 has no id, so there TCP's window varies, or the checksum of a payload that is cut off.
   Frame(const Packet& packet, uint16_t id) {
     const bool is_v4 = packet.source.is_v4();
     const uint32_t ip_header = is_v4 ? 20 : 40;
@@ -38,28 +39,35 @@ class Frame : Wire {
       Put(0x60000000, 4).Put(length, 2).Put(packet.protocol, 1).Put(64, 1);
     }
     Put(packet.source).Put(packet.destination);
-    if (is_v4) SetIpChecksum();
+    if (is_v4) Set(24, ChecksumFrom(14, 0));
     const size_t transport = bytes.size();
-    PutTransport(packet, header);
+    PutTransport(packet, header, is_v4 ? 64240 : 64240 - id % 1024);
     bytes.resize(transport + header);
     wire_length_ = bytes.size() + packet.payload_bytes;
     Put(TextOf(packet.payload));
+    if (!is_v4 && (packet.protocol == kUdp || packet.protocol == kIcmp6)) {
+      constexpr size_t kAddresses = 22;
+      const uint32_t unseen = bytes.size() < wire_length_ ? id : 0;
+      Set(transport + (packet.protocol == kUdp ? 6 : 2),
+          ChecksumFrom(kAddresses, packet.protocol + length + unseen));
+    }
   }
 
   const std::string& captured() const { return bytes; }
   uint32_t wire_length() const { return wire_length_; }
 
  private:
-  void SetIpChecksum() {
-    uint32_t sum = 0;
-    for (size_t at = 14; at < 34; ++at)
+  // The Internet checksum of `sum` and the bytes from `first` on. It is never 0.
+  uint16_t ChecksumFrom(size_t first, uint32_t sum) const {
+    for (size_t at = first; at < bytes.size(); ++at)
       sum += static_cast<uint8_t>(bytes[at]) << (at % 2 == 0 ? 8 : 0);
     while (sum > 0xFFFF) sum = (sum & 0xFFFF) + (sum >> 16);
-    bytes[24] = static_cast<char>(~sum >> 8);
-    bytes[25] = static_cast<char>(~sum);
+    return sum == 0xFFFF ? 0xFFFF : static_cast<uint16_t>(~sum);
   }
 
-  void PutTransport(const Packet& packet, uint32_t header) {
+  void Set(size_t at, uint16_t value) { bytes.replace(at, 2, Wire().Put(value, 2).bytes); }
+
+  void PutTransport(const Packet& packet, uint32_t header, uint16_t window) {
     if (IsIcmp(packet.protocol)) {
       Put(packet.source_port, 1)
           .Put(IcmpPartner(packet.protocol, packet.source_port) ? 0 : packet.destination_port, 1);
@@ -72,7 +80,7 @@ class Frame : Wire {
           .Put(packet.acknowledged, 4)
           .Put(header << 2, 1)
           .Put(packet.flags, 1)
-          .Put(64240, 2);
+          .Put(window, 2);
   }
 
   uint32_t wire_length_ = 0;
