@@ -149,9 +149,10 @@ def conversation(port, proto, *events, **fields):
 @pytest.fixture
 def background(tmp_path):
     lookup = {"query": "a.example", "trans_id": 7, "qtype": 1, "rcode": 0}
+    answers = ["b.example", "192.0.2.1"]  # They fit only with a pointer to "example".
     request = {"method": "GET", "host": "c.example", "user_agent": "Agent/1", "status_code": 404}
     rows = [
-        *conversation(53, "udp", {"_path": "dns", **lookup, "answers": ["b.example", "192.0.2.1"]}),
+        *conversation(53, "udp", {"_path": "dns", **lookup, "answers": answers}, resp_bytes=59),
         *conversation(80, "tcp", {"_path": "http", **request, "referrer": "http://d.example/"}),
         *conversation(
             443,

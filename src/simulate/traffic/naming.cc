@@ -212,6 +212,14 @@ class Namer {
     return random;
   }
 
+  // 80 for HTTP, 443 for TLS, and 0 for anything else.
+  static uint16_t UsualPort(const LabelledFlow& one, const Server& server) {
+    const uint16_t port = one.flow.responder.port;
+    if (port == 80 || port == 8080) return 80;
+    if (std::ranges::count(std::array{443, 993, 995, 5223, 8443, 8883}, port) > 0) return 443;
+    return one.label == "c2" ? server.like_port : 0;
+  }
+
   // The first thing that the client says.
   void AddOpening(LabelledFlow& one, const Server& server) const {
     Flow& flow = one.flow;
@@ -222,10 +230,7 @@ class Namer {
     }
     if (flow.protocol != kTcp || !(flow.history.empty() || flow.history.starts_with('S'))) return;
     const size_t program = server.program != 0 ? server.program : RandomOf(client).Below(kBrowsers);
-    uint16_t port = flow.responder.port;
-    if (port == 8080) port = 80;
-    if (std::ranges::count(std::array{993, 995, 5223, 8443, 8883}, port) > 0) port = 443;
-    if (one.label == "c2" && port != 80 && port != 443) port = server.like_port;
+    const uint16_t port = UsualPort(one, server);
     if (port == 443) {
       const char* alpn = program < kBrowsers ? "h2" : program % 3 == 0 ? "http/1.1" : "";
       const bool is_web = flow.responder.port % 1000 == 443;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -17,23 +18,37 @@
 namespace neuropulse::sim {
 namespace {
 
-// Empty for a name that DNS does not allow.
-std::string DnsLabels(std::string_view name) {
-  if (name.empty() || name.size() > 253) return {};
-  Wire labels;
-  for (size_t at = 0; name != "." && at <= name.size();) {
-    const std::string_view label = name.substr(at, name.find('.', at) - at);
-    if (label.empty() || label.size() > 63) return {};
-    labels.Sized(label, 1);
-    at += label.size() + 1;
+constexpr uint16_t kDnsPointer = 0xC000;
+constexpr size_t kDnsQuestionStart = 12;
+
+// Writes the names of one message. An end that was written before becomes a pointer to that.
+class DnsNames {
+ public:
+  // For the offset at which it will stand. Empty for a name that DNS does not allow.
+  std::string Write(std::string_view name, size_t offset) {
+    if (name.empty() || name.size() > 253) return {};
+    Wire labels;
+    for (size_t at = 0; name != "." && at <= name.size();) {
+      const std::string_view end = name.substr(at);
+      const auto [known, is_new] = offsets_.emplace(end, offset + at);
+      if (!is_new) return labels.Put(kDnsPointer | known->second, 2).bytes;
+      const std::string_view label = end.substr(0, end.find('.'));
+      if (label.empty() || label.size() > 63) return {};
+      labels.Sized(label, 1);
+      at += label.size() + 1;
+    }
+    return labels.Put(0, 1).bytes;
   }
-  return std::move(labels.Put(0, 1).bytes);
-}
+
+ private:
+  std::map<std::string_view, size_t> offsets_;
+};
 
 Exchange EncodeContent(const DnsEvent& dns, uint8_t protocol) {
   constexpr uint16_t kInternet = 1;
   constexpr uint32_t kTtl = 300;
-  const std::string name = DnsLabels(dns.query);
+  DnsNames names;
+  const std::string name = names.Write(dns.query, kDnsQuestionStart);
   if (name.empty()) return {};
   const auto begin = [&](uint16_t flags, size_t answers) {
     Wire message;
@@ -48,12 +63,13 @@ Exchange EncodeContent(const DnsEvent& dns, uint8_t protocol) {
   if (!dns.code) return exchange;
 
   Wire reply = begin(0x8180 | (*dns.code & 15), dns.aliases.size() + dns.addresses.size());
-  size_t owner = 12;  // Where the name that the next record is about begins.
+  size_t owner = kDnsQuestionStart;  // Where the name that the next record is about begins.
   const auto add = [&](uint16_t type, std::string_view data) {
-    reply.Put(0xC000 | owner, 2).Put(type, 2).Put(kInternet, 2).Put(kTtl, 4).Sized(data, 2);
+    reply.Put(kDnsPointer | owner, 2).Put(type, 2).Put(kInternet, 2).Put(kTtl, 4).Sized(data, 2);
   };
   for (const std::string& alias : dns.aliases) {
-    const std::string labels = DnsLabels(alias);
+    constexpr size_t kRecordHeader = 12;
+    const std::string labels = names.Write(alias, reply.bytes.size() + kRecordHeader);
     if (labels.empty()) return exchange;
     add(5, labels);
     owner = reply.bytes.size() - labels.size();

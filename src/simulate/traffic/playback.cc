@@ -134,14 +134,15 @@ void Playback::Plan(const Flow& flow) {
   closing.begin = std::max(opened, duration - std::max(0.0, size(closing) - 1) * closing.step);
   if (size(opening) == 0) turns_.front().begin = 0;
   double end = closing.begin;
-  for (auto turn = turns_.rbegin(); turn != turns_.rend(); ++turn) {
-    turn->begin = std::clamp(turn->begin, opened, end);
+  for (size_t i = turns_.size(); i > 0; --i) {
+    Turn& turn = turns_[i - 1];
+    turn.begin = std::clamp(turn.begin, opened, end);
     // A message has no pause inside it, and leaves one before the next.
-    const double gap = end - turn->begin;
+    const double gap = end - turn.begin;
     const double span =
         has_messages ? std::clamp(gap - kPauseOfMessages, 0.0, kPauseOfMessages / 2) : gap;
-    turn->step = span / size(*turn);
-    end = turn->begin;
+    turn.step = span / size(turn);
+    end = turn.begin;
   }
   turns_.insert(turns_.begin(), std::move(opening));
   turns_.push_back(std::move(closing));
