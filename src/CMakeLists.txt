@@ -22,7 +22,7 @@ add_layer(teaching teaching USES continual pipeline)
 add_layer(outputs outputs USES evaluation incidents)
 embed_text(layer_outputs web/report.css kReportCss)
 embed_text(layer_outputs web/report.js kReportJs)
-add_layer(simulate simulate ALSO traffic USES decode outputs)
+add_layer(simulate simulate ALSO traffic hosts USES decode outputs)
 add_layer(api api USES outputs simulate teaching)
 add_library_of_layers(neuropulse base io kernels model inference evaluation training continual
   tables net names decode sources features relations incidents store pipeline teaching outputs simulate api)

@@ -55,7 +55,7 @@ void WriteRelationFeatures(const Model& model, const Input& input,
   tapped.on_relation = write;
   Pipeline pipeline(std::move(tapped));
   pipeline.SetNames(options.names.empty() ? model.relations()->names
-                                          : learned.emplace(NameKnowledge::Learn(options.names)));
+                                          : learned.emplace(NameKnowledge::Learn(NameLists::Read(options.names))));
   file.Write(RelationHeader());
   Sensor& sensor = pipeline.Open("");
   pipeline.Read(sensor, input, {options.progress, &labels});

@@ -50,7 +50,7 @@ Model TrainRelations(const Model& model, const Input& input, const std::string& 
   constexpr float kEvenOdds = std::numbers::ln2_v<float>;
   if (!model.is_traffic()) Fail("a model of tables has no network for relations");
   CheckSettings(options.settings, "settings");
-  NameKnowledge knowledge = names.empty() ? model.relations()->names : NameKnowledge::Learn(names);
+  NameKnowledge knowledge = names.empty() ? model.relations()->names : NameKnowledge::Learn(NameLists::Read(names));
   const Schema schema{.features = RelationColumns(),
                       .label = "label",
                       .classes = {"benign", "c2", "tunnel"},

@@ -48,6 +48,19 @@ class Random {
     return items[Below(items.size())];
   }
 
+  // Each item has the weight before it.
+  template <typename T>
+  T Weighted(std::initializer_list<std::pair<double, T>> items) {
+    double left = 0;
+    for (const auto& item : items) left += item.first;
+    left *= Uniform();
+    for (const auto& item : items) {
+      left -= item.first;
+      if (left < 0) return item.second;
+    }
+    return items.begin()->second;
+  }
+
   template <typename T>
   void Shuffle(std::vector<T>& items) {
     for (size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[Below(i)]);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <filesystem>
 #include <map>
 #include <numeric>
 #include <set>
@@ -11,8 +10,6 @@
 #include "base/fail.h"
 #include "base/records.h"
 #include "base/stable_hash.h"
-#include "io/line_reader.h"
-#include "io/text.h"
 #include "net/names.h"
 
 namespace neuropulse {
@@ -22,24 +19,6 @@ constexpr float kCostsInBit = 16;
 
 std::string_view WithoutFirstLabel(std::string_view name) {
   return name.substr(std::min(name.find('.'), name.size() - 1) + 1);
-}
-
-// Calls visit(line, where) for each line of the files whose names start with `prefix`.
-void ForEachListed(const std::string& folder, std::string_view prefix, const auto& visit) {
-  std::error_code error;
-  std::set<std::filesystem::path> paths;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (entry.path().filename().string().starts_with(prefix)) paths.insert(entry.path());
-  }
-  if (error) Fail("{}: cannot read the folder: {}", folder, error.message());
-  if (paths.empty()) Fail("{}: it has no list whose name starts with '{}'", folder, prefix);
-  for (const std::filesystem::path& path : paths) {
-    LineReader lines(path);
-    for (std::string_view line; lines.Next(line);) {
-      line = Trim(line.substr(0, line.find('#')));
-      if (!line.empty()) visit(line, lines);
-    }
-  }
 }
 
 template <typename Item>
@@ -91,8 +70,7 @@ void NameKnowledge::ForEachTrigram(std::string_view labels, const auto& visit) {
 class NameKnowledge::Learner {
  public:
   // A list of popular names may hold hosts, and suffixes such as co.uk that say nothing.
-  void AddFamiliar(std::string_view text, uint32_t mark) {
-    const std::string name = HostName(text);
+  void AddFamiliar(const std::string& name, uint32_t mark) {
     const std::string domain(RegisteredDomain(name));
     if (IsRegistrySuffix(domain) || Address::Parse(domain)) return;
     if (mark != 0) marks_[HashOfDomain(domain)] |= mark;
@@ -101,20 +79,13 @@ class NameKnowledge::Learner {
     ForEachTrigram(domain.substr(0, domain.find('.')), [&](size_t index) { ++trigrams_[index]; });
   }
 
-  void AddShared(std::string_view text, Mark mark) { marks_[HashOfDomain(HostName(text))] |= mark; }
+  void AddShared(std::string_view name, Mark mark) { marks_[HashOfDomain(name)] |= mark; }
 
-  void AddProvider(std::string_view line, const LineReader& lines) {
-    constexpr std::array<std::string_view, 4> kKinds = {"", "cloud", "cdn", "service"};
-    const std::string where = fmt::format("{}:{}", lines.name(), lines.number());
-    const size_t gap = std::min(line.find_first_of(" \t"), line.size());
-    const auto kind = std::ranges::find(kKinds, Trim(line.substr(gap))) - kKinds.begin();
-    if (kind == 0 || kind == std::ssize(kKinds))
-      Fail("{}: a line has a network, and then cloud, cdn or service", where);
-    const Subnet subnet = Subnet::Parse(line.substr(0, gap), where);
+  void AddProvider(const Subnet& subnet, Provider provider) {
     const size_t bits = subnet.address.is_v4() ? subnet.bits - 64 : subnet.bits;
     const uint64_t rest = bits >= 64 ? 0 : UINT64_MAX >> bits;
     const uint64_t place = PlaceOf(subnet.address);
-    listed_.push_back({place & ~rest, place | rest, static_cast<uint64_t>(kind)});
+    listed_.push_back({place & ~rest, place | rest, static_cast<uint64_t>(provider)});
   }
 
   NameKnowledge Finish() {
@@ -165,22 +136,14 @@ class NameKnowledge::Learner {
   std::vector<Range> listed_;
 };
 
-NameKnowledge NameKnowledge::Learn(const std::string& folder) {
+NameKnowledge NameKnowledge::Learn(const NameLists& lists) {
   Learner learner;
-  for (const auto& list :
-       {std::pair<const char*, uint32_t>{"popular", kPopular}, {"organisations", kOrganisation}, {"ordinary", 0}}) {
-    ForEachListed(folder, list.first, [&](std::string_view line, const LineReader& /*lines*/) {
-      learner.AddFamiliar(line, list.second);
-    });
-  }
-  for (const auto& list : {std::pair{"rented", kRented}, {"dynamic", kDynamic}}) {
-    ForEachListed(folder, list.first, [&](std::string_view line, const LineReader& /*lines*/) {
-      learner.AddShared(line, list.second);
-    });
-  }
-  ForEachListed(folder, "providers", [&](std::string_view line, const LineReader& lines) {
-    learner.AddProvider(line, lines);
-  });
+  for (const std::string& name : lists.popular) learner.AddFamiliar(name, kPopular);
+  for (const std::string& name : lists.organisations) learner.AddFamiliar(name, kOrganisation);
+  for (const std::string& name : lists.ordinary) learner.AddFamiliar(name, 0);
+  for (const std::string& name : lists.rented) learner.AddShared(name, kRented);
+  for (const std::string& name : lists.dynamic) learner.AddShared(name, kDynamic);
+  for (const auto& [subnet, provider] : lists.providers) learner.AddProvider(subnet, provider);
   return learner.Finish();
 }
 

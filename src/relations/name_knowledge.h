@@ -7,24 +7,16 @@
 #include <vector>
 
 #include "io/safetensors.h"
-#include "neuropulse/address.h"
+#include "net/name_lists.h"
 
 namespace neuropulse {
 
 enum class Familiarity : uint8_t { kUnknown, kPopular, kOrganisation, kHosted, kDynamic };
 
-enum class Provider : uint8_t {
-  kNone,
-  kCloud,    // Anyone can rent an address there.
-  kCdn,      // It serves many sites at each address.
-  kService,  // It runs only its own services there.
-};
-
 // What a model has learned from lists of names and networks. It holds hashes, and no name.
 class NameKnowledge {
  public:
-  // docs/relations.md names the files of the folder. Throws Error for a bad or missing one.
-  static NameKnowledge Learn(const std::string& folder);
+  static NameKnowledge Learn(const NameLists& lists);
   // Throws Error for damaged tensors.
   static NameKnowledge Read(const Safetensors& file);
   void Write(Safetensors& file) const;

@@ -46,4 +46,14 @@ struct SimulatedAttack {
 // Writes and commits simulated traffic, and returns the attacks in it.
 std::vector<SimulatedAttack> SimulateTraffic(const TrafficOptions& options, OutputFile& file);
 
+struct HostOptions {
+  size_t sites = 1;  // Networks, one after another. The first lasts a day, and shows all names.
+  bool with_attacks = true;
+  std::string names = {};  // A folder of lists to draw names and addresses from.
+  uint64_t seed = 1;
+};
+
+// The same for hours and days of implants and their harmless look-alikes, as labelled JSON.
+std::vector<SimulatedAttack> SimulateHosts(const HostOptions& options, OutputFile& file);
+
 }  // namespace neuropulse

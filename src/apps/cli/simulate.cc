@@ -89,6 +89,28 @@ void AddTraffic(CLI::App& simulate) {
   });
 }
 
+void AddHosts(CLI::App& simulate) {
+  struct Arguments {
+    HostOptions options;
+    std::string output;
+  };
+  const auto args = std::make_shared<Arguments>();
+  CLI::App& command =
+      AddCommand(simulate, "hosts", "Simulated implants among their harmless look-alikes, as a labelled JSON log",
+                 "simulate hosts -o day.json --seed 2");
+  command.add_option("-o,--output", args->output, "File to write")->required()->type_name("FILE");
+  command.add_option("--sites", args->options.sites, "Networks, one after another (default: 1)")
+      ->check(CLI::Range(1, 500))
+      ->option_text("N");
+  command.add_flag("!--no-attacks", args->options.with_attacks, "Write harmless traffic only");
+  AddNamesOption(command, args->options.names)->description("Lists to draw names from (default: make them up)");
+  AddSeedOption(command, args->options.seed);
+  command.callback([args] {
+    OutputFile output(args->output);
+    PrintBeside(output, AttacksText(SimulateHosts(args->options, output)));
+  });
+}
+
 }  // namespace
 
 void AddSimulate(CLI::App& app) {
@@ -97,6 +119,7 @@ void AddSimulate(CLI::App& app) {
   command.require_subcommand(1);
   AddRan(command);
   AddTraffic(command);
+  AddHosts(command);
 }
 
 }  // namespace neuropulse::cli

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <chrono>
+
+#include "simulate/hosts/roles.h"
+#include "simulate/simulate.h"
+#include "simulate/traffic/dual_stack.h"
+#include "simulate/traffic/naming.h"
+#include "simulate/traffic/writers.h"
+
+namespace neuropulse {
+namespace sim {
+namespace {
+
+// The computers of a site share most of their programs.
+std::vector<Program> InstalledPrograms(Site& site, const Internet& internet, size_t count) {
+  std::vector<Program> programs(count);
+  for (Program& program : programs) {
+    program = site.random.Weighted<decltype(&Updater)>({{62, Updater}, {24, PushChannel}, {14, TimeClient}})(site, internet);
+  }
+  return programs;
+}
+
+// When the uplink is down, all programs fail at once and try again more often.
+void RunAll(Site& site, const Address& host, const std::vector<Program>& programs, double share) {
+  const bool has_outage = site.random.Chance(0.06);
+  const double outage = site.seconds() * site.random.Uniform(0, 0.7);
+  for (Program program : programs) {
+    if (!site.random.Chance(share)) continue;
+    if (has_outage) {
+      program.failing = 1;
+      program.failing_from = outage;
+      program.schedule.gap = std::min(program.schedule.gap, site.seconds() / 30);
+    }
+    Run(site, host, program, StartOf(site));
+  }
+}
+
+void Live(Site& site, const Internet& internet, const Address& host, const std::vector<Program>& installed) {
+  Random& random = site.random;
+  const double role = random.Uniform();
+  if (role < 0.25) {
+    for (size_t i = site.Count(1, 4); i > 0; --i) ServeVendor(site, internet, host);
+    for (size_t i = random.Below(3); i > 0; --i) Run(site, host, TimeClient(site, internet), -1);
+    return;
+  }
+  if (role < 0.28) {  // A proxy or a NAT gateway, with many people behind it.
+    std::vector<Program> programs = InstalledPrograms(site, internet, site.Count(12, 50));
+    const double unfamiliar = random.Uniform();
+    for (Program& program : programs) {
+      if (random.Chance(unfamiliar) && !program.name.empty())
+        program.name = internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kThrowaway}));
+    }
+    RunAll(site, host, programs, 1);
+    return BrowseWeb(site, internet, host, site.Count(100, 800));
+  }
+  // A short recording, or an extract of one, shows only a part of what a computer does.
+  RunAll(site, host, installed, role < 0.55 ? random.Uniform(0, 0.3) : 0.7);
+  if (role > 0.55) BrowseWeb(site, internet, host, site.Count(3, random.Chance(0.85) ? 40 : 800));
+  for (const auto& [episode, chance] : {std::pair{&UseVpn, 0.12}, {CallOrPlay, 0.1}, {JoinSwarm, 0.06},
+                                        {AskForReputations, 0.2}, {AskForManyDomains, 0.06}}) {
+    if (random.Chance(chance)) episode(site, internet, host);
+  }
+}
+
+// Sensors differ in what they show, whatever the hosts do.
+void ShowAsSensor(Site& site) {
+  enum class View : uint8_t { kPackets, kLogs, kConnLog, kFlows };
+  const auto view = site.random.Weighted<View>({{48, View::kPackets}, {26, View::kLogs}, {12, View::kConnLog}, {14, View::kFlows}});
+  if (site.random.Chance(0.12)) {
+    std::erase_if(site.flows, [&](const LabelledFlow& one) {
+      return one.flow.responder.address == site.resolver() && one.label == Site::kHarmless;
+    });
+  }
+  for (auto& [flow, label] : site.flows) {
+    if (view >= View::kLogs) flow.messages.clear();
+    if (view >= View::kFlows) flow.service.clear();
+    if (view >= View::kConnLog) {
+      flow.events.clear();
+      flow.server_name.clear();
+    }
+    // Zeek logs no JA4 without a plugin.
+    for (Event& event : flow.events) {
+      if (auto* tls = std::get_if<TlsEvent>(&event.content); tls != nullptr && view == View::kLogs) tls->ja4.clear();
+    }
+  }
+}
+
+void Populate(Site& site, const Internet& internet, bool with_attacks) {
+  Random& random = site.random;
+  std::vector<Address> hosts = site.hosts();
+  if (random.Chance(0.45)) hosts.resize(1);
+  const std::vector<Program> installed = InstalledPrograms(site, internet, site.Count(2, 14));
+  for (const Address& host : hosts) Live(site, internet, host, installed);
+  if (random.Chance(0.08)) FaceTheInternet(site, internet);
+  for (size_t i = with_attacks ? site.Count(1, 3) : 0; i > 0; --i) {
+    random.Shuffle(hosts);
+    const size_t infected = std::min(hosts.size(), random.Chance(0.8) ? 1 : site.Count(2, 4));
+    Infect(site, internet, {hosts.begin(), hosts.begin() + static_cast<ptrdiff_t>(infected)});
+  }
+}
+
+}  // namespace
+}  // namespace sim
+
+std::vector<SimulatedAttack> SimulateHosts(const HostOptions& options, OutputFile& file) {
+  const sim::Internet internet(options.names);
+  const std::unique_ptr<sim::FlowWriter> writer = sim::MakeJsonWriter(file);
+  Random random(options.seed);
+  Microseconds start = std::chrono::sys_days(std::chrono::January / 5 / 2026).time_since_epoch();
+  std::vector<SimulatedAttack> attacks;
+  for (size_t number = 0; number < options.sites; ++number) {
+    const uint64_t seed = random.Next();
+    sim::Site site(seed, start, number == 0 ? 86'400 : random.LogUniform(200, 200'000));
+    sim::Populate(site, internet, options.with_attacks);
+    if (number > 0) sim::ShowAsSensor(site);
+    if (number > 0 && random.Chance(0.1)) sim::MakeDualStack(site, random.Next());
+    sim::NameParties(site);
+    std::ranges::stable_sort(site.flows, {}, [](const sim::LabelledFlow& one) { return one.flow.start; });
+    for (const sim::LabelledFlow& one : site.flows) {
+      writer->Add(one);
+      start = std::max(start, one.flow.start + one.flow.duration);
+    }
+    start += std::chrono::days(36);  // Longer than a relation is kept.
+    attacks.insert(attacks.end(), site.attacks.begin(), site.attacks.end());
+  }
+  writer->Finish();
+  file.Commit();
+  return attacks;
+}
+
+}  // namespace neuropulse
