@@ -22,6 +22,8 @@ LISTS = {
 }
 CLOUDS = ("amazon-aws", "google-gcp", "microsoft-azure", "oracle-oci")
 CDNS = ("akamai", "cloudflare", "fastly")
+# Devices use these to check their link, on any port.
+PUBLIC_RESOLVERS = ("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "208.67.222.222")
 NAME_KEYS = ("server_name", "is_proxied", "service")
 SITES_IN_RUN = 500
 
@@ -37,6 +39,7 @@ def write_lists(folder: Path) -> Path:
     with lzma.open(data_file("names/providers.tsv.xz"), "rt") as lines:
         rows = [line.split() for line in lines]
     text = "".join(f"{network} {kinds.get(owner, 'service')}\n" for network, owner in rows)
+    text += "".join(f"{address} service\n" for address in PUBLIC_RESOLVERS)
     (folder / "providers.txt").write_text(text)
     return folder
 
@@ -74,7 +77,7 @@ def simulated_records(lists: Path, seed: int) -> pd.DataFrame:
     # An id comes again only at another site, weeks later.
     site = (records["ts"].diff() > 30 * 86400).cumsum().astype(str)
     records = records.assign(id=f"{seed}-" + site + records["id"], network="", recording="")
-    return records[records["label"] != ""].assign(is_private=False)
+    return records[records["label"] != ""].assign(has_names=True, is_exposed=False)
 
 
 def is_attack(case: Case, records: pd.DataFrame) -> "pd.Series[bool]":
@@ -109,7 +112,6 @@ def recorded_records(lists: Path, folder: Path) -> pd.DataFrame:
                     recording=case.recording,
                     has_names=has_names,
                     is_exposed=case.attack == "benign-exposed",
-                    is_private=not case.is_permissive,
                 )
             )
     return pd.concat(parts, ignore_index=True)

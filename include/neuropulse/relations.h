@@ -22,9 +22,9 @@ enum class RelationKind : uint8_t {
 struct Relation {
   RelationKind kind = RelationKind::kConnections;
   Address source;
-  std::string source_name = {};  // From DHCP.
-  std::string target = {};       // A domain, or else an address.
-  std::string name = {};         // The labels in which all its names end. It may be empty.
+  std::string source_name = {};         // From DHCP.
+  std::string target = {};              // A domain, or else an address.
+  std::string name = {};                // The labels in which all its names end. It may be empty.
   std::vector<Address> addresses = {};  // The latest first, up to five.
   bool is_relayed = false;  // The addresses and the port are those of a proxy or a resolver.
   uint8_t protocol = 0;

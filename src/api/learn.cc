@@ -100,7 +100,8 @@ CalibrateResult Calibrate(const Model& model, const Input& input, const Calibrat
     Dataset rows = LoadRecords(source);
     result.report = CalibrateOnSite(std::move(rows), source.name(), run, *data);
   }
-  if (result.report.objections.empty() || options.force) result.model.emplace(data, model.relations());
+  if (result.report.objections.empty() || options.force)
+    result.model.emplace(data, model.relations());
   return result;
 }
 

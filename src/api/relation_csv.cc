@@ -19,17 +19,18 @@ std::string NumberCell(float value) { return std::isnan(value) ? "" : fmt::forma
 std::string RelationHeader() {
   std::string line = "ts,id,source,target,name,address,label,is_last";
   for (const Feature& feature : RelationColumns()) line += ',' + feature.name;
-  for (size_t back = 0; back < kLastCalls; ++back) line += fmt::format(",gap_{0},sent_{0}", back + 1);
+  for (size_t back = 0; back < kLastCalls; ++back)
+    line += fmt::format(",gap_{0},sent_{0}", back + 1);
   return line + '\n';
 }
 
 std::string RelationLine(const RelationFinding& finding, const CallHistory& calls,
                          std::string_view label, bool is_last) {
   const Relation& relation = finding.relation;
-  std::string line = fmt::format("{},{:016x},{},{},{},{},{},{:d}", SecondsText(relation.last),
-                                 finding.id, relation.source.ToString(), CsvCell(relation.target),
-                                 CsvCell(relation.name), relation.addresses.front().ToString(),
-                                 CsvCell(label), is_last);
+  std::string line =
+      fmt::format("{},{:016x},{},{},{},{},{},{:d}", SecondsText(relation.last), finding.id,
+                  relation.source.ToString(), CsvCell(relation.target), CsvCell(relation.name),
+                  relation.addresses.front().ToString(), CsvCell(label), is_last);
   for (size_t i = 0; i < finding.features.size(); ++i)
     (line += ',') += CsvCell(RelationColumns()[i], finding.features[i]);
   for (size_t back = 0; back < kLastCalls; ++back)
@@ -54,8 +55,9 @@ void WriteRelationFeatures(const Model& model, const Input& input,
   tapped.home = options.home;
   tapped.on_relation = write;
   Pipeline pipeline(std::move(tapped));
-  pipeline.SetNames(options.names.empty() ? model.relations()->names
-                                          : learned.emplace(NameKnowledge::Learn(NameLists::Read(options.names))));
+  pipeline.SetNames(options.names.empty()
+                        ? model.relations()->names
+                        : learned.emplace(NameKnowledge::Learn(NameLists::Read(options.names))));
   file.Write(RelationHeader());
   Sensor& sensor = pipeline.Open("");
   pipeline.Read(sensor, input, {options.progress, &labels});

@@ -50,13 +50,24 @@ Model TrainRelations(const Model& model, const Input& input, const std::string& 
   constexpr float kEvenOdds = std::numbers::ln2_v<float>;
   if (!model.is_traffic()) Fail("a model of tables has no network for relations");
   CheckSettings(options.settings, "settings");
-  NameKnowledge knowledge = names.empty() ? model.relations()->names : NameKnowledge::Learn(NameLists::Read(names));
-  const Schema schema{.features = RelationColumns(),
-                      .label = "label",
-                      .classes = {"benign", "c2", "tunnel"},
-                      .input = std::string(kRelationInput)};
+  NameKnowledge knowledge =
+      names.empty() ? model.relations()->names : NameKnowledge::Learn(NameLists::Read(names));
+  const Schema schema{
+      .features = RelationColumns(), .label = "label", .classes = {"benign", "c2", "tunnel"}};
   TableRecords source(input, schema, TableRecords::kLabelled, options.progress);
-  ModelData network = TrainModel(LoadRecords(source), options, AlertPolicyOf(schema));
+  Dataset data = LoadRecords(source);
+  if (!options.private_files.empty()) {
+    data.first_private = data.labels.size();
+    Input others = input;
+    others.files = options.private_files;
+    TableRecords more(others, data.schema, TableRecords::kLabelled, options.progress);
+    std::vector<float> record(schema.features.size());
+    for (uint16_t label = 0; more.Next(record, label);) data.Append(record, label);
+    data.schema.classes = more.Classes();
+  }
+  data.schema.input = kRelationInput;
+  const AlertPolicy policy = AlertPolicyOf(data.schema);
+  ModelData network = TrainModel(std::move(data), options, policy);
   network.alert_rule.threshold = kEvenOdds;
   return Model(std::make_shared<ModelData>(model.data()),
                std::make_shared<RelationModel>(std::move(knowledge), std::move(network)));

@@ -20,7 +20,8 @@ namespace neuropulse {
 // one cannot. No entry is evicted for one of a lower rank.
 enum class Rank : uint8_t { kUnconfirmedStranger, kStranger, kUnconfirmedHome, kHome };
 // The order in which entries are saved, in case the store has no room for all.
-inline constexpr std::array kRanksFromHighest = {Rank::kHome, Rank::kUnconfirmedHome, Rank::kStranger, Rank::kUnconfirmedStranger};
+inline constexpr std::array kRanksFromHighest = {Rank::kHome, Rank::kUnconfirmedHome,
+                                                 Rank::kStranger, Rank::kUnconfirmedStranger};
 
 // A table that grows as it is needed, keyed by 64 bits of a seeded hash. Each unconfirmed rank has
 // a fixed number of entries, and the two confirmed ranks share the rest. Where there is no room, a

@@ -199,8 +199,11 @@ bool AlertCorrelator::Add(const RelationFinding& relation, const Finding& findin
   const Relation& found = relation.relation;
   FlowUpdate update = finding.update;
   update.is_reversed = update.flow.originator.address != found.source;
-  const Finding own{update, finding.features, finding.streaks,
-                    {.alert = true, .score = found.score}, finding.names};
+  const Finding own{update,
+                    finding.features,
+                    finding.streaks,
+                    {.alert = true, .score = found.score},
+                    finding.names};
   const bool is_allowed = allow_.Allows(found.source, found.class_name, update.target().address);
 
   // Its address and its class may have changed since the last call.

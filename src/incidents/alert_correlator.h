@@ -15,7 +15,7 @@ class AlertCorrelator {
  public:
   // `classes` are as AlertNames gives them. Throws Error for a rule about another class.
   AlertCorrelator(std::vector<std::string> classes, AllowList allow,
- const std::vector<std::string>& relation_classes = {});
+                  const std::vector<std::string>& relation_classes = {});
 
   // For every finding, also without an alert. Returns whether the allow-list silenced it.
   bool Add(const Finding& finding, IncidentTracker& tracker) const;

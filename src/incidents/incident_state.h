@@ -94,7 +94,7 @@ struct IncidentState {
   std::vector<SampleFlow> samples;
 
   std::vector<RelationFinding> relations;  // The latest alert of each, by falling score.
-  std::vector<Claim> claims;  // By rising key.
+  std::vector<Claim> claims;               // By rising key.
   // For each scope: the last time that it gave a flow, and the most peers of any of its streaks.
   std::array<Microseconds, kScopes> claimed_at{};
   std::array<uint32_t, kScopes> most_peers{};

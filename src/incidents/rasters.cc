@@ -4,7 +4,8 @@
 
 namespace neuropulse {
 
-std::vector<Raster> RastersOf(const ModelData& model, IntegerNetwork& network, std::span<const Code> codes) {
+std::vector<Raster> RastersOf(const ModelData& model, IntegerNetwork& network,
+                              std::span<const Code> codes) {
   network.Run(codes);
   const InputSpikes& input = network.input();
   std::vector<Raster> rasters = {{"encoder", model.encoder.neurons(), {}}};

@@ -21,7 +21,8 @@ std::string CallsText(const Relation& relation) {
   if (relation.kind == RelationKind::kFailedLookups)
     return fmt::format("asks for domains that do not exist, such as {},", name);
   if (relation.kind == RelationKind::kLookups)
-    return fmt::format("looks up {}{}", relation.name == relation.target ? "names under " : "", name);
+    return fmt::format("looks up {}{}", relation.name == relation.target ? "names under " : "",
+                       name);
   if (relation.is_relayed) return fmt::format("calls {} through a proxy", name);
   return fmt::format("calls {} on {}", name, ServiceText(relation.protocol, relation.port));
 }
@@ -33,12 +34,14 @@ std::string ActivityText(const Relation& relation) {
     text += fmt::format(" {}every {} (±{:.0f}%)", relation.has_bursts ? "in bursts " : "",
                         SpanText(*relation.interval), std::ceil(100 * *relation.jitter));
   }
-  text += fmt::format(" for {}: {}", SpanText(relation.last - relation.first),
-                      Counted(relation.calls, relation.kind == RelationKind::kConnections ? "call" : "lookup"));
+  text += fmt::format(
+      " for {}: {}", SpanText(relation.last - relation.first),
+      Counted(relation.calls, relation.kind == RelationKind::kConnections ? "call" : "lookup"));
   if (relation.calls != relation.flows) text += " in " + Counted(relation.flows, "flow");
   if (relation.sent_bytes + relation.received_bytes > 0) {
-    text += fmt::format(", {} sent, {} received", SizeText(static_cast<double>(relation.sent_bytes)),
-                        SizeText(static_cast<double>(relation.received_bytes)));
+    text +=
+        fmt::format(", {} sent, {} received", SizeText(static_cast<double>(relation.sent_bytes)),
+                    SizeText(static_cast<double>(relation.received_bytes)));
   }
   const size_t failed = 100 * relation.failed_flows / std::max<size_t>(relation.flows, 1);
   if (failed < 10 || relation.kind == RelationKind::kFailedLookups) return text;
@@ -47,7 +50,8 @@ std::string ActivityText(const Relation& relation) {
 }
 
 std::string SharingText(const Relation& relation) {
-  if (relation.hosts <= 2) return relation.hosts == 1 ? "no other host does" : "one other host does too";
+  if (relation.hosts <= 2)
+    return relation.hosts == 1 ? "no other host does" : "one other host does too";
   return fmt::format("about {} other hosts do too", Count(relation.hosts - 1));
 }
 
@@ -100,7 +104,8 @@ std::vector<std::string> RelationExplainer::Reasons(const RelationFinding& findi
 void RelationExplainer::Explain(Incident& incident, std::span<const RelationFinding> relations) {
   constexpr size_t kMostOthers = 3;
   incident.reasons = Reasons(relations.front());
-  for (const RelationFinding& other : relations.subspan(1, std::min(kMostOthers, relations.size() - 1)))
+  for (const RelationFinding& other :
+       relations.subspan(1, std::min(kMostOthers, relations.size() - 1)))
     incident.reasons.push_back("it also " + ActivityText(other.relation));
   incident.spikes = RastersOf(model_, network_, Encode(relations.front()));
 }

@@ -84,7 +84,8 @@ void Safetensors::AddPart(const std::string& prefix, const Safetensors& part) {
 
 Safetensors Safetensors::TakePart(const std::string& prefix) {
   const auto move = [&](auto& from, auto& to) {
-    for (auto next = from.lower_bound(prefix); next != from.end() && next->first.starts_with(prefix);) {
+    for (auto next = from.lower_bound(prefix);
+         next != from.end() && next->first.starts_with(prefix);) {
       auto node = from.extract(next++);
       node.key().erase(0, prefix.size());
       to.insert(std::move(node));

@@ -33,7 +33,9 @@ auto ReadLists(const std::string& folder, std::string_view prefix, const auto& p
   return items;
 }
 
-std::string ListedName(std::string_view line, const LineReader& /*lines*/) { return HostName(line); }
+std::string ListedName(std::string_view line, const LineReader& /*lines*/) {
+  return HostName(line);
+}
 
 std::pair<Subnet, Provider> ListedNetwork(std::string_view line, const LineReader& lines) {
   constexpr std::array<std::string_view, 3> kKinds = {"cloud", "cdn", "service"};
@@ -41,15 +43,16 @@ std::pair<Subnet, Provider> ListedNetwork(std::string_view line, const LineReade
   const size_t gap = std::min(line.find_first_of(" \t"), line.size());
   const auto* const kind = std::ranges::find(kKinds, Trim(line.substr(gap)));
   if (kind == kKinds.end()) Fail("{}: a line has a network, and then cloud, cdn or service", where);
-  return {Subnet::Parse(line.substr(0, gap), where), static_cast<Provider>(1 + kind - kKinds.begin())};
+  return {Subnet::Parse(line.substr(0, gap), where),
+          static_cast<Provider>(1 + kind - kKinds.begin())};
 }
 
 }  // namespace
 
 NameLists NameLists::Read(const std::string& folder) {
-  return {ReadLists(folder, "popular", ListedName), ReadLists(folder, "organisations", ListedName),
+  return {ReadLists(folder, "popular", ListedName),  ReadLists(folder, "organisations", ListedName),
           ReadLists(folder, "ordinary", ListedName), ReadLists(folder, "rented", ListedName),
-          ReadLists(folder, "dynamic", ListedName), ReadLists(folder, "providers", ListedNetwork)};
+          ReadLists(folder, "dynamic", ListedName),  ReadLists(folder, "providers", ListedNetwork)};
 }
 
 }  // namespace neuropulse

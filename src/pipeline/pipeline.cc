@@ -19,16 +19,19 @@ struct Pipeline::Waiting {
   Streaks streaks;
   std::vector<float> features = std::vector<float>(TrafficFeatures().size());
   std::vector<RelationFinding> relations;  // Those that alert.
-  std::optional<Microseconds> watermark;  // If it moved with this update.
+  std::optional<Microseconds> watermark;   // If it moved with this update.
 };
 
 // All that changes with the model.
 struct Pipeline::Scoring {
-  Scoring(const ModelData& given, const RelationModel* given_relations, const AllowList& allow, Pipeline& pipeline)
+  Scoring(const ModelData& given, const RelationModel* given_relations, const AllowList& allow,
+          Pipeline& pipeline)
       : model(given),
         relations(given_relations),
         binding(TrafficColumns(), model.schema.features),
-        correlator(AlertNames(model.schema), allow, relations != nullptr ? relations->network.schema.classes : std::vector<std::string>()),
+        correlator(
+            AlertNames(model.schema), allow,
+            relations != nullptr ? relations->network.schema.classes : std::vector<std::string>()),
         scheduler(model, pipeline.options_.run,
                   [&pipeline](const Scored& scored) {
                     for (size_t i = 0; i < scored.verdicts.size(); ++i)
@@ -57,11 +60,15 @@ Pipeline::Pipeline(PipelineOptions options)
 
 Pipeline::~Pipeline() = default;
 
-void Pipeline::SetModel(const ModelData& model, const RelationModel* relations, const AllowList& allow) {
+void Pipeline::SetModel(const ModelData& model, const RelationModel* relations,
+                        const AllowList& allow) {
   if (model.schema.input != kTrafficInput)
     Fail("this model was trained on a table, so it cannot score traffic");
   auto scoring = std::make_unique<Scoring>(model, relations, allow, *this);
-  auto judge = relations != nullptr ? std::make_unique<RelationJudge>(relations->names, &relations->network, options_.run.engine) : nullptr;
+  auto judge = relations != nullptr
+                   ? std::make_unique<RelationJudge>(relations->names, &relations->network,
+                                                     options_.run.engine)
+                   : nullptr;
   Score();
   judge_ = std::move(judge);
   scoring_ = std::move(scoring);
@@ -75,8 +82,8 @@ void Pipeline::SetNames(const NameKnowledge& names) {
 
 Sensor& Pipeline::Open(const std::string& name, Order order) {
   return sensors_.emplace_back(
-      name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_, relation_budget_, name_budget_,
-      options_.unconfirmed_hosts,
+      name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_,
+      relation_budget_, name_budget_, options_.unconfirmed_hosts,
       [this](Sensor& sensor, FlowUpdate&& update) { Extract(sensor, std::move(update)); },
       options_.on_incident);
 }
@@ -218,7 +225,8 @@ Incident Pipeline::Describe(const IncidentState& state) {
 
 RelationExplainer& Pipeline::ExplainerOfRelations() {
   std::optional<RelationExplainer>& explainer = scoring_->relation_explainer;
-  return explainer ? *explainer : explainer.emplace(scoring_->relations->network, options_.run.engine);
+  return explainer ? *explainer
+                   : explainer.emplace(scoring_->relations->network, options_.run.engine);
 }
 
 RelationFinding Pipeline::Judge(Sensor& sensor, const RelationEntry& relation) {

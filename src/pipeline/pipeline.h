@@ -30,7 +30,8 @@ struct PipelineOptions {
   Workload* workload = nullptr;  // The network's work is added to it.
   RecordTap on_record = {};      // An alert that the allow-list silences is none by then.
   // It gets every verdict on a relation, with the update that led to it.
-  std::function<void(const FlowUpdate&, const RelationFinding&, const RelationContext&)> on_relation = {};
+  std::function<void(const FlowUpdate&, const RelationFinding&, const RelationContext&)>
+      on_relation = {};
   // Without it, alerts are not gathered.
   Sensor::Report on_incident = {};
 };

@@ -19,8 +19,8 @@ struct Sensor {
   using Report = std::function<void(const Sensor&, const IncidentState&, IncidentStatus)>;
 
   Sensor(std::string given_name, size_t most_pending, const HomeNetworks& home,
-         MemoryBudget& budget, MemoryBudget& relation_budget, NameBudget& name_budget, size_t unconfirmed_hosts,
-         const Extract& extract, const Report& report)
+         MemoryBudget& budget, MemoryBudget& relation_budget, NameBudget& name_budget,
+         size_t unconfirmed_hosts, const Extract& extract, const Report& report)
       : name(std::move(given_name)),
         pending([this, extract](FlowUpdate&& update) { extract(*this, std::move(update)); },
                 most_pending),

@@ -19,7 +19,8 @@ Sign AgentSign(const std::string& agent) {
 }
 
 void AddGivenName(const std::optional<std::string>& name, Signs& signs) {
-  if (name) signs.Add(name->empty() || Address::Parse(*name) ? Sign::kGivesNoName : Sign::kGivesName);
+  if (name)
+    signs.Add(name->empty() || Address::Parse(*name) ? Sign::kGivesNoName : Sign::kGivesName);
 }
 
 void AddEvent(const Event& event, RelationEntry& relation) {
@@ -117,7 +118,8 @@ void AddFlow(const FlowUpdate& update, const FlowSummary& summary, RelationEntry
   relation.received_bytes += share * static_cast<float>(called.payload_bytes);
   if (summary.seconds > relation.longest) {
     relation.longest = summary.seconds;
-    relation.longest_packets = static_cast<float>(caller.packets > 0 ? caller.packets : called.packets);
+    relation.longest_packets =
+        static_cast<float>(caller.packets > 0 ? caller.packets : called.packets);
   }
 
   if (!is_swapped || !flow.service.empty()) AddContent(update, summary, relation.signs);

@@ -124,7 +124,9 @@ struct RelationEntry : Used {
   float scored_seconds = 0;
   float margin = -INFINITY;  // Of the score over the threshold.
 
-  std::string_view name() const { return {name_text.data(), std::min<size_t>(name_size, kLongestName)}; }
+  std::string_view name() const {
+    return {name_text.data(), std::min<size_t>(name_size, kLongestName)};
+  }
   std::string_view target() const {
     return name().substr(name().size() - std::min<size_t>(target_size, name().size()));
   }

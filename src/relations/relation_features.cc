@@ -34,7 +34,8 @@ struct RelationFacts : RelationContext {
 
   float Others(Trait trait) const {
     const bool is_counted = (relation.counted >> static_cast<int>(trait) & 1) != 0;
-    return std::max(0.0F, caller.relations[static_cast<size_t>(trait)].At(hour) - (is_counted ? 1.0F : 0.0F));
+    return std::max(
+        0.0F, caller.relations[static_cast<size_t>(trait)].At(hour) - (is_counted ? 1.0F : 0.0F));
   }
 };
 
@@ -46,7 +47,8 @@ struct Entry {
 float If(bool is_known, auto value) { return is_known ? static_cast<float>(value) : kMissing; }
 
 float Percent(auto part, auto whole) {
-  return whole > 0 ? std::min(100.0F, 100 * static_cast<float>(part) / static_cast<float>(whole)) : kMissing;
+  return whole > 0 ? std::min(100.0F, 100 * static_cast<float>(part) / static_cast<float>(whole))
+                   : kMissing;
 }
 
 // A recording's length would give its label away, so more than this is no further evidence.
@@ -82,7 +84,9 @@ float LookedUp(const RelationFacts& f) {
 // Without --home, a server with a public address is the destination of strangers' relations.
 float Place(const RelationFacts& f) {
   if (f.is_from_home || !f.is_direct) return 0;
-  const auto prefix = [](const Address& of) { return std::span(of.bytes).first(of.is_v4() ? 15 : 6); };
+  const auto prefix = [](const Address& of) {
+    return std::span(of.bytes).first(of.is_v4() ? 15 : 6);
+  };
   const float begun = f.destination_as_caller.relations[0].At(f.hour);
   return std::ranges::equal(prefix(f.relation.source), prefix(f.relation.address)) ||
                  begun > f.Others(Trait::kAny)

@@ -16,7 +16,8 @@ bool IsDueForVerdict(const RelationEntry& relation) {
   if (!CanBeJudged(relation)) return false;
   if (relation.scored_calls == 0 || relation.margin > kNearThreshold) return true;
   const float waited = relation.seconds() - relation.scored_seconds;
-  return waited >= std::clamp((kGrowth - 1) * relation.scored_seconds, kFewestSeconds, kMostSeconds) ||
+  return waited >=
+             std::clamp((kGrowth - 1) * relation.scored_seconds, kFewestSeconds, kMostSeconds) ||
          relation.calls / 2 >= relation.scored_calls;
 }
 

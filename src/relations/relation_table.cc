@@ -26,7 +26,8 @@ uint64_t DestinationHash(const RelationEntry& relation) {
 
 // Lookups are one relation, whichever resolver and transport they take.
 uint64_t ServiceWord(const RelationEntry& relation) {
-  if (relation.kind != RelationKind::kConnections) return static_cast<uint64_t>(relation.kind) << 32;
+  if (relation.kind != RelationKind::kConnections)
+    return static_cast<uint64_t>(relation.kind) << 32;
   return uint64_t{relation.protocol} << 16 | relation.port;
 }
 
@@ -320,7 +321,12 @@ std::span<const uint64_t> RelationTable::Add(const FlowUpdate& update, const Flo
       (IsIcmp(flow.protocol) && !IsIcmpRequest(flow.protocol, from.port)))
     return {};
 
-  Step step{update, summary, knowledge, from, to, home_.Holds(from.address),
+  Step step{update,
+            summary,
+            knowledge,
+            from,
+            to,
+            home_.Holds(from.address),
             {duration_cast<Ticks>(update.time()), duration_cast<Ticks>(clock.watermark())},
             duration_cast<Ticks>(std::max(clock.now(), update.end()) + EventClock::kTolerance)};
   CallerEntry& caller = step.Use(callers_, CallerKey(from.address), nullptr);

@@ -79,7 +79,8 @@ CLI::Option* AddHomeOption(CLI::App& command, std::vector<Subnet>& home) {
 
 CLI::Option* AddNamesOption(CLI::App& command, std::string& folder) {
   return command
-      .add_option("--names", folder, "Lists of familiar names (default: what the model has learned)")
+      .add_option("--names", folder,
+                  "Lists of familiar names (default: what the model has learned)")
       ->option_text("FOLDER");
 }
 

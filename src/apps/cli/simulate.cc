@@ -96,14 +96,16 @@ void AddHosts(CLI::App& simulate) {
   };
   const auto args = std::make_shared<Arguments>();
   CLI::App& command =
-      AddCommand(simulate, "hosts", "Simulated implants among their harmless look-alikes, as a labelled JSON log",
+      AddCommand(simulate, "hosts",
+                 "Simulated implants among their harmless look-alikes, as a labelled JSON log",
                  "simulate hosts -o day.json --seed 2");
   command.add_option("-o,--output", args->output, "File to write")->required()->type_name("FILE");
   command.add_option("--sites", args->options.sites, "Networks, one after another (default: 1)")
       ->check(CLI::Range(1, 500))
       ->option_text("N");
   command.add_flag("!--no-attacks", args->options.with_attacks, "Write harmless traffic only");
-  AddNamesOption(command, args->options.names)->description("Lists to draw names from (default: make them up)");
+  AddNamesOption(command, args->options.names)
+      ->description("Lists to draw names from (default: make them up)");
   AddSeedOption(command, args->options.seed);
   command.callback([args] {
     OutputFile output(args->output);

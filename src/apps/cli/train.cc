@@ -44,12 +44,14 @@ void RunTrain(const TrainArguments& args) {
         "--ignore, --numeric and --categorical are for tables; to read a log as one, add --input "
         "table");
   }
-  if (!options.is_traffic && !options.private_files.empty())
-    throw CLI::ValidationError("--private is for flow logs");
   const bool is_relations = args.kind == "relations";
+  if (!options.is_traffic && !is_relations && !options.private_files.empty())
+    throw CLI::ValidationError("--private is for flow logs and relations");
   if (!is_relations && !(args.model.empty() && args.names.empty()))
     throw CLI::ValidationError("--model and --names are for --input relations");
-  options.settings = (is_relations ? RelationPreset : options.is_traffic ? TrafficPreset : Preset)(args.preset);
+  options.settings = (is_relations         ? RelationPreset
+                      : options.is_traffic ? TrafficPreset
+                                           : Preset)(args.preset);
   std::vector<std::string> inputs = args.input.files;
   inputs.insert(inputs.end(), options.private_files.begin(), options.private_files.end());
   if (!args.config.empty()) {
@@ -69,7 +71,9 @@ void RunTrain(const TrainArguments& args) {
   options.progress = bar.Callback();
   options.on_input = [&](const InputSummary& summary) { say(ToText(summary)); };
   if (args.verbose) options.on_round = [&](const Round& round) { say(ToText(round)); };
-  const Model model = is_relations ? TrainRelations(LoadModel(args.model), args.input, args.names, options) : Train(args.input, options);
+  const Model model = is_relations
+                          ? TrainRelations(LoadModel(args.model), args.input, args.names, options)
+                          : Train(args.input, options);
   output.Lock([&] { say("Waiting for another run that writes this model.\n"); });
   SaveModel(model, output);
   if (is_relations) return;
@@ -91,7 +95,8 @@ void AddTrain(CLI::App& app) {
                   "What the files are (default: by content; a pipe is a table)")
       ->check(CLI::IsMember({"table", "traffic", "relations"}))
       ->option_text("table|traffic|relations");
-  AddModelOption(command, args->model, "the built-in one; for relations, it gives the flow network");
+  AddModelOption(command, args->model,
+                 "the built-in one; for relations, it gives the flow network");
   AddNamesOption(command, args->names);
   command
       .add_option("--private", args->options.private_files,

@@ -20,8 +20,11 @@ void SetVendor(Site& site, const Internet& internet, double nameless, Program& p
   using enum Standing;
   const auto standing = site.random.Weighted<Standing>(
       {{83, kPopular}, {6, kOrganisation}, {5, kOrdinary}, {6, kHosted}, {nameless, kNameless}});
-  const auto provider = site.random.Weighted<Provider>(
-      {{standing == kNameless ? 15 : 30, Provider::kNone}, {35, Provider::kCloud}, {22, Provider::kCdn}, {13, Provider::kService}});
+  const auto provider =
+      site.random.Weighted<Provider>({{standing == kNameless ? 15 : 30, Provider::kNone},
+                                      {35, Provider::kCloud},
+                                      {22, Provider::kCdn},
+                                      {13, Provider::kService}});
   SetServer(site, internet, standing, provider, program);
 }
 
@@ -40,8 +43,10 @@ Program Updater(Site& site, const Internet& internet) {
   program.looks_up = random.Chance(0.93);
   program.tls_client = random.Below(random.Chance(0.75) ? 5 : kTlsClients);
   program.request.method = random.Chance(0.75) ? "GET" : "POST";
-  program.request.user_agent = AgentText(
-      random, random.Weighted<Agent>({{68, Agent::kProgram}, {17, Agent::kBrowser}, {11, Agent::kNone}, {4, Agent::kOldBrowser}}));
+  program.request.user_agent = AgentText(random, random.Weighted<Agent>({{68, Agent::kProgram},
+                                                                         {17, Agent::kBrowser},
+                                                                         {11, Agent::kNone},
+                                                                         {4, Agent::kOldBrowser}}));
   program.schedule = Timer(site, 8, 15'000);
   program.calls_in_flow = random.Chance(0.75) ? 1 : site.Count(2, 200);
   program.sent = random.LogUniform(100, 6000);
@@ -60,7 +65,10 @@ Program PushChannel(Site& site, const Internet& internet) {
   SetVendor(site, internet, 6, program);
   program.content = random.Chance(0.72) ? Content::kTls : Content::kOwn;
   program.port = random.Weighted<uint16_t>(
-      {{55, 443}, {3, 80}, {34, random.OneOf<uint16_t>({993, 4070, 5222, 5223, 5228, 5938, 8883})}, {8, UnknownPort(random)}});
+      {{55, 443},
+       {3, 80},
+       {34, random.OneOf<uint16_t>({993, 4070, 5222, 5223, 5228, 5938, 8883})},
+       {8, UnknownPort(random)}});
   program.gives_name = random.Chance(0.92);
   program.looks_up = random.Chance(0.9);
   program.tls_client = random.Below(random.Chance(0.7) ? 5 : kTlsClients);
@@ -78,7 +86,8 @@ Program TimeClient(Site& site, const Internet& internet) {
   Random& random = site.random;
   Program program;
   SetServer(site, internet,
-            random.Weighted<Standing>({{55, Standing::kPopular}, {40, Standing::kNameless}, {5, Standing::kOrdinary}}),
+            random.Weighted<Standing>(
+                {{55, Standing::kPopular}, {40, Standing::kNameless}, {5, Standing::kOrdinary}}),
             random.Chance(0.75) ? Provider::kNone : Provider::kCloud, program);
   program.content = Content::kOwn;
   program.protocol = random.Chance(0.8) ? kUdp : kIcmp;

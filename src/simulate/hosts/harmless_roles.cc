@@ -21,7 +21,8 @@ void BrowseWeb(Site& site, const Internet& internet, const Address& host, size_t
   using enum Standing;
   Random& random = site.random;
   const size_t client = random.Below(3);
-  const std::string agent = AgentText(random, random.Chance(0.8) ? Agent::kBrowser : Agent::kOldBrowser);
+  const std::string agent =
+      AgentText(random, random.Chance(0.8) ? Agent::kBrowser : Agent::kOldBrowser);
   const bool has_encrypted_dns = random.Chance(0.1);
   const double familiar = random.Chance(0.8) ? 70 : random.LogUniform(1, 70);
   const double start = site.seconds() * random.Uniform(0, 0.7);
@@ -29,14 +30,20 @@ void BrowseWeb(Site& site, const Internet& internet, const Address& host, size_t
   for (size_t i = 0; i < domains; ++i) {
     Program page;
     SetServer(site, internet,
-              random.Weighted<Standing>({{familiar, kPopular}, {5, kOrganisation}, {18, kOrdinary}, {5, kHosted}, {1.5, kThrowaway}, {0.3, kDynamic}}),
+              random.Weighted<Standing>({{familiar, kPopular},
+                                         {5, kOrganisation},
+                                         {18, kOrdinary},
+                                         {5, kHosted},
+                                         {1.5, kThrowaway},
+                                         {0.3, kDynamic}}),
               random.OneOf({Provider::kNone, Provider::kCloud, Provider::kCdn}), page);
     page.content = random.Chance(0.8) ? Content::kTls : Content::kHttp;
     page.port = page.content == Content::kTls ? 443 : 80;
     if (page.content == Content::kTls && random.Chance(0.15)) page.protocol = kUdp;
     page.looks_up = !has_encrypted_dns;
     page.tls_client = client;
-    page.request = {.method = "GET", .user_agent = agent, .referrer = random.Chance(0.9) ? page.name : ""};
+    page.request = {
+        .method = "GET", .user_agent = agent, .referrer = random.Chance(0.9) ? page.name : ""};
     const bool polls = i < 12 && random.Chance(0.08);
     page.schedule = {.gap = random.LogUniform(3, 300),
                      .jitter = 0.02,
@@ -57,7 +64,8 @@ void ServeVendor(Site& site, const Internet& internet, const Address& host) {
   using enum Standing;
   Random& random = site.random;
   Program program = random.Chance(0.5) ? PushChannel(site, internet) : Updater(site, internet);
-  const auto standing = random.Weighted<Standing>({{55, kPopular}, {12, kOrganisation}, {20, kOrdinary}, {13, kHosted}});
+  const auto standing = random.Weighted<Standing>(
+      {{55, kPopular}, {12, kOrganisation}, {20, kOrdinary}, {13, kHosted}});
   SetServer(site, internet, standing, CloudOrNone(random, 0.72), program);
   program.tls_client = 5 + random.Below(kTlsClients - 5);
   program.gives_name = random.Chance(0.7);
@@ -86,15 +94,20 @@ void UseVpn(Site& site, const Internet& internet, const Address& host) {
   Random& random = site.random;
   Program program;
   SetServer(site, internet,
-            random.Weighted<Standing>({{50, Standing::kNameless}, {25, Standing::kPopular}, {25, Standing::kOrdinary}}),
+            random.Weighted<Standing>(
+                {{50, Standing::kNameless}, {25, Standing::kPopular}, {25, Standing::kOrdinary}}),
             CloudOrNone(random, 0.2), program);
   program.protocol = random.Chance(0.7) ? kUdp : kTcp;
-  program.port = random.Weighted<uint16_t>(
-      {{60, random.OneOf<uint16_t>({22, 1194, 4500, 41641, 51820})}, {28, 443}, {12, UnknownPort(random)}});
+  program.port =
+      random.Weighted<uint16_t>({{60, random.OneOf<uint16_t>({22, 1194, 4500, 41641, 51820})},
+                                 {28, 443},
+                                 {12, UnknownPort(random)}});
   program.content = program.port == 443 && random.Chance(0.6) ? Content::kTls : Content::kOwn;
   program.tls_client = random.Below(kTlsClients);
   const bool is_idle = program.port != 443 && random.Chance(0.2);
-  program.schedule = {.gap = is_idle ? 25 : random.LogUniform(2, 60), .disorder = is_idle ? 0.0 : 1.0, .most_calls = site.Count(10, 300)};
+  program.schedule = {.gap = is_idle ? 25 : random.LogUniform(2, 60),
+                      .disorder = is_idle ? 0.0 : 1.0,
+                      .most_calls = site.Count(10, 300)};
   program.calls_in_flow = 1000;
   program.sent = is_idle ? 32 : random.LogUniform(500, 1e5);
   program.received = is_idle ? 32 : random.LogUniform(2000, 1e6);
@@ -105,19 +118,23 @@ void UseVpn(Site& site, const Internet& internet, const Address& host) {
 // Media has many packets and hardly a pause. A game also pings its regions.
 void CallOrPlay(Site& site, const Internet& internet, const Address& host) {
   Random& random = site.random;
-  const Provider provider = random.OneOf({Provider::kNone, Provider::kNone, Provider::kCloud, Provider::kService});
+  const Provider provider =
+      random.OneOf({Provider::kNone, Provider::kNone, Provider::kCloud, Provider::kService});
   const Address server = internet.Server(random, provider);
   for (size_t i = site.Count(1, 20); i > 0; --i) {
     const double seconds = random.LogUniform(20, 4000);
     const double packets = seconds * random.LogUniform(0.2, 200);
     site.Send(site.Moment(), site.Wan(host, server, kUdp, UnknownPort(random)),
-              {packets, random.LogUniform(40, 1100), packets * random.Uniform(0.5, 2), random.LogUniform(40, 1100), seconds});
+              {packets, random.LogUniform(40, 1100), packets * random.Uniform(0.5, 2),
+               random.LogUniform(40, 1100), seconds});
   }
   Program program;
   program.protocol = random.Chance(0.75) ? kUdp : kTcp;
   program.content = Content::kOwn;
   program.port = UnknownPort(random);
-  program.schedule = {.gap = random.LogUniform(1, 20), .disorder = random.OneOf({0.0, 0.6, 1.0}), .most_calls = site.Count(4, 40)};
+  program.schedule = {.gap = random.LogUniform(1, 20),
+                      .disorder = random.OneOf({0.0, 0.6, 1.0}),
+                      .most_calls = site.Count(4, 40)};
   program.calls_in_flow = 1000;
   program.sent = program.received = random.LogUniform(20, 2000);
   program.variety = random.OneOf({0.0, 0.7, 1.2});
@@ -141,8 +158,11 @@ void JoinSwarm(Site& site, const Internet& internet, const Address& host) {
     peer.protocol = random.Chance(0.55) ? kUdp : kTcp;
     peer.port = random.Chance(on_usual) ? usual : UnknownPort(random);
     peer.content = Content::kOwn;
-    peer.schedule = {.gap = random.LogUniform(3, 900), .jitter = 0.1, .disorder = random.OneOf({0.0, 0.5, 1.2}),
-                     .most_calls = random.Chance(12 / static_cast<double>(peers)) ? site.Count(4, 40) : 1};
+    peer.schedule = {
+        .gap = random.LogUniform(3, 900),
+        .jitter = 0.1,
+        .disorder = random.OneOf({0.0, 0.5, 1.2}),
+        .most_calls = random.Chance(12 / static_cast<double>(peers)) ? site.Count(4, 40) : 1};
     peer.calls_in_flow = site.Count(1, 100);
     peer.sent = random.LogUniform(20, 3000);
     peer.received = random.LogUniform(20, 3e4);
@@ -157,17 +177,24 @@ void AskForReputations(Site& site, const Internet& internet, const Address& host
   Random& random = site.random;
   const double kind = random.Uniform();
   const std::string domain = internet.Name(
-      random, random.Weighted<Standing>({{85, Standing::kPopular}, {8, Standing::kOrganisation}, {kind < 0.35 ? 3 : 25, Standing::kOrdinary}}));
+      random, random.Weighted<Standing>({{85, Standing::kPopular},
+                                         {8, Standing::kOrganisation},
+                                         {kind < 0.35 ? 3 : 25, Standing::kOrdinary}}));
   const size_t letters = kind < 0.35 ? site.Count(20, 150) : site.Count(4, 16);
-  const Schedule schedule{.gap = random.LogUniform(1, 300), .disorder = random.OneOf({0.0, 1.0, 1.0, 1.5})};
+  const Schedule schedule{.gap = random.LogUniform(1, 300),
+                          .disorder = random.OneOf({0.0, 1.0, 1.0, 1.5})};
   const double failing = random.OneOf({0.0, 0.0, 0.7, 1.0});
   const uint16_t type = random.Chance(0.75) ? 1 : 16;
   double time = site.Moment();
   for (size_t i = site.Count(6, 250); i > 0; --i, time += NextGap(random, schedule)) {
     const auto octet = [&] { return random.Below(256); };
-    const std::string name = kind > 0.7 ? fmt::format("{}.{}", fmt::join(std::array{octet(), octet(), octet(), octet()}, "."), domain)
-                                        : EncodedName(random, domain, domain.size() + 1 + letters);
-    Ask(site, host, time, name, random.Chance(failing) ? std::nullopt : std::optional(Site::Named("127.0.0.2")), type);
+    const std::string name =
+        kind > 0.7
+            ? fmt::format("{}.{}", fmt::join(std::array{octet(), octet(), octet(), octet()}, "."),
+                          domain)
+            : EncodedName(random, domain, domain.size() + 1 + letters);
+    Ask(site, host, time, name,
+        random.Chance(failing) ? std::nullopt : std::optional(Site::Named("127.0.0.2")), type);
   }
 }
 
@@ -182,12 +209,15 @@ void AskForManyDomains(Site& site, const Internet& internet, const Address& host
     const Standing standing = random.Chance(is_gone ? 0.2 : 0.02) ? Standing::kThrowaway
                               : is_gone || random.Chance(0.5)     ? Standing::kOrdinary
                                                                   : Standing::kPopular;
-    Ask(site, host, time, internet.Name(random, standing), is_gone ? std::nullopt : std::optional(site.Outsider()));
+    Ask(site, host, time, internet.Name(random, standing),
+        is_gone ? std::nullopt : std::optional(site.Outsider()));
   }
   // A program whose vendor is gone asks for it for ever.
-  const std::string name = internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kPopular}));
+  const std::string name =
+      internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kPopular}));
   const Schedule schedule{.gap = random.LogUniform(2, 4000)};
-  for (size_t i = site.Count(4, 100); i > 0; --i) Ask(site, host, time += NextGap(random, schedule), name, std::nullopt);
+  for (size_t i = site.Count(4, 100); i > 0; --i)
+    Ask(site, host, time += NextGap(random, schedule), name, std::nullopt);
 }
 
 // Scanners, guessers and monitors come back to it by their own timers.
@@ -199,14 +229,19 @@ void FaceTheInternet(Site& site, const Internet& internet) {
   for (size_t i = 0; i < strangers; ++i) {
     Program probe;
     probe.addresses = {server};
-    probe.port = random.OneOf<uint16_t>({22, 80, 443, 8080, UnknownPort(random), UnknownPort(random)});
-    probe.content = probe.port == 443 ? Content::kTls : probe.port == 80 ? Content::kHttp : Content::kOwn;
+    probe.port =
+        random.OneOf<uint16_t>({22, 80, 443, 8080, UnknownPort(random), UnknownPort(random)});
+    probe.content = probe.port == 443  ? Content::kTls
+                    : probe.port == 80 ? Content::kHttp
+                                       : Content::kOwn;
     probe.tls_client = random.Below(kTlsClients);
     probe.request.method = random.OneOf({"GET", "GET", "POST"});
     probe.request.user_agent = AgentText(random, static_cast<Agent>(random.Below(4)));
     probe.failing = probe.port > 443 ? 1 : 0;
-    probe.schedule = {.gap = random.LogUniform(2, 5000), .jitter = random.LogUniform(0.01, 0.6),
-                      .most_calls = random.Chance(12 / static_cast<double>(strangers)) ? site.Count(4, 150) : 1};
+    probe.schedule = {
+        .gap = random.LogUniform(2, 5000),
+        .jitter = random.LogUniform(0.01, 0.6),
+        .most_calls = random.Chance(12 / static_cast<double>(strangers)) ? site.Count(4, 150) : 1};
     Run(site, site.Outsider(), probe, site.Moment());
   }
 }

@@ -15,7 +15,8 @@ namespace {
 std::vector<Program> InstalledPrograms(Site& site, const Internet& internet, size_t count) {
   std::vector<Program> programs(count);
   for (Program& program : programs) {
-    program = site.random.Weighted<decltype(&Updater)>({{62, Updater}, {24, PushChannel}, {14, TimeClient}})(site, internet);
+    program = site.random.Weighted<decltype(&Updater)>(
+        {{62, Updater}, {24, PushChannel}, {14, TimeClient}})(site, internet);
   }
   return programs;
 }
@@ -35,7 +36,8 @@ void RunAll(Site& site, const Address& host, const std::vector<Program>& program
   }
 }
 
-void Live(Site& site, const Internet& internet, const Address& host, const std::vector<Program>& installed) {
+void Live(Site& site, const Internet& internet, const Address& host,
+          const std::vector<Program>& installed) {
   Random& random = site.random;
   const double role = random.Uniform();
   if (role < 0.25) {
@@ -48,7 +50,8 @@ void Live(Site& site, const Internet& internet, const Address& host, const std::
     const double unfamiliar = random.Uniform();
     for (Program& program : programs) {
       if (random.Chance(unfamiliar) && !program.name.empty())
-        program.name = internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kThrowaway}));
+        program.name =
+            internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kThrowaway}));
     }
     RunAll(site, host, programs, 1);
     return BrowseWeb(site, internet, host, site.Count(100, 800));
@@ -56,8 +59,11 @@ void Live(Site& site, const Internet& internet, const Address& host, const std::
   // A short recording, or an extract of one, shows only a part of what a computer does.
   RunAll(site, host, installed, role < 0.55 ? random.Uniform(0, 0.3) : 0.7);
   if (role > 0.55) BrowseWeb(site, internet, host, site.Count(3, random.Chance(0.85) ? 40 : 800));
-  for (const auto& [episode, chance] : {std::pair{&UseVpn, 0.12}, {CallOrPlay, 0.1}, {JoinSwarm, 0.06},
-                                        {AskForReputations, 0.2}, {AskForManyDomains, 0.06}}) {
+  for (const auto& [episode, chance] : {std::pair{&UseVpn, 0.12},
+                                        {CallOrPlay, 0.1},
+                                        {JoinSwarm, 0.06},
+                                        {AskForReputations, 0.2},
+                                        {AskForManyDomains, 0.06}}) {
     if (random.Chance(chance)) episode(site, internet, host);
   }
 }
@@ -65,7 +71,8 @@ void Live(Site& site, const Internet& internet, const Address& host, const std::
 // Sensors differ in what they show, whatever the hosts do.
 void ShowAsSensor(Site& site) {
   enum class View : uint8_t { kPackets, kLogs, kConnLog, kFlows };
-  const auto view = site.random.Weighted<View>({{48, View::kPackets}, {26, View::kLogs}, {12, View::kConnLog}, {14, View::kFlows}});
+  const auto view = site.random.Weighted<View>(
+      {{48, View::kPackets}, {26, View::kLogs}, {12, View::kConnLog}, {14, View::kFlows}});
   if (site.random.Chance(0.12)) {
     std::erase_if(site.flows, [&](const LabelledFlow& one) {
       return one.flow.responder.address == site.resolver() && one.label == Site::kHarmless;
@@ -80,7 +87,8 @@ void ShowAsSensor(Site& site) {
     }
     // Zeek logs no JA4 without a plugin.
     for (Event& event : flow.events) {
-      if (auto* tls = std::get_if<TlsEvent>(&event.content); tls != nullptr && view == View::kLogs) tls->ja4.clear();
+      if (auto* tls = std::get_if<TlsEvent>(&event.content); tls != nullptr && view == View::kLogs)
+        tls->ja4.clear();
     }
   }
 }
@@ -115,7 +123,8 @@ std::vector<SimulatedAttack> SimulateHosts(const HostOptions& options, OutputFil
     if (number > 0) sim::ShowAsSensor(site);
     if (number > 0 && random.Chance(0.1)) sim::MakeDualStack(site, random.Next());
     sim::NameParties(site);
-    std::ranges::stable_sort(site.flows, {}, [](const sim::LabelledFlow& one) { return one.flow.start; });
+    std::ranges::stable_sort(site.flows, {},
+                             [](const sim::LabelledFlow& one) { return one.flow.start; });
     for (const sim::LabelledFlow& one : site.flows) {
       writer->Add(one);
       start = std::max(start, one.flow.start + one.flow.duration);

@@ -44,7 +44,8 @@ Internet::Internet(const std::string& lists) : is_listed_(!lists.empty()) {
 // Attackers buy what is cheap, and also what everyone else does.
 std::string Internet::Suffix(Random& random) const {
   if (!is_listed_) return random.OneOf({".example", ".test"});
-  if (random.Chance(0.55)) return random.OneOf({".com", ".com", ".com", ".com", ".net", ".org", ".ru"});
+  if (random.Chance(0.55))
+    return random.OneOf({".com", ".com", ".com", ".com", ".net", ".org", ".ru"});
   return random.OneOf({".info", ".biz", ".top", ".xyz", ".club", ".online", ".site", ".pw", ".tk",
                        ".su", ".cc", ".icu", ".shop", ".live", ".cyou", ".ws"});
 }
@@ -63,13 +64,21 @@ std::string Internet::Name(Random& random, Standing standing) const {
       // Vendors and advertisers favour .com, and now and then an abbreviation or a new ending.
       if (random.Chance(0.25)) return host + random.OneOf(lists_.ordinary);
       return host + (random.Chance(0.9) ? word() : Letters(random, 4 + random.Below(6))) +
-             random.Weighted<const char*>(
-                 {{66, ".com"}, {14, ".net"}, {9, ".io"}, {4, ".org"}, {4, ".cn"}, {2, ".cloud"}, {1, ".xyz"}});
+             random.Weighted<const char*>({{66, ".com"},
+                                           {14, ".net"},
+                                           {9, ".io"},
+                                           {4, ".org"},
+                                           {4, ".cn"},
+                                           {2, ".cloud"},
+                                           {1, ".xyz"}});
     case Standing::kHosted:
-      return (random.Chance(0.5) ? word() : Letters(random, 14, "abcdefghijklmnopqrstuvwxyz0123456789")) + '.' +
-             (is_listed_ ? random.OneOf({"cloudfront.net", "azurewebsites.net", "herokuapp.com",
-                                         "appspot.com", "s3.amazonaws.com", "workers.dev", "github.io"})
-                         : lists_.rented.front());
+      return (random.Chance(0.5) ? word()
+                                 : Letters(random, 14, "abcdefghijklmnopqrstuvwxyz0123456789")) +
+             '.' +
+             (is_listed_
+                  ? random.OneOf({"cloudfront.net", "azurewebsites.net", "herokuapp.com",
+                                  "appspot.com", "s3.amazonaws.com", "workers.dev", "github.io"})
+                  : lists_.rented.front());
     case Standing::kDynamic:
       return word() + '.' + random.OneOf(lists_.dynamic);
     case Standing::kThrowaway:
@@ -81,20 +90,23 @@ std::string Internet::Name(Random& random, Standing standing) const {
 
 std::string Internet::GeneratedDomain(Random& random, uint64_t style) const {
   Random family(style);
-  const size_t count = static_cast<size_t>(family.LogUniform(6, 26)) + random.Below(1 + family.Below(6));
+  const size_t count =
+      static_cast<size_t>(family.LogUniform(6, 26)) + random.Below(1 + family.Below(6));
   const std::string suffix = Suffix(family.Chance(0.5) ? family : random);
   const double kind = family.Uniform();
   if (kind < 0.5) return Letters(random, count) + suffix;
   if (kind < 0.65) return Letters(random, count + 6, "0123456789abcdef") + suffix;
   if (kind < 0.9) return Pronounceable(random, count) + suffix;
-  return FirstLabel(random.OneOf(lists_.ordinary)).substr(0, 8) + FirstLabel(random.OneOf(lists_.ordinary)).substr(0, 8) + suffix;
+  return FirstLabel(random.OneOf(lists_.ordinary)).substr(0, 8) +
+         FirstLabel(random.OneOf(lists_.ordinary)).substr(0, 8) + suffix;
 }
 
 Address Internet::Server(Random& random, Provider provider) const {
   constexpr int kTries = 2000;
   for (int i = 0; i < kTries && provider != Provider::kNone && !lists_.providers.empty(); ++i) {
     const auto& [subnet, listed] = lists_.providers[random.Below(lists_.providers.size())];
-    if (listed == provider) return Site::Along(subnet.address, random.Below(size_t{1} << (128 - subnet.bits)));
+    if (listed == provider)
+      return Site::Along(subnet.address, random.Below(size_t{1} << (128 - subnet.bits)));
   }
   return Site::Along(Site::Named("100.64.0.0"), random.Below(4'000'000));
 }

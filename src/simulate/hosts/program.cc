@@ -39,7 +39,8 @@ class Player {
         program_(program),
         route_(site.Wan(host, program.addresses.front(), program.protocol, program.port)),
         lookup_gap_(random_.LogUniform(60, 20'000)),
-        handshake_{random_.Uniform(300, 1900), random_.Chance(0.3) ? random_.Uniform(150, 400) : random_.Uniform(1200, 6500)} {}
+        handshake_{random_.Uniform(300, 1900),
+                   random_.Chance(0.3) ? random_.Uniform(150, 400) : random_.Uniform(1200, 6500)} {}
 
   // `is_midway` is for a flow whose start the sensor missed.
   void AddFlow(std::span<const double> times, bool is_midway) {
@@ -61,7 +62,8 @@ class Player {
     std::vector<ClientMessage> messages;
     for (const double time : times) {
       const bool is_large = random_.Chance(program_.large_calls);
-      double sent = site_.Around(program_.sent, program_.variety) + (is_large ? random_.LogUniform(50, 2e4) : 0);
+      double sent = site_.Around(program_.sent, program_.variety) +
+                    (is_large ? random_.LogUniform(50, 2e4) : 0);
       if (time == start && program_.content == Content::kTls) {
         sent += handshake_.sent;
         talk.received += handshake_.received;
@@ -69,8 +71,10 @@ class Player {
         continue;
       }
       talk.sent += sent;
-      talk.received += site_.Around(program_.received, program_.variety) + (is_large ? random_.LogUniform(100, 3e5) : 0);
-      messages.push_back({static_cast<uint32_t>(1000 * (time - start)), static_cast<uint32_t>(sent)});
+      talk.received += site_.Around(program_.received, program_.variety) +
+                       (is_large ? random_.LogUniform(100, 3e5) : 0);
+      messages.push_back(
+          {static_cast<uint32_t>(1000 * (time - start)), static_cast<uint32_t>(sent)});
     }
     Exchange(start, talk, fails);
     Describe(site_.flows.back().flow, std::move(messages), is_midway && route_.protocol == kTcp);
@@ -80,13 +84,15 @@ class Player {
   void Exchange(double start, const Talk& talk, bool fails) {
     if (route_.protocol == kTcp) {
       site_.Connect(start, route_, talk);
-      if (program_.only_keeps_alive) site_.flows.back().flow.originator.packets += std::llround(talk.turns);
+      if (program_.only_keeps_alive)
+        site_.flows.back().flow.originator.packets += std::llround(talk.turns);
       return;
     }
     const double packets = std::max(talk.turns, std::ceil(talk.sent / 1100));
     const double replies = fails ? 0 : std::max(talk.turns, std::ceil(talk.received / 1200));
     site_.Send(start, route_,
-               {packets, talk.sent / packets, replies, talk.received / std::max(replies, 1.0), talk.seconds});
+               {packets, talk.sent / packets, replies, talk.received / std::max(replies, 1.0),
+                talk.seconds});
   }
 
   void Describe(Flow& flow, std::vector<ClientMessage> messages, bool is_midway) {
@@ -111,7 +117,9 @@ class Player {
       flow.state = FlowState::kOth;
     }
     if (messages.size() < 2) return;
-    flow.messages.assign(messages.end() - static_cast<ptrdiff_t>(std::min(messages.size(), kMostMessages)), messages.end());
+    flow.messages.assign(
+        messages.end() - static_cast<ptrdiff_t>(std::min(messages.size(), kMostMessages)),
+        messages.end());
   }
 
   Site& site_;
@@ -143,7 +151,8 @@ void Run(Site& site, const Address& host, const Program& program, double start) 
       ++end;
     } while (end < times.size() && end - first < program.calls_in_flow &&
              (program.protocol == kTcp || times[end] - times[end - 1] < kIdleTimeout));
-    player.AddFlow(std::span(times).subspan(first, end - first), start < 0 && first == 0 && end > 1);
+    player.AddFlow(std::span(times).subspan(first, end - first),
+                   start < 0 && first == 0 && end > 1);
   }
 }
 
@@ -153,13 +162,17 @@ void Ask(Site& site, const Address& host, double time, const std::string& name,
   const auto size = static_cast<double>(name.size() + kQueryOverhead);
   site.Send(time, {host, site.resolver(), kUdp, 53, 0.02}, {1, size, 1, size + (answer ? 16 : 70)});
   Flow& flow = site.flows.back().flow;
-  DnsEvent dns{.query = name, .id = static_cast<uint16_t>(site.random.Next()), .type = type, .code = answer ? uint16_t{0} : kNoSuchDomain};
+  DnsEvent dns{.query = name,
+               .id = static_cast<uint16_t>(site.random.Next()),
+               .type = type,
+               .code = answer ? uint16_t{0} : kNoSuchDomain};
   if (answer && type == 1) dns.addresses = {*answer};
   flow.events.push_back({flow.start, std::move(dns)});
   flow.service = "dns";
 }
 
-void SetServer(Site& site, const Internet& internet, Standing standing, Provider provider, Program& program) {
+void SetServer(Site& site, const Internet& internet, Standing standing, Provider provider,
+               Program& program) {
   program.name = internet.Name(site.random, standing);
   const bool rotates = standing != Standing::kNameless &&
                        site.random.Chance(provider == Provider::kNone ? 0.12 : 0.45);
@@ -167,11 +180,15 @@ void SetServer(Site& site, const Internet& internet, Standing standing, Provider
   for (Address& address : program.addresses) address = internet.Server(site.random, provider);
 }
 
-uint16_t UnknownPort(Random& random) { return static_cast<uint16_t>(random.LogUniform(1024, 65'535)); }
+uint16_t UnknownPort(Random& random) {
+  return static_cast<uint16_t>(random.LogUniform(1024, 65'535));
+}
 
 std::string AgentText(Random& random, Agent agent) {
-  if (agent == Agent::kBrowser) return fmt::format("Mozilla/5.0 (Windows NT 10.0) Chrome/{}", 120 + random.Below(3));
-  if (agent == Agent::kOldBrowser) return fmt::format("Mozilla/4.0 (compatible; MSIE {}.0)", 6 + random.Below(4));
+  if (agent == Agent::kBrowser)
+    return fmt::format("Mozilla/5.0 (Windows NT 10.0) Chrome/{}", 120 + random.Below(3));
+  if (agent == Agent::kOldBrowser)
+    return fmt::format("Mozilla/4.0 (compatible; MSIE {}.0)", 6 + random.Below(4));
   return agent == Agent::kProgram ? Letters(random, 7) + "/1.0" : "";
 }
 

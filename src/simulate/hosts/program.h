@@ -13,12 +13,12 @@ namespace neuropulse::sim {
 enum class Content : uint8_t { kTls, kHttp, kOwn };
 
 struct Schedule {
-  double gap = 60;       // Seconds from one waking to the next.
-  double jitter = 0;     // The most that a gap deviates, as a share of it.
-  double disorder = 0;   // Instead, the sigma of a log-normal gap.
-  size_t burst = 1;      // The most calls at each waking.
+  double gap = 60;      // Seconds from one waking to the next.
+  double jitter = 0;    // The most that a gap deviates, as a share of it.
+  double disorder = 0;  // Instead, the sigma of a log-normal gap.
+  size_t burst = 1;     // The most calls at each waking.
   double burst_gap = 1;
-  double pauses = 0;     // The chance that the host sleeps after a call.
+  double pauses = 0;  // The chance that the host sleeps after a call.
   size_t most_calls = 150;
 };
 
@@ -39,9 +39,9 @@ struct Program {
   bool only_keeps_alive = false;  // Inside a connection, it sends packets without data.
   double sent = 300;              // Bytes of payload in a call, as is the next.
   double received = 300;
-  double variety = 0;     // The sigma of the sizes.
-  double large_calls = 0; // The share that carry a task or a download.
-  double failing = 0;     // The share of connections.
+  double variety = 0;      // The sigma of the sizes.
+  double large_calls = 0;  // The share that carry a task or a download.
+  double failing = 0;      // The share of connections.
   Answer failure = Answer::kSilence;
   double failing_from = 0;  // The time at which that begins.
   bool sends_nothing = false;
@@ -59,7 +59,8 @@ void Ask(Site& site, const Address& host, double time, const std::string& name,
 double NextGap(Random& random, const Schedule& schedule);
 
 // Each of these draws a part of a program.
-void SetServer(Site& site, const Internet& internet, Standing standing, Provider provider, Program& program);
+void SetServer(Site& site, const Internet& internet, Standing standing, Provider provider,
+               Program& program);
 uint16_t UnknownPort(Random& random);
 enum class Agent : uint8_t { kBrowser, kOldBrowser, kProgram, kNone };
 std::string AgentText(Random& random, Agent agent);
