@@ -26,6 +26,7 @@ CDNS = ("akamai", "cloudflare", "fastly")
 PUBLIC_RESOLVERS = ("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "208.67.222.222")
 NAME_KEYS = ("server_name", "is_proxied", "service")
 SITES_IN_RUN = 500
+OFFICES = ("--sites", 60, "--format", "json")
 
 
 def write_lists(folder: Path) -> Path:
@@ -53,6 +54,11 @@ def without_names(rows: list[Row]) -> list[Row]:
     ]
 
 
+def bare_log(case: Case, folder: Path) -> Path:
+    path = folder / f"{case.recording}.bare.json"
+    return path if path.exists() else write_rows(path, without_names(rows_of("flows", case.path)))
+
+
 def parse(text: str) -> pd.DataFrame:
     texts = dict.fromkeys(("id", "source", "target", "name", "address", "label"), str)
     records = pd.read_csv(
@@ -65,19 +71,23 @@ def read_records(path: Path, lists: Path, *options: object) -> pd.DataFrame:
     return parse(run("flows", path, "--relations", "--names", lists, *options))
 
 
-def simulated_records(lists: Path, seed: int) -> pd.DataFrame:
-    simulate = command("simulate", "hosts", "-o", "-", "--sites", SITES_IN_RUN)
-    simulate += ["--names", str(lists), "--seed", str(seed)]
+def simulated_records(lists: Path, seed: int, kind: str = "hosts") -> pd.DataFrame:
+    """Of `simulate traffic`, only what is no implant is taken, and it is harmless here."""
+    options = ("--sites", SITES_IN_RUN, "--names", lists) if kind == "hosts" else OFFICES
+    simulate = command("simulate", kind, "-o", "-", "--seed", seed, *options)
     with subprocess.Popen(simulate, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         extract = command("flows", "-", "--relations", "--names", lists)
         text = subprocess.check_output(extract, stdin=process.stdout, text=True)
     if process.returncode != 0:
         raise RuntimeError("the simulator failed")
     records = parse(text)
-    # An id comes again only at another site, weeks later.
-    site = (records["ts"].diff() > 30 * 86400).cumsum().astype(str)
-    records = records.assign(id=f"{seed}-" + site + records["id"], network="", recording="")
-    return records[records["label"] != ""].assign(has_names=True, is_exposed=False)
+    # An id comes again only at another site.
+    site = (records["ts"].diff() > 12 * 3600).cumsum().astype(str)
+    records = records.assign(id=f"{kind}-{seed}-" + site + records["id"], network="", recording="")
+    records = records[records["label"] != ""].assign(has_names=True, is_exposed=False)
+    if kind == "hosts":
+        return records
+    return records[~records["label"].isin(["c2", "tunnel"])].assign(label="benign")
 
 
 def is_attack(case: Case, records: pd.DataFrame) -> "pd.Series[bool]":
@@ -97,8 +107,7 @@ def recorded_records(lists: Path, folder: Path) -> pd.DataFrame:
             by_path.setdefault(case.path, []).append(case)
     parts = []
     for path, (case, *others) in by_path.items():
-        bare = write_rows(folder / "bare.json", without_names(rows_of("flows", path)))
-        for has_names, source in ((True, path), (False, bare)):
+        for has_names, source in ((True, path), (False, bare_log(case, folder))):
             records = read_records(source, lists, *case.options)
             if records.empty:
                 continue

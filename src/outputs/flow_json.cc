@@ -47,6 +47,8 @@ void WriteContent(fmt::appender out, const TlsEvent& tls) {
   if (tls.version > kSsl3 && tls.version <= kSsl3 + 4)
     fmt::format_to(out, R"(,"version":"TLSv1{}")", tls.version - kSsl3 - 1);
   WriteText(out, "server_name", tls.server_name.value_or(""));
+  // Zeek's letter for a client's hello, which shows that a missing name was absent from it.
+  if (tls.server_name && tls.server_name->empty()) WriteText(out, "ssl_history", "C");
   WriteText(out, "next_protocol", tls.alpn);
   WriteText(out, "ja4", tls.ja4);
 }

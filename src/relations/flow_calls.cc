@@ -98,6 +98,11 @@ void ForEachCall(const FlowUpdate& update, const FlowSummary& summary,
   }
 }
 
+Volume VolumeOf(const FlowEnd& caller, const FlowEnd& called) {
+  return {static_cast<float>(caller.packets), static_cast<float>(caller.ip_bytes),
+          static_cast<float>(caller.payload_bytes), static_cast<float>(called.payload_bytes)};
+}
+
 void AddFlow(const FlowUpdate& update, const FlowSummary& summary, RelationEntry& relation) {
   constexpr size_t kMostEvents = 8;
   const Flow& flow = update.flow;
@@ -111,11 +116,15 @@ void AddFlow(const FlowUpdate& update, const FlowSummary& summary, RelationEntry
   relation.empty_flows += is_new && summary.outcome == Outcome::kEmpty ? 1 : 0;
   if (!has_failed) relation.signs.Add(Sign::kAnswered);
 
-  const float share = is_new ? 1 : summary.new_share;
-  relation.packets += share * static_cast<float>(caller.packets);
-  relation.ip_bytes += share * static_cast<float>(caller.ip_bytes);
-  relation.sent_bytes += share * static_cast<float>(caller.payload_bytes);
-  relation.received_bytes += share * static_cast<float>(called.payload_bytes);
+  // Of one long flow the exact growth is known. That of any other is estimated from its packets.
+  const Volume volume = VolumeOf(caller, called);
+  const bool is_open = !is_new && relation.open_start == flow.start;
+  relation.volume.Add(volume, is_new || is_open ? 1 : summary.new_share);
+  if (is_open) relation.volume.Add(relation.open_volume, -1);
+  if (is_open || !update.is_last) {
+    relation.open_volume = volume;
+    relation.open_start = flow.start;
+  }
   if (summary.seconds > relation.longest) {
     relation.longest = summary.seconds;
     relation.longest_packets =

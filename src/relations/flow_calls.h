@@ -16,6 +16,8 @@ bool CallerIsResponder(const FlowUpdate& update);
 void ForEachCall(const FlowUpdate& update, const FlowSummary& summary,
                  const std::function<void(const Call&)>& visit);
 
+Volume VolumeOf(const FlowEnd& caller, const FlowEnd& called);
+
 // Adds the update's totals, signs and fingerprint.
 void AddFlow(const FlowUpdate& update, const FlowSummary& summary, RelationEntry& relation);
 

@@ -41,8 +41,15 @@ struct Signs {
 };
 
 // What a host's relations are counted by, once in each hour in which they call.
-enum class Trait : uint8_t { kAny, kNameless, kFamiliar, kFailing, kSteady };
-inline constexpr size_t kTraits = 5;
+enum class Trait : uint8_t {
+  kAny,
+  kNameless,
+  kFamiliar,
+  kFailing,
+  kSteady,
+  kCutOff,  // It was answered under its name, and now it fails.
+};
+inline constexpr size_t kTraits = 6;
 
 // A count over the last hour or two, which needs no decay.
 struct HourlyCount {
@@ -88,6 +95,21 @@ struct Used {
   }
 };
 
+// Floats, since a sampled flow's are estimates anyway.
+struct Volume {
+  float packets = 0;  // These two are from the source.
+  float ip_bytes = 0;
+  float sent = 0;  // These two are payload.
+  float received = 0;
+
+  void Add(const Volume& other, float share) {
+    packets += share * other.packets;
+    ip_bytes += share * other.ip_bytes;
+    sent += share * other.sent;
+    received += share * other.received;
+  }
+};
+
 // Every relation has one, from its first call on.
 struct RelationEntry : Used {
   static constexpr size_t kLongestName = 80;
@@ -110,14 +132,13 @@ struct RelationEntry : Used {
   uint32_t flows = 0;
   uint32_t failed_flows = 0;
   uint32_t empty_flows = 0;
-  float packets = 0;
-  float ip_bytes = 0;
-  float sent_bytes = 0;
-  float received_bytes = 0;
+  Volume volume;
+  Volume open_volume;  // What `volume` has of the flow that began at `open_start`.
+  Microseconds open_start{};
   float longest = 0;          // The seconds of its longest flow.
   float longest_packets = 0;  // That the source sent in it.
   Signs signs;
-  int32_t counted_hour = 0;
+  int32_t counted_hour = -1;
   uint64_t fingerprint = 0;  // A StableHash of the latest JA4, or else of the user agent.
 
   uint32_t scored_calls = 0;  // These three are of its last verdict.
@@ -157,10 +178,9 @@ struct RelationEntry : Used {
     visit("flows", flows);
     visit("failed_flows", failed_flows);
     visit("empty_flows", empty_flows);
-    visit("packets", packets);
-    visit("ip_bytes", ip_bytes);
-    visit("sent_bytes", sent_bytes);
-    visit("received_bytes", received_bytes);
+    visit("volume", volume);
+    visit("open_volume", open_volume);
+    visit("open_start", open_start);
     visit("longest", longest);
     visit("longest_packets", longest_packets);
     visit("signs", signs);
@@ -204,7 +224,7 @@ struct HistoryEntry : Used {
 
 // One host that calls out.
 struct CallerEntry : Used {
-  Microseconds first{};
+  Microseconds first = Microseconds::max();
   Microseconds last_answer = Microseconds::min();  // From DNS, with an address.
   bool shows_content = false;  // The sensor has recognised a protocol in its flows.
   std::array<HourlyCount, kTraits> relations{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "net/names.h"
 #include "net/protocols.h"
 #include "relations/ports.h"
 
@@ -10,6 +11,11 @@ namespace neuropulse {
 namespace {
 
 using enum Unit;
+
+size_t ActiveHours(const RelationContext& around) {
+  const auto open = static_cast<size_t>(std::min(around.relation.longest / 3600 + 1, 168.0F));
+  return std::max(around.history.calls.ActiveHours(), open);
+}
 
 // A relation with what several features take from it.
 struct RelationFacts : RelationContext {
@@ -22,6 +28,9 @@ struct RelationFacts : RelationContext {
   bool is_direct = !relation.is_relayed;
   // A proxy may be asked for an address.
   bool has_name = !relation.target().empty() && !Address::Parse(relation.target());
+  // A log does not show the calls inside a long flow, which is taken to be active throughout.
+  float slots = std::max(static_cast<float>(history.calls.active_slots()),
+                         std::floor(relation.longest / 300));
   PortUse port_use = UseOfPort(relation.protocol, relation.port);
 
   bool Has(Sign sign) const { return relation.signs.Has(sign); }
@@ -143,16 +152,21 @@ std::vector<Entry> MakeEntries() { return {
   {{"domain_randomness", kCount, "spelling", "the domain is spelt like random letters", 5.5},
    [](const RelationFacts& f) { return If(f.has_name, f.knowledge.Randomness(OwnLabel(f.relation))); }},
   {{"suffix_share", kPercent, "suffix", "only {} of familiar domains have this ending", 0, 0.3F},
-   [](const RelationFacts& f) { return If(f.has_name, f.knowledge.SuffixShare(f.relation.target())); }},
+   [](const RelationFacts& f) {
+     const std::string target(f.relation.target());
+     return If(f.has_name && HasRegistry(target), f.knowledge.SuffixShare(target));
+   }},
 
   {{"calls", kCount},
    [](const RelationFacts& f) { return UpTo(f.relation.calls, 100); }},
   {{"span", kMilliseconds},
    [](const RelationFacts& f) { return 1000 * UpTo(f.relation.seconds(), 4 * 3600); }},
   {{"active_slots", kCount},
-   [](const RelationFacts& f) { return UpTo(f.history.calls.active_slots(), 24); }},
+   [](const RelationFacts& f) { return UpTo(f.slots, 24); }},
   {{"active_hours", kCount},
-   [](const RelationFacts& f) { return UpTo(f.history.calls.ActiveHours(), 24); }},
+   [](const RelationFacts& f) { return UpTo(ActiveHours(f), 24); }},
+  {{"coverage", kPercent},
+   [](const RelationFacts& f) { return Percent(f.slots, 1 + f.relation.seconds() / 300); }},
   {{"interval", kMilliseconds},
    [](const RelationFacts& f) { return 1000 * f.rhythm.interval; }},
   {{"jitter", kPercent},
@@ -178,7 +192,7 @@ std::vector<Entry> MakeEntries() { return {
    [](const RelationFacts& f) { return If(f.received.median > 0, UpTo(f.received.spread, 100)); }},
   {{"packet_size", kSize},
    [](const RelationFacts& f) {
-     return If(!f.is_lookup && f.relation.packets > 0, f.relation.sent_bytes / std::max(f.relation.packets, 1.0F));
+     return If(!f.is_lookup && f.relation.volume.packets > 0, f.relation.volume.sent / std::max(f.relation.volume.packets, 1.0F));
    }},
   {{"failed", kPercent},
    [](const RelationFacts& f) { return Percent(f.relation.failed_flows, f.relation.flows); }},
@@ -215,8 +229,9 @@ std::vector<Entry> MakeEntries() { return {
 
   {{"host_past", kMilliseconds, "new", "the host had been seen for {} or more before it began", 3.6e6},
    [](const RelationFacts& f) {
+     if (f.caller.first > f.relation.last) return kMissing;
      const float past = std::chrono::duration<float>(f.relation.first - f.caller.first).count();
-     return If(f.caller.first != Microseconds(), 1000 * std::clamp(past, 0.0F, 86'400.0F));
+     return 1000 * std::clamp(past, 0.0F, 86'400.0F);
    }},
   {{"host_relations", kCount},
    [](const RelationFacts& f) { return f.Others(Trait::kAny); }},
@@ -226,6 +241,8 @@ std::vector<Entry> MakeEntries() { return {
    [](const RelationFacts& f) { return f.Others(Trait::kFamiliar); }},
   {{"host_failing", kCount},
    [](const RelationFacts& f) { return f.Others(Trait::kFailing); }},
+  {{"host_cut_off", kCount},
+   [](const RelationFacts& f) { return f.Others(Trait::kCutOff); }},
   {{"host_steady", kCount},
    [](const RelationFacts& f) { return f.Others(Trait::kSteady); }},
   {{"host_failed_domains", kPercent, "host", "{} of the domains that the host asked for lately do not exist", 20},
@@ -240,7 +257,7 @@ const std::vector<Entry>& Entries() {
   return entries;
 }
 
-uint64_t WholeOf(float amount) { return std::llround(std::min(amount, 1e18F)); }
+uint64_t WholeOf(float amount) { return std::llround(std::clamp(amount, 0.0F, 1e18F)); }
 
 }  // namespace
 
@@ -270,8 +287,10 @@ bool CanBeJudged(const RelationEntry& relation) {
   constexpr uint32_t kFewestCalls = 4;
   constexpr float kFewestSeconds = 20;
   constexpr float kLongFlow = 300;
+  constexpr uint32_t kManyLookups = 50;
   return (relation.calls >= kFewestCalls && relation.seconds() >= kFewestSeconds) ||
-         relation.longest >= kLongFlow;
+         relation.longest >= kLongFlow ||
+         (relation.kind != RelationKind::kConnections && relation.calls >= kManyLookups);
 }
 
 void ExtractFeatures(const RelationContext& around, const Rhythm& rhythm,
@@ -297,12 +316,12 @@ Relation Summarise(const RelationContext& around, const Rhythm& rhythm) {
       .calls = entry.calls,
       .flows = entry.flows,
       .failed_flows = entry.failed_flows,
-      .packets = WholeOf(entry.packets),
-      .ip_bytes = WholeOf(entry.ip_bytes),
-      .sent_bytes = WholeOf(entry.sent_bytes),
-      .received_bytes = WholeOf(entry.received_bytes),
+      .packets = WholeOf(entry.volume.packets),
+      .ip_bytes = WholeOf(entry.volume.ip_bytes),
+      .sent_bytes = WholeOf(entry.volume.sent),
+      .received_bytes = WholeOf(entry.volume.received),
       .has_bursts = rhythm.has_bursts,
-      .active_hours = std::max<size_t>(around.history.calls.ActiveHours(), 1),
+      .active_hours = ActiveHours(around),
       .hosts = std::max<size_t>(WholeOf(around.destination.hosts.count()), 1)};
   for (const Address& address : around.history.earlier_addresses) {
     if (address != Address()) relation.addresses.push_back(address);

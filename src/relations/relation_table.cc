@@ -222,7 +222,10 @@ void RelationTable::AddConnection(const Step& step, const NameJoin& names) {
                        .port = IsIcmp(flow.protocol) ? step.from.port : step.to.port,
                        .first = flow.start,
                        .last = step.update.end()};
-  if (!flow.server_name.empty() && &step.to == &flow.responder) {
+  // A request in the form for a proxy may ask for the very server that gets it.
+  const bool is_own_address =
+      flow.is_proxied && Address::Parse(flow.server_name) == step.to.address;
+  if (!flow.server_name.empty() && &step.to == &flow.responder && !is_own_address) {
     SetName(flow.server_name, step.knowledge.DestinationOf(flow.server_name).size(), wanted);
     wanted.is_relayed = flow.is_proxied;
   }
@@ -234,7 +237,10 @@ void RelationTable::AddConnection(const Step& step, const NameJoin& names) {
     relation.signs.Add(Sign::kLookedUp);
 
   if (HourOf(relation.last) > relation.counted_hour) Share(relation, step);
-  if (step.summary.failed() && flow.protocol == kTcp) Count(relation, Trait::kFailing);
+  if (!step.summary.failed() || flow.protocol != kTcp) return;
+  Count(relation, Trait::kFailing);
+  if (!relation.name().empty() && relation.signs.Has(Sign::kAnswered))
+    Count(relation, Trait::kCutOff);
 }
 
 // `labels` are the part of the name that may carry data, or that an algorithm made.
@@ -247,10 +253,7 @@ RelationEntry& RelationTable::AddQuestion(const RelationEntry& wanted, const Eve
   if (dns.code) relation.signs.Add(Sign::kAnswered);
   // The flow's totals are shared among its questions.
   const float share = step.summary.new_share / static_cast<float>(step.update.flow.events.size());
-  relation.packets += share * static_cast<float>(step.from.packets);
-  relation.ip_bytes += share * static_cast<float>(step.from.ip_bytes);
-  relation.sent_bytes += share * static_cast<float>(step.from.payload_bytes);
-  relation.received_bytes += share * static_cast<float>(step.to.payload_bytes);
+  relation.volume.Add(VolumeOf(step.from, step.to), share);
 
   const auto letters = static_cast<float>(labels.size());
   HistoryEntry* history = AddCall(relation, {event.time, letters}, step);
@@ -331,7 +334,7 @@ std::span<const uint64_t> RelationTable::Add(const FlowUpdate& update, const Flo
             duration_cast<Ticks>(std::max(clock.now(), update.end()) + EventClock::kTolerance)};
   CallerEntry& caller = step.Use(callers_, CallerKey(from.address), nullptr);
   step.caller = &caller;
-  caller.first = caller.first == Microseconds() ? flow.start : std::min(caller.first, flow.start);
+  caller.first = std::min(caller.first, flow.start);
   caller.shows_content |= !flow.service.empty();
   if (!has_lookups) {
     AddConnection(step, names);

@@ -19,7 +19,7 @@ Schedule Timer(Site& site, double least, double most) {
 void SetVendor(Site& site, const Internet& internet, double nameless, Program& program) {
   using enum Standing;
   const auto standing = site.random.Weighted<Standing>(
-      {{83, kPopular}, {6, kOrganisation}, {5, kOrdinary}, {6, kHosted}, {nameless, kNameless}});
+      {{86, kPopular}, {6, kOrganisation}, {2.5, kOrdinary}, {6, kHosted}, {nameless, kNameless}});
   const auto provider =
       site.random.Weighted<Provider>({{standing == kNameless ? 15 : 30, Provider::kNone},
                                       {35, Provider::kCloud},
@@ -47,11 +47,11 @@ Program Updater(Site& site, const Internet& internet) {
                                                                          {17, Agent::kBrowser},
                                                                          {11, Agent::kNone},
                                                                          {4, Agent::kOldBrowser}}));
-  program.schedule = Timer(site, 8, 15'000);
+  program.schedule = Timer(site, random.Chance(0.3) ? 1 : 10, 15'000);
   program.calls_in_flow = random.Chance(0.75) ? 1 : site.Count(2, 200);
   program.sent = random.LogUniform(100, 6000);
   program.received = random.LogUniform(100, 20'000);
-  program.variety = random.OneOf({0.0, 0.0, 0.02, 0.1, 0.4, 1.0});
+  program.variety = random.OneOf({0.0, 0.0, 0.02, 0.1, 0.2, 0.4, 1.0});
   program.large_calls = random.OneOf({0.0, 0.05, 0.2});
   // A firewall may drop it for good.
   program.failing = random.Weighted<double>({{86, 0}, {9, 0.1}, {5, 1}});

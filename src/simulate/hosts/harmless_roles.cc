@@ -24,9 +24,10 @@ void BrowseWeb(Site& site, const Internet& internet, const Address& host, size_t
   const std::string agent =
       AgentText(random, random.Chance(0.8) ? Agent::kBrowser : Agent::kOldBrowser);
   const bool has_encrypted_dns = random.Chance(0.1);
-  const double familiar = random.Chance(0.8) ? 70 : random.LogUniform(1, 70);
+  const double familiar = random.Chance(0.7) ? 70 : random.LogUniform(0.1, 70);
   const double start = site.seconds() * random.Uniform(0, 0.7);
-  const double seconds = std::min(site.seconds() - start, random.LogUniform(300, 10'000));
+  const double seconds = std::min(site.seconds() - start, random.LogUniform(300, 40'000));
+  const size_t favourites = site.Count(4, 30);
   for (size_t i = 0; i < domains; ++i) {
     Program page;
     SetServer(site, internet,
@@ -44,14 +45,14 @@ void BrowseWeb(Site& site, const Internet& internet, const Address& host, size_t
     page.tls_client = client;
     page.request = {
         .method = "GET", .user_agent = agent, .referrer = random.Chance(0.9) ? page.name : ""};
-    const bool polls = i < 12 && random.Chance(0.08);
-    page.schedule = {.gap = random.LogUniform(3, 300),
+    const bool polls = i < favourites && random.Chance(0.04);
+    page.schedule = {.gap = random.LogUniform(3, polls ? 300 : 3000),
                      .jitter = 0.02,
-                     .disorder = polls ? 0 : random.Uniform(0.8, 2),
-                     .burst = polls ? 1 : site.Count(1, 6),
+                     .disorder = polls ? 0 : random.Uniform(0.7, 2),
+                     .burst = polls ? 1 : site.Count(1, 4),
                      .burst_gap = random.LogUniform(0.05, 3),
-                     .most_calls = i < 12 ? site.Count(3, polls ? 40 : 30) : 1};
-    page.calls_in_flow = site.Count(1, polls ? 60 : 6);
+                     .most_calls = i < favourites ? site.Count(3, 60) : 1};
+    page.calls_in_flow = random.Chance(0.4) ? 1 : site.Count(1, polls ? 60 : 6);
     page.sent = random.LogUniform(100, 3000);
     page.received = random.LogUniform(200, polls ? 3000 : 2e5);
     page.variety = polls ? random.OneOf({0.0, 0.05, 0.3}) : random.Uniform(0.4, 1.3);

@@ -23,16 +23,19 @@ std::vector<Program> InstalledPrograms(Site& site, const Internet& internet, siz
 
 // When the uplink is down, all programs fail at once and try again more often.
 void RunAll(Site& site, const Address& host, const std::vector<Program>& programs, double share) {
-  const bool has_outage = site.random.Chance(0.06);
+  const bool has_outage = site.random.Chance(0.1);
   const double outage = site.seconds() * site.random.Uniform(0, 0.7);
   for (Program program : programs) {
     if (!site.random.Chance(share)) continue;
     if (has_outage) {
       program.failing = 1;
-      program.failing_from = outage;
+      // A program that starts late may have only an address from its cache.
+      program.failing_from = site.random.Chance(0.75) ? outage : 0;
+      program.looks_up = program.failing_from > 0;
       program.schedule.gap = std::min(program.schedule.gap, site.seconds() / 30);
     }
-    Run(site, host, program, StartOf(site));
+    const bool starts_late = has_outage && program.failing_from == 0;
+    Run(site, host, program, starts_late ? outage : StartOf(site));
   }
 }
 
@@ -45,7 +48,7 @@ void Live(Site& site, const Internet& internet, const Address& host,
     for (size_t i = random.Below(3); i > 0; --i) Run(site, host, TimeClient(site, internet), -1);
     return;
   }
-  if (role < 0.28) {  // A proxy or a NAT gateway, with many people behind it.
+  if (role < 0.29) {  // A proxy or a NAT gateway, with many people behind it.
     std::vector<Program> programs = InstalledPrograms(site, internet, site.Count(12, 50));
     const double unfamiliar = random.Uniform();
     for (Program& program : programs) {
@@ -63,7 +66,7 @@ void Live(Site& site, const Internet& internet, const Address& host,
                                         {CallOrPlay, 0.1},
                                         {JoinSwarm, 0.06},
                                         {AskForReputations, 0.2},
-                                        {AskForManyDomains, 0.06}}) {
+                                        {AskForManyDomains, 0.12}}) {
     if (random.Chance(chance)) episode(site, internet, host);
   }
 }
@@ -84,6 +87,7 @@ void ShowAsSensor(Site& site) {
     if (view >= View::kConnLog) {
       flow.events.clear();
       flow.server_name.clear();
+      flow.is_proxied = false;
     }
     // Zeek logs no JA4 without a plugin.
     for (Event& event : flow.events) {
@@ -93,11 +97,41 @@ void ShowAsSensor(Site& site) {
   }
 }
 
+// As on one leg of a tap.
+void ShowOneDirection(Site& site) {
+  const bool shows_clients = site.random.Chance(0.5);
+  for (auto& [flow, label] : site.flows) {
+    FlowEnd& unseen = shows_clients ? flow.responder : flow.originator;
+    unseen = {unseen.address, unseen.port};
+    std::erase_if(flow.history, [&](char letter) { return (letter >= 'a') == shows_clients; });
+    if (shows_clients || flow.responder.port == 53) continue;
+    flow.events.clear();
+    flow.messages.clear();
+    flow.server_name.clear();
+  }
+  std::erase_if(site.flows, [](const LabelledFlow& one) {
+    return one.flow.originator.packets + one.flow.responder.packets == 0;
+  });
+}
+
+// All calls to the web go to a proxy at the site, which looks the names up.
+void RouteThroughProxy(Site& site) {
+  const Address proxy = site.QuietInsider();
+  for (auto& [flow, label] : site.flows) {
+    const uint16_t port = flow.responder.port;
+    if (flow.protocol != kTcp || (port != 80 && port != 443) || flow.events.empty()) continue;
+    if (flow.server_name.empty()) flow.server_name = flow.responder.address.ToString();
+    flow.is_proxied = true;
+    flow.responder.address = proxy;
+    flow.responder.port = 3128;
+  }
+}
+
 void Populate(Site& site, const Internet& internet, bool with_attacks) {
   Random& random = site.random;
   std::vector<Address> hosts = site.hosts();
   if (random.Chance(0.45)) hosts.resize(1);
-  const std::vector<Program> installed = InstalledPrograms(site, internet, site.Count(2, 14));
+  const std::vector<Program> installed = InstalledPrograms(site, internet, site.Count(2, 20));
   for (const Address& host : hosts) Live(site, internet, host, installed);
   if (random.Chance(0.08)) FaceTheInternet(site, internet);
   for (size_t i = with_attacks ? site.Count(1, 3) : 0; i > 0; --i) {
@@ -120,7 +154,9 @@ std::vector<SimulatedAttack> SimulateHosts(const HostOptions& options, OutputFil
     const uint64_t seed = random.Next();
     sim::Site site(seed, start, number == 0 ? 86'400 : random.LogUniform(200, 200'000));
     sim::Populate(site, internet, options.with_attacks);
+    if (number > 0 && random.Chance(0.15)) sim::RouteThroughProxy(site);
     if (number > 0) sim::ShowAsSensor(site);
+    if (number > 0 && random.Chance(0.07)) sim::ShowOneDirection(site);
     if (number > 0 && random.Chance(0.1)) sim::MakeDualStack(site, random.Next());
     sim::NameParties(site);
     std::ranges::stable_sort(site.flows, {},

@@ -35,7 +35,7 @@ Standing DrawChannel(Site& site, Program& program) {
   using enum Standing;
   Random& random = site.random;
   program.content =
-      random.Weighted<Content>({{35, Content::kHttp}, {37, Content::kTls}, {28, Content::kOwn}});
+      random.Weighted<Content>({{32, Content::kHttp}, {44, Content::kTls}, {24, Content::kOwn}});
   const uint16_t unknown = UnknownPort(random);
   if (program.content == Content::kOwn) {
     program.protocol = random.Chance(0.88) ? kTcp : kUdp;
@@ -54,7 +54,7 @@ Standing DrawChannel(Site& site, Program& program) {
                                             {11, is_tls ? 8443 : 8080},
                                             {15, unknown}});
   if (is_tls && random.Chance(0.02)) program.protocol = kUdp;
-  program.calls_in_flow = random.Chance(0.75) ? 1 : site.Count(2, 500);
+  program.calls_in_flow = random.Chance(is_tls ? 0.62 : 0.75) ? 1 : site.Count(4, 5000);
   program.sent = random.LogUniform(60, 3000);
   program.received = random.LogUniform(60, 3000);
   program.tls_client = random.Chance(0.25) ? random.Below(5) : 5 + random.Below(kTlsClients - 5);
@@ -65,7 +65,7 @@ Standing DrawChannel(Site& site, Program& program) {
                                                                          {14, Agent::kProgram},
                                                                          {13, Agent::kNone}}));
   return random.Weighted<Standing>(
-      {{44, kNameless}, {45, kThrowaway}, {4, kDynamic}, {4, kHosted}, {3, kPopular}});
+      {{41, kNameless}, {50, kThrowaway}, {4, kDynamic}, {4, kHosted}, {2, kPopular}});
 }
 
 using Implant = std::function<void(const Address& host, double start)>;
@@ -123,7 +123,7 @@ Implant Tunnelling(Site& site, const Internet& internet) {
 
 Implant Generating(Site& site, const Internet& internet) {
   const uint64_t style = site.random.Next();
-  const Schedule schedule{.gap = site.random.LogUniform(1, 120),
+  const Schedule schedule{.gap = site.random.LogUniform(0.05, 120),
                           .disorder = site.random.OneOf({0.0, 0.0, 1.0})};
   return [=, &site, &internet](const Address& host, double start) {
     double time = std::max(start, 0.0);
@@ -140,7 +140,7 @@ void Infect(Site& site, const Internet& internet, const std::vector<Address>& ho
   const double draw = site.random.Uniform();
   std::string kind = draw < 0.08 ? "slow DNS tunnel" : "generated domains";
   const Implant implant = draw < 0.08   ? Tunnelling(site, internet)
-                          : draw < 0.13 ? Generating(site, internet)
+                          : draw < 0.15 ? Generating(site, internet)
                                         : Beaconing(site, internet, kind);
   for (const Address& host : hosts) {
     const size_t first = site.flows.size();
@@ -148,7 +148,7 @@ void Infect(Site& site, const Internet& internet, const std::vector<Address>& ho
     implant(host, std::min(StartOf(site), site.seconds() / 2));
     // A beacon's lookups are like those of any other program.
     for (LabelledFlow& one : std::span(site.flows).subspan(first)) {
-      if (draw >= 0.13 && one.flow.responder.address == site.resolver())
+      if (draw >= 0.15 && one.flow.responder.address == site.resolver())
         one.label = Site::kHarmless;
     }
     site.EndAttack();

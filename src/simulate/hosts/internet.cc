@@ -37,13 +37,14 @@ Internet::Internet(const std::string& lists) : is_listed_(!lists.empty()) {
     lists_.ordinary.push_back(Domain(random, Owner::kStranger));
   }
   lists_.organisations = lists_.popular;
-  lists_.rented = {"hosting.example"};
+  lists_.rented = {"example"};
   lists_.dynamic = {"dynamic.example"};
 }
 
 // Attackers buy what is cheap, and also what everyone else does.
 std::string Internet::Suffix(Random& random) const {
   if (!is_listed_) return random.OneOf({".example", ".test"});
+  if (random.Chance(0.04)) return ".example";
   if (random.Chance(0.55))
     return random.OneOf({".com", ".com", ".com", ".com", ".net", ".org", ".ru"});
   return random.OneOf({".info", ".biz", ".top", ".xyz", ".club", ".online", ".site", ".pw", ".tk",
@@ -70,7 +71,8 @@ std::string Internet::Name(Random& random, Standing standing) const {
                                            {4, ".org"},
                                            {4, ".cn"},
                                            {2, ".cloud"},
-                                           {1, ".xyz"}});
+                                           {1, ".xyz"},
+                                           {4, ".example"}});
     case Standing::kHosted:
       return (random.Chance(0.5) ? word()
                                  : Letters(random, 14, "abcdefghijklmnopqrstuvwxyz0123456789")) +

@@ -138,13 +138,18 @@ double NextGap(Random& random, const Schedule& schedule) {
   const double pause = random.Chance(schedule.pauses) ? random.LogUniform(300, 40'000) : 0;
   const double gap = schedule.gap * (1 + schedule.jitter * random.Uniform(-1, 1)) *
                      std::exp(random.Normal(0, schedule.disorder));
-  return std::max(1.0, gap) + random.Exponential(0.05) + pause;
+  return gap + random.Exponential(0.05) + pause;
 }
 
 void Run(Site& site, const Address& host, const Program& program, double start) {
   // No flow of UDP or ICMP outlasts a pause of a minute.
   constexpr double kIdleTimeout = 60;
-  const std::vector<double> times = CallTimes(site, program.schedule, start);
+  // Calls inside one connection take no room in a log, so they can go on for far longer.
+  Schedule schedule = program.schedule;
+  if (program.content != Content::kHttp && program.protocol == kTcp && program.failing == 0 &&
+      !program.sends_nothing)
+    schedule.most_calls = std::max(schedule.most_calls, program.calls_in_flow);
+  const std::vector<double> times = CallTimes(site, schedule, start);
   Player player(site, host, program);
   for (size_t first = 0, end = 0; first < times.size(); first = end) {
     do {
