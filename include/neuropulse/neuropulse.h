@@ -11,4 +11,5 @@
 #include "neuropulse/inspect.h"
 #include "neuropulse/learn.h"
 #include "neuropulse/model.h"
+#include "neuropulse/relations.h"
 #include "neuropulse/settings.h"

@@ -88,10 +88,15 @@ std::string AsOneWord(const std::string& name) {
   return word;
 }
 
+std::string ShortName(const std::string& name, size_t longest) {
+  std::string word = AsOneWord(name);
+  if (word.size() > longest) word.replace(0, word.size() - longest, "...");
+  return word;
+}
+
 std::string PartyText(const Party& party, size_t longest) {
   std::string text = party.address.ToString();
-  std::string name = AsOneWord(party.name);
-  if (name.size() > longest) name.replace(0, name.size() - longest, "...");
+  const std::string name = ShortName(party.name, longest);
   if (party.relay_port) {
     text = fmt::format("{} via {}", name, EndpointText(party.address, *party.relay_port));
   } else if (!name.empty()) {

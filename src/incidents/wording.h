@@ -24,9 +24,10 @@ std::string_view StatusName(IncidentStatus status);
 std::string ServiceText(uint8_t protocol, uint16_t port);
 // So that a name cannot pose as an address in brackets, or as a second host.
 std::string AsOneWord(const std::string& name);
+// The same, but a name over `longest` characters loses its start.
+std::string ShortName(const std::string& name, size_t longest);
 
 // "10.0.0.1", "nas (10.0.0.1) and 12 more", or "evil.example via 10.0.0.16:3128".
-// A name over `longest` characters loses its start.
 std::string PartyText(const Party& party, size_t longest = SIZE_MAX);
 // 2026-01-05 09:00:00, in UTC.
 std::string TimeText(Microseconds time);

@@ -52,7 +52,10 @@ std::string Overview(const Findings& findings) {
                         Count(findings.skipped_inputs));
   if (findings.dropped_incidents > 0)
     text += fmt::format(" The least severe {} are left out.", Count(findings.dropped_incidents));
-  return findings.failure ? text + " An error ended the reading early." : text;
+  if (findings.failure) return text + " An error ended the reading early.";
+  if (findings.incidents.empty() && findings.flows > 0)
+    text += " To see what came closest, run neuropulse hunt on the same input.";
+  return text;
 }
 
 std::vector<std::string> HostLists(const Incident& incident) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "neuropulse/input.h"
 #include "neuropulse/learn.h"
 #include "neuropulse/model.h"
+#include "neuropulse/relations.h"
 
 namespace neuropulse {
 
@@ -26,11 +28,13 @@ std::string ThresholdText(const ModelInfo& info);
 std::string ToText(const LessonReport& report);
 std::string ToText(const CalibrationReport& report);
 std::string ToText(const Findings& findings);
+std::string ToText(const HuntSummary& summary, std::span<const Relation> relations);
 
 // One line, with the names and values of Zeek's conn.log.
 std::string ToJson(const Flow& flow);
 // Likewise of its dns.log, ssl.log, http.log or dhcp.log, which `_path` names.
 std::string ToJson(const Flow& flow, const Event& event);
+std::string ToJson(const Relation& relation);  // One line.
 std::string ToJson(const ModelInfo& info);
 std::string ToJson(const Evaluation& evaluation, const EnergyOptions& energy = {});
 std::string ToJson(const Benchmark& benchmark, const EnergyOptions& energy = {});

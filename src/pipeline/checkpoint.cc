@@ -54,6 +54,11 @@ void LoadPage(const std::string& name, const Columns& page, IncidentTracker& tra
 }
 
 void LoadPage(const std::string& name, const Columns& page, Sensor& sensor) {
+  LoadPage(name, page, sensor.tracker);
+  LoadPageWithoutIncidents(name, page, sensor);
+}
+
+void LoadPageWithoutIncidents(const std::string& name, const Columns& page, Sensor& sensor) {
   if (name == "clock") sensor.clock = EventClock(FromColumns<ClockRow>(page).at(0).now);
   if (name == "pending") {
     for (FlowUpdate& update : UpdatesOf(page)) sensor.pending.Add(std::move(update));
@@ -63,9 +68,12 @@ void LoadPage(const std::string& name, const Columns& page, Sensor& sensor) {
       sensor.names.Restore(saved.key, std::move(saved.waiting));
   }
   sensor.names.Load(name, page);
-  LoadPage(name, page, sensor.tracker);
   sensor.relations.Load(name, page, sensor.clock.now());
   sensor.context.Load(name, page, sensor.clock.now());
+}
+
+std::vector<std::string> RelationPages() {
+  return {"clock", "name_hash", "leases", std::string(RelationTable::kPagePrefix) + '*'};
 }
 
 }  // namespace neuropulse

@@ -147,9 +147,14 @@ void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
     waiting.watermark = sensor.clock.watermark();
   }
   const FlowContext context = sensor.context.Add(waiting.update, sensor.clock);
+  if (judge_) AddToRelations(waiting, context.summary);
+  if (!options_.scores_flows) {
+    waiting.relations.clear();
+    waiting.update = {};
+    return;
+  }
   ExtractFeatures(context, waiting.features);
   waiting.streaks = context.streaks();
-  if (judge_) AddToRelations(waiting, context.summary);
   waiting_events_ += waiting.update.flow.events.size();
   if (!scoring_) return Take(waiting, waiting.features, {});
   scoring_->binding.Apply(waiting.features, scoring_->scheduler.Next());

@@ -34,6 +34,7 @@ struct PipelineOptions {
       on_relation = {};
   // Without it, alerts are not gathered.
   Sensor::Report on_incident = {};
+  bool scores_flows = true;  // If not, it only keeps relations, and calls back for nothing else.
 };
 
 // It serves one thread, on which it also calls back. The result does not depend on the threads that

@@ -104,6 +104,8 @@ uint64_t RelationId(const RelationEntry& relation) {
   return id.Next();
 }
 
+uint64_t TargetHash(const RelationEntry& relation) { return DestinationHash(relation); }
+
 RelationTable::RelationTable(const HomeNetworks& home, MemoryBudget& budget)
     : home_(home),
       relations_(BoundedTable<RelationEntry>::WithShare(0.55, kUnconfirmed, budget)),

@@ -77,7 +77,8 @@ class RelationTable {
   uint64_t key_ = 0;  // Of the relation that Open() gave last.
 };
 
-// The same in every run.
+// These are the same in every run.
 uint64_t RelationId(const RelationEntry& relation);
+uint64_t TargetHash(const RelationEntry& relation);
 
 }  // namespace neuropulse

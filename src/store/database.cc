@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -11,6 +12,16 @@
 #include "store/schema.h"
 
 namespace neuropulse {
+namespace {
+
+constexpr int kPatienceMs = 20'000;
+
+// SQLite would take a relative name that starts with "file:" for a URI.
+std::string StoreFileIn(const std::string& folder) {
+  return std::filesystem::absolute(std::filesystem::path(folder) / kStoreName).lexically_normal();
+}
+
+}  // namespace
 
 Database::Database(const std::string& folder, const Warn& warn) {
   namespace fs = std::filesystem;
@@ -19,8 +30,7 @@ Database::Database(const std::string& folder, const Warn& warn) {
     if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
     if (error)
       Fail("{}: cannot create the folder: {}; name another with --state", folder, error.message());
-    // SQLite would take a relative name that starts with "file:" for a URI.
-    file_ = fs::absolute(fs::path(folder) / kStoreName).lexically_normal();
+    file_ = StoreFileIn(folder);
     const std::string lock_file = fs::path(folder) / "neuropulse.lock";
     locks_ = Descriptor(open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
     if (!locks_) FailWithErrno(lock_file + ": cannot write");
@@ -39,9 +49,24 @@ Database::Database(const std::string& folder, const Warn& warn) {
   Migrate();
 }
 
+Database::Database(Snapshot /*only_reads*/, const std::string& folder)
+    : file_(StoreFileIn(folder)) {
+  if (access(file_.c_str(), R_OK) != 0) {
+    if (errno != ENOENT) FailWithErrno(file_ + ": cannot read");
+    Fail("{}: there is no store; name the folder that watch or detect was given as --state",
+         folder);
+  }
+  try {
+    connection_ = std::make_unique<SQLite::Database>(file_, SQLite::OPEN_READONLY, kPatienceMs);
+  } catch (const SQLite::Exception& error) {
+    FailWith(error);
+  }
+  Execute("BEGIN");
+  if (CheckedVersion() == 0) Fail("{}: nothing has been stored yet", file_);
+}
+
 // Returns false if the file is damaged.
 bool Database::Connect() {
-  constexpr int kPatienceMs = 20'000;
   // SQLite gives its other files the permissions of this one.
   if (locks_ && !Descriptor(open(file_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) &&
       errno != EEXIST)
@@ -66,18 +91,22 @@ bool Database::Connect() {
   return is_whole;
 }
 
-void Database::Migrate() {
-  const auto version = [&] { return static_cast<size_t>(Number("PRAGMA user_version")); };
+size_t Database::CheckedVersion() {
   if (Number("PRAGMA application_id") != kStoreApplicationId &&
       Number("SELECT count(*) FROM sqlite_schema") > 0 &&
       Number("PRAGMA application_id") != kStoreApplicationId)
     Fail("{}: it is another program's database; name another folder with --state", file_);
-  if (version() > kStoreMigrations.size())
+  const auto version = static_cast<size_t>(Number("PRAGMA user_version"));
+  if (version > kStoreMigrations.size())
     Fail("{}: its version is {}, and this release reads up to {}; upgrade NeuroPulse", file_,
-         version(), kStoreMigrations.size());
-  if (version() == kStoreMigrations.size()) return;
+         version, kStoreMigrations.size());
+  return version;
+}
+
+void Database::Migrate() {
+  if (CheckedVersion() == kStoreMigrations.size()) return;
   Transact([&] {
-    for (size_t step = version(); step < kStoreMigrations.size(); ++step)
+    for (size_t step = CheckedVersion(); step < kStoreMigrations.size(); ++step)
       Execute(kStoreMigrations[step]);
     Execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kStoreApplicationId,
                         kStoreMigrations.size())

@@ -23,6 +23,9 @@ class Database {
   // Creates or migrates it. A damaged file is set aside, and `warn` is told; without `warn`, it is
   // an Error. Without a folder, the database is in memory.
   Database(const std::string& folder, const Warn& warn);
+  // Only reads it, as it is at this moment. It holds up no process that writes, and waits for none.
+  struct Snapshot {};
+  Database(Snapshot /*only_reads*/, const std::string& folder);
 
   const std::string& file() const { return file_; }
 
@@ -80,6 +83,7 @@ class Database {
   }
 
   bool Connect();
+  size_t CheckedVersion();
   void Migrate();
   void Execute(const char* sql);
   [[noreturn]] void FailWith(const SQLite::Exception& error) const;

@@ -9,6 +9,7 @@
 #include "store/compression.h"
 #include "store/database.h"
 #include "store/lessons.h"
+#include "store/stored_context.h"
 #include "store/stored_forms.h"
 
 namespace neuropulse {
@@ -123,28 +124,9 @@ size_t Store::PutContext(const std::function<void(const PageSink&)>& save) {
   return bytes;
 }
 
-void Store::LoadContext(const PageSink& sink) {
-  Columns page;
-  std::string name;
-  uint64_t number = 0;
-  const auto add = [&](Row& row) {
-    if (std::exchange(number, WholeAt(row, 0)) != WholeAt(row, 0) && !page.empty())
-      sink(name, std::exchange(page, {}));
-    name = TextAt(row, 1);
-    page[TextAt(row, 2)] = Decompress(TextAt(row, 3));
-  };
-  database_->Query("SELECT page, name, field, data FROM context WHERE pipeline = ? ORDER BY page",
-                   add, pipeline_);
-  if (!page.empty()) sink(name, page);
-}
+void Store::LoadContext(const PageSink& sink) { ReadContext(*database_, pipeline_, "*", sink); }
 
-ReadHistory Store::LoadHistory() {
-  ReadHistory history;
-  database_->Query(
-      "SELECT mark FROM read_marks WHERE pipeline = ?",
-      [&](Row& row) { history.earlier.insert(WholeAt(row, 0)); }, pipeline_);
-  return history;
-}
+ReadHistory Store::LoadHistory() { return ReadMarks(*database_, pipeline_); }
 
 void Store::PutMarks(const std::unordered_set<uint64_t>& marks) {
   for (const uint64_t mark : marks)

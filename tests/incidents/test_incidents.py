@@ -24,7 +24,8 @@ def test_each_attack_is_one_incident_with_no_options(incidents, day):
 
 def test_ordinary_traffic_is_quiet(cli, tmp_path):
     log = scenes.write(tmp_path / "conn.log", scenes.browsing(pages=1000))
-    assert re.fullmatch(r"Flows: 2,000, from .* UTC. No incidents.\n", cli("detect", log).stdout)
+    summary = r"Flows: 2,000, from .* UTC. No incidents. .* run neuropulse hunt .*\n"
+    assert re.fullmatch(summary, cli("detect", log).stdout)
 
 
 @pytest.mark.parametrize("letter", "afh")

@@ -7,6 +7,7 @@ namespace neuropulse::cli {
 
 void AddTrain(CLI::App& app);
 void AddDetect(CLI::App& app);
+void AddHunt(CLI::App& app);
 void AddWatch(CLI::App& app);
 void AddEval(CLI::App& app);
 void AddLearn(CLI::App& app);

@@ -151,9 +151,7 @@ void AddDetect(CLI::App& app) {
       ->allow_extra_args(false)
       ->option_text("FILE");
   AddHomeOption(command, args->home);
-  command
-      .add_option("--memory", args->memory, "What the tables of hosts may grow to (default: 1GB)")
-      ->option_text("SIZE");
+  AddMemoryOption(command, args->memory);
   CLI::Option* state =
       AddStateOption(command, args->store.folder,
                      "The site's store, to go on from earlier runs (default: keep nothing)");

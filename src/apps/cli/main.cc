@@ -33,8 +33,8 @@ int Run(int argc, char** argv) {
   app.footer(
       "Examples:\n  neuropulse detect capture.pcap\n  neuropulse train KDDTrain+.txt -o nsl.model\n"
       "  neuropulse detect KDDTest+.txt -m nsl.model");
-  for (const auto add : {AddTrain, AddDetect, AddWatch, AddEval, AddLearn, AddCalibrate, AddFlows,
-                         AddInfo, AddBench, AddSimulate})
+  for (const auto add : {AddTrain, AddDetect, AddHunt, AddWatch, AddEval, AddLearn, AddCalibrate,
+                         AddFlows, AddInfo, AddBench, AddSimulate})
     add(app);
   try {
     app.parse(argc, argv);

@@ -84,6 +84,11 @@ CLI::Option* AddNamesOption(CLI::App& command, std::string& folder) {
       ->option_text("FOLDER");
 }
 
+void AddMemoryOption(CLI::App& command, std::string& size) {
+  command.add_option("--memory", size, "What the tables of hosts may grow to (default: 1GB)")
+      ->option_text("SIZE");
+}
+
 void AddThreadsOption(CLI::App& command, size_t& threads) {
   command.add_option("--threads", threads, "Threads to use (default: all cores)")
       ->check(CLI::Range(1, 1024))

@@ -30,6 +30,7 @@ void SaveModel(const Model& model, OutputFile& file);
 CLI::Option* AddStateOption(CLI::App& command, std::string& folder, const std::string& help);
 CLI::Option* AddHomeOption(CLI::App& command, std::vector<Subnet>& home);
 CLI::Option* AddNamesOption(CLI::App& command, std::string& folder);
+void AddMemoryOption(CLI::App& command, std::string& size);
 void AddThreadsOption(CLI::App& command, size_t& threads);
 void AddEngineOption(CLI::App& command, EngineKind& engine);
 void AddEnergyOptions(CLI::App& command, EnergyOptions& energy);
