@@ -1,5 +1,5 @@
-// The input is a log, a capture or a table, compressed or not. Each of its flows is taken for an
-// alert.
+// The input is a log, a capture, a table or a list of indicators, compressed or not. Each of its
+// flows is taken for an alert.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -78,12 +78,17 @@ void ReadTable(const np::Input& input) {
   }
 }
 
+void ReadIntel(const np::Input& input) {
+  const np::IntelLists lists(input.files);
+  NP_ASSERT(lists.table() != nullptr);
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const int file = memfd_create("input", 0);
   NP_ASSERT(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == static_cast<ssize_t>(size));
-  for (const auto read : {ReadAndReport, ReadEvents, ReadInPieces, ReadTable}) {
+  for (const auto read : {ReadAndReport, ReadEvents, ReadInPieces, ReadTable, ReadIntel}) {
     try {
       read({.files = {fmt::format("/proc/self/fd/{}", file)}});
     } catch (const np::Error&) {

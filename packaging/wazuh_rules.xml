@@ -62,4 +62,16 @@
     <description>NeuroPulse: $(src_ip) is tunnelling to $(dest_ip)</description>
     <mitre><id>T1572</id></mitre>
   </rule>
+
+  <rule id="119009" level="12">
+    <if_sid>119001</if_sid>
+    <field name="alert.signature_id">^1900006$</field>
+    <description>NeuroPulse: traffic from $(src_ip) to $(dest_ip) matches a list of indicators</description>
+  </rule>
+
+  <rule id="119010" level="5">
+    <if_sid>119009</if_sid>
+    <match>"direction":["inbound"]</match>
+    <description>NeuroPulse: the stranger $(src_ip) matches a list of indicators</description>
+  </rule>
 </group>

@@ -93,6 +93,8 @@ def main(folder):
         test_log_events.EVE,
         *test_log_forms.FORMS.values(),
         cic,
+        "192.0.2.0/24 ; a\n0.0.0.0 a.example\nhxxp://b[.]example/c\n[2001:db8::1]:80 # d",
+        "#fields\tindicator\tindicator_type\tmeta.source\na.example/b\tIntel::URL\tc",
         '{"timestamp": 1, "cells": [{"cell_metrics": {"a": 1}, "ue_list": [\n{"cqi": "\\""}]}]}',
         zeek,
         test_logs.table(json.loads(zeek), "\t", "#fields\t"),

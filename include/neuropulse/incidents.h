@@ -43,6 +43,14 @@ struct Raster {
 // From the suspect to the target, as seen from the site's own networks.
 enum class Direction : uint8_t { kInbound, kOutbound, kInternal, kExternal };
 
+// An entry of a list of indicators.
+struct IntelMatch {
+  std::string list;  // The file, as it was named.
+  size_t line = 0;
+  std::string entry;  // An address, a network, a domain or a JA4.
+  std::string note;   // Zeek's meta.source and meta.desc, or the rest of the line. It may be empty.
+};
+
 struct Incident {
   uint64_t id = 0;  // 51 bits. Any run that finds the incident gives it the same.
   std::string class_name;
@@ -70,9 +78,15 @@ struct Incident {
   std::vector<Flow> samples;   // From the suspect's side. The first is the one that is explained.
   std::vector<Raster> spikes;  // For that flow.
 
+  // An incident of the class `intel` has these, up to kMostNamed, and no score or spikes. If it was
+  // found among the stored relations, it has no samples either.
+  std::vector<IntelMatch> matches;
+
   // An incident in a table has these, and no hosts, ports or samples.
   std::vector<std::string> subjects;  // The first few.
   std::string sample_row;             // The place of the one that is explained.
+
+  bool has_hosts() const { return !suspect.named.empty(); }
 };
 
 // Hosts whose flows raise no alert, such as known scanners and monitors.
@@ -99,6 +113,24 @@ class AllowList {
   std::vector<Rule> rules_;
 };
 
+class IntelTable;
+
+// Addresses, networks, domains and JA4s that are known to be bad. Copies share their entries.
+class IntelLists {
+ public:
+  IntelLists() = default;
+  // Plain lists, or files in Zeek's intel format; see docs/hunting.md. `warn` is told of what is
+  // left out. Throws Error, with the file and the line, for any other text.
+  explicit IntelLists(const std::vector<std::string>& paths,
+                      const std::function<void(const std::string&)>& warn = {});
+
+  size_t size() const;
+  const IntelTable* table() const { return table_.get(); }  // Null without any list.
+
+ private:
+  std::shared_ptr<const IntelTable> table_;
+};
+
 inline constexpr size_t kDefaultMemory = 1'000'000'000;
 
 // A site's store. See docs/store.md.
@@ -119,6 +151,7 @@ struct IncidentOptions {
   std::vector<Subnet> home = {};   // The site's own networks. Without any, the private ones.
   size_t memory = kDefaultMemory;  // The bytes that the tables of hosts and names may grow to.
   StoreOptions store = {};         // A run goes on from the earlier ones that used it.
+  IntelLists intel = {};           // The store's relations are checked against them too.
 };
 
 struct Findings {

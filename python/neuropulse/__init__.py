@@ -2,7 +2,7 @@
 
 from neuropulse._classifier import ForgettingError, NeuroPulseClassifier
 from neuropulse._core import VERSION, Error
-from neuropulse._files import detect, flows, read_table
+from neuropulse._files import detect, flows, hunt, read_table
 from neuropulse._inspection import OPERATIONS, joules
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "NeuroPulseClassifier",
     "detect",
     "flows",
+    "hunt",
     "joules",
     "read_table",
 ]

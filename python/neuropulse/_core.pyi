@@ -100,6 +100,7 @@ def find_incidents(
     model: Model,
     source: Source,
     allow: list[str],
+    intel: list[str],
     home: list[str],
     memory: int | None,
     state: str,
@@ -108,4 +109,16 @@ def find_incidents(
     threads: int,
     /,
 ) -> tuple[list[dict[str, Any]], list[str], _Verdicts]: ...
+def hunt(
+    source: Source,
+    model: Model | None,
+    home: list[str],
+    memory: int | None,
+    state: str,
+    host: str,
+    top: int | None,
+    engine: Engine,
+    threads: int,
+    /,
+) -> list[str]: ...
 def flows(source: Source, with_events: bool, /) -> list[str]: ...

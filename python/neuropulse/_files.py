@@ -52,6 +52,7 @@ def detect(
     *,
     each_flow: bool = False,
     allow: Sequence[str] = (),
+    intel: Paths = (),
     home: Sequence[str] = (),
     memory: int | None = None,
     state: Path | None = None,
@@ -63,8 +64,9 @@ def detect(
 
     `model` is a model file, and None is the built-in one. With `each_flow`, or with a model of
     tables, each flow or row has a record, with its `class`, `score` and `alert`. `allow` has
-    rules of the allow-list, and `home` the site's own networks. `memory` is the bytes that the
-    tables of hosts may grow to. With the folder `state`, a run goes on from the earlier ones.
+    rules of the allow-list, `intel` files of indicators, and `home` the site's own networks.
+    `memory` is the bytes that the tables of hosts may grow to. With the folder `state`, a run goes
+    on from the earlier ones.
     """
     if model is not None:
         loaded = _core.Model.load(os.fspath(model))
@@ -74,14 +76,14 @@ def detect(
     if not loaded.is_traffic:
         if allow:
             raise _core.Error("the allow-list is for traffic, and this model scores tables")
-        if home or memory is not None or state is not None:
+        if as_list(intel) or home or memory is not None or state is not None:
             raise _core.Error(
-                "home, memory and state are for traffic, and this model scores tables"
+                "intel, home, memory and state are for traffic, and this model scores tables"
             )
         return _verdicts(loaded, _core.predict(loaded, source, *run)[0])
     site = (as_list(home), memory, "" if state is None else os.fspath(state))
     incidents, lines, verdicts = _core.find_incidents(
-        loaded, source, as_list(allow), *site, bool(each_flow), *run
+        loaded, source, as_list(allow), as_list(intel), *site, bool(each_flow), *run
     )
     if each_flow:
         pairs = zip(_verdicts(loaded, verdicts), lines, strict=True)
@@ -90,6 +92,39 @@ def detect(
         for key in ("first_seen", "last_seen"):
             incident[key] = EPOCH + timedelta(microseconds=incident[key])
     return incidents
+
+
+def hunt(
+    path: Paths | None = None,
+    model: Path | None = None,
+    *,
+    state: Path | None = None,
+    home: Sequence[str] = (),
+    host: str | None = None,
+    top: int | None = None,
+    memory: int | None = None,
+    decimal: DecimalMark = None,
+    engine: EngineName = "fast",
+    n_jobs: int | None = None,
+) -> Records:
+    """A record for each relation in captures or flow logs, or in a store, by falling score.
+
+    The store in the folder `state` is only read, and files go on from it. `host` is an address or
+    a DHCP name, for all relations of that host. `top` is the most records to give. The other
+    parameters are those of `detect`.
+    """
+    if top is not None and top < 1:
+        raise ValueError("top must be at least 1")
+    source = _core.Source.of_files([], "", "", "") if path is None else _source(path, decimal)
+    loaded = None if model is None else _core.Model.load(os.fspath(model))
+    site = (as_list(home), memory, "" if state is None else os.fspath(state))
+    run = (engine_of(engine), threads_of(n_jobs))
+    lines = _core.hunt(source, loaded, *site, "" if host is None else str(host), top, *run)
+    relations: Records = [json.loads(line) for line in lines]
+    for relation in relations:
+        for key in ("first_seen", "last_seen"):
+            relation[key] = EPOCH + timedelta(seconds=relation[key])
+    return relations
 
 
 def _series(name: str, cells: NDArray[np.float64], words: list[str], nominal: bool) -> pd.Series:

@@ -47,6 +47,7 @@ struct Detector::Run {
                   .on_incident = [this](const Sensor& /*sensor*/, const IncidentState& state,
                                         IncidentStatus status) { KeepIfClosed(state, status); }}) {
     pipeline.SetModel(model.data(), model.relations().get(), options.allow);
+    pipeline.SetIntel(options.intel);
     if (options.store.folder.empty()) {
       sensor = &pipeline.Open("");
       return;

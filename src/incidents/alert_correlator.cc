@@ -94,7 +94,7 @@ IncidentState& StateFor(const std::string& class_name, bool is_allowed, const Fi
   const Address& host = (side == Side::kTarget ? update.target() : update.source()).address;
   IncidentState* related = nullptr;
   for (IncidentState* state : tracker.At(side, host)) {
-    if (state->class_name != class_name || state->is_allowed != is_allowed ||
+    if (state->class_name != class_name || state->is_allowed != is_allowed || state->is_intel() ||
         !IncidentTracker::IsCurrent(*state, update.time()))
       continue;
     if (state->targets.Has(HashOf(update.target().address))) return *state;
@@ -120,7 +120,7 @@ void OpenUnlessDuplicate(IncidentState& state, IncidentTracker& tracker, const A
       const bool counts =
           other->stage == Stage::kOpen || (other->stage == Stage::kHidden && other->is_allowed &&
                                            Covers(allow, *other, state.suspect(), state.target()));
-      if (!counts) continue;
+      if (!counts || other->is_intel()) continue;
       if (other->alerts >= state.alerts && IsDuplicateOf(state, *other)) return;
       if (other->alerts < state.alerts && !other->is_allowed && IsDuplicateOf(*other, state))
         smaller = other;

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "base/fail.h"
+#include "incidents/classes.h"
 #include "io/line_reader.h"
 #include "io/text.h"
 #include "neuropulse/incidents.h"
@@ -33,7 +34,8 @@ void AllowList::Load(const std::string& path) {
 
 void AllowList::CheckClasses(const std::vector<std::string>& names) const {
   for (const Rule& rule : rules_) {
-    if (rule.class_name != "*" && std::ranges::count(names, rule.class_name, Folded) == 0) {
+    if (rule.class_name != "*" && rule.class_name != kIntelClass &&
+        std::ranges::count(names, rule.class_name, Folded) == 0) {
       Fail("{}: the model has no class {}; it has {}", rule.where, Quoted(rule.class_name),
            fmt::join(names, ", "));
     }

@@ -20,7 +20,10 @@ struct KnownClass {
   int severity;               // Our own rating. 1 is the highest.
 };
 
-inline constexpr std::array<KnownClass, 5> kKnownClasses = {{
+// Of a match with a list of indicators. No network gives it.
+inline constexpr std::string_view kIntelClass = "intel";
+
+inline constexpr std::array<KnownClass, 6> kKnownClasses = {{
     {"scan", "Scan", "T1046", "Network Service Discovery", "Detection of a Network Scan", 3},
     {"flood", "Flood", "T1498", "Network Denial of Service",
      "Detection of a Denial of Service Attack", 2},
@@ -28,6 +31,7 @@ inline constexpr std::array<KnownClass, 5> kKnownClasses = {{
     {"c2", "Command-and-control beacon", "T1071", "Application Layer Protocol",
      "Malware Command and Control Activity Detected", 1},
     {"tunnel", "Tunnel", "T1572", "Protocol Tunneling", "Potential Corporate Privacy Violation", 1},
+    {kIntelClass, "Listed indicator", "", "", "A Network Trojan was detected", 1},
 }};
 
 // Null for any other class.
@@ -41,6 +45,9 @@ inline const KnownClass* FindKnownClass(std::string_view name) {
 // Strangers probe every site all day, so their incidents rank one lower. A flood does the same harm
 // from anywhere.
 inline int SeverityOf(std::string_view class_name, Direction direction) {
+  // Without a host of the site at either end, it is not known which of them is the stranger.
+  if (class_name == kIntelClass)
+    return direction == Direction::kInbound ? 3 : direction == Direction::kExternal ? 2 : 1;
   const KnownClass* known = FindKnownClass(class_name);
   const bool is_routine = direction == Direction::kInbound && class_name != "flood";
   return (known != nullptr ? known->severity : 2) + (is_routine ? 1 : 0);

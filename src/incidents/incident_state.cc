@@ -190,6 +190,57 @@ void IncidentState::AddRelation(const RelationFinding& relation, const Finding& 
   KeepSample(samples, finding, is_best);
 }
 
+bool IntelEvidence::Has(const Sighting& sighting) const {
+  return std::ranges::any_of(
+      sightings, [&](const Sighting& other) { return other.match.entry == sighting.match.entry; });
+}
+
+// Returns whether they tell the target. A resolver is the target only until the host connects.
+bool IncidentState::KeepSightings(std::span<const Sighting> sightings, Microseconds start,
+                                  Microseconds end) {
+  AddVerdict({}, start, end);
+  has_grown = pacing.has_news = true;
+  for (const Sighting& sighting : sightings) {
+    if (intel.Has(sighting)) continue;
+    intel.has_more = intel.sightings.size() == kMostNamed;
+    if (!intel.has_more) intel.sightings.push_back(sighting);
+  }
+  if (std::ranges::all_of(sightings,
+                          [](const Sighting& one) { return one.place == Sighting::kQuestion; }))
+    return !intel.has_connections;
+  if (!std::exchange(intel.has_connections, true)) {
+    targets = {};
+    services = {};
+    target_names = {};
+    samples.clear();
+  }
+  return true;
+}
+
+void IncidentState::AddSightings(std::span<const Sighting> sightings, const Finding& finding) {
+  const FlowUpdate& update = finding.update;
+  const FlowSummary summary(update);
+  CountFlow(*this, update, summary);
+  if (!KeepSightings(sightings, update.flow.start, update.end())) return;
+  CountEnds(*this, update, summary);
+  CountNames(*this, finding);
+  KeepSample(samples, finding, /*is_best=*/samples.empty());
+}
+
+void IncidentState::AddSightings(std::span<const Sighting> sightings, const Relation& relation) {
+  flows += relation.flows;
+  failed_flows += relation.failed_flows;
+  packets += static_cast<double>(relation.packets);
+  ip_bytes += static_cast<double>(relation.ip_bytes);
+  if (!KeepSightings(sightings, relation.first, relation.last)) return;
+  const uint32_t service = uint32_t{relation.protocol} << 16 | relation.port;
+  suspects.Add(relation.source, HashOf(relation.source));
+  targets.Add(relation.addresses.front(), HashOf(relation.addresses.front()));
+  services.Add(service, HashOf(service));
+  suspect_names.AddHost(relation.source, relation.source_name);
+  target_names.AddRelation(relation);
+}
+
 bool IncidentState::AddIfClaimed(const Finding& finding) {
   const uint32_t service = ServiceOf(finding.update);
   for (const Scope scope : {Scope::kChannel, Scope::kSweep, Scope::kPair, Scope::kTarget}) {

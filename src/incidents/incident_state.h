@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "incidents/finding.h"
 #include "incidents/pacing.h"
 #include "incidents/party_names.h"
+#include "intel/sightings.h"
 #include "net/home_networks.h"
 #include "neuropulse/incidents.h"
 #include "relations/relation_judge.h"
@@ -42,19 +44,36 @@ struct Claim {
   Microseconds first{};
 };
 
+// What an incident has of lists of indicators.
+struct IntelEvidence {
+  bool Has(const Sighting& sighting) const;
+
+  std::vector<Sighting> sightings;  // The first of each entry, up to kMostNamed.
+  bool has_more = false;
+  bool has_connections = false;  // If not, the host has only looked the names up.
+};
+
 // The alerts of one class for one host, and the rest of the activity that they belong to.
 struct IncidentState {
   // In the alert's streak of that scope, the flows before it and after it count too.
   void AddAlert(const Finding& finding, std::optional<Scope> scope);
   // `finding` is of the update that led to the verdict, and has the relation's source as its own.
   void AddRelation(const RelationFinding& relation, const Finding& finding);
+  // These two count as one alert each. The first has the finding of the flow with the sightings.
+  void AddSightings(std::span<const Sighting> sightings, const Finding& finding);
+  void AddSightings(std::span<const Sighting> sightings, const Relation& relation);
   // For any other finding of the host. Returns whether it is part of the activity.
   bool AddIfClaimed(const Finding& finding);
   // The part of an alert that traffic and tables share.
   void AddVerdict(const Verdict& verdict, Microseconds start, Microseconds end);
 
-  const Address& suspect() const { return samples[0].flow.originator.address; }
-  const Address& target() const { return samples[0].flow.responder.address; }
+  bool is_intel() const { return !intel.sightings.empty(); }
+  const Address& suspect() const {
+    return samples.empty() ? suspects.leader : samples[0].flow.originator.address;
+  }
+  const Address& target() const {
+    return samples.empty() ? targets.leader : samples[0].flow.responder.address;
+  }
   size_t target_count() const { return Count(targets.count(), Scope::kSweep); }
   size_t port_count() const { return Count(services.count(), Scope::kPair); }
   // How long before or after all of its activity `time` lies.
@@ -100,12 +119,15 @@ struct IncidentState {
   std::array<uint32_t, kScopes> most_peers{};
   size_t backfilled_flows = 0;  // They are counted, but their hosts and ports are not known.
 
+  IntelEvidence intel;
+
   // These three are for a table.
   std::vector<std::string> subjects;
   std::string sample_row;
   std::vector<std::string> reasons;
 
  private:
+  bool KeepSightings(std::span<const Sighting> sightings, Microseconds start, Microseconds end);
   size_t Count(size_t known, Scope scope) const;
 };
 

@@ -66,8 +66,8 @@ bool IncidentTracker::IsCurrent(const IncidentState& state, Microseconds time) {
   return time <= state.last_alert + kPauseToForget && time >= state.first - kPauseToForget;
 }
 
-void IncidentTracker::Name(IncidentState& state, uint64_t salt) {
-  const uint64_t class_hash = StableHash(state.class_name);
+void IncidentTracker::Name(IncidentState& state, uint64_t salt, uint64_t topic) {
+  const uint64_t class_hash = StableHash(state.class_name) ^ topic;
   const Address target = state.targets.count() > 1 ? NetworkOf(state.host) : state.host;
   Random subject(sensor_);
   for (const uint64_t word : state.side == Side::kTarget ? WordsOf({}, target, class_hash)

@@ -46,8 +46,9 @@ class IncidentTracker {
   // Whether activity at `time` can still join it.
   static bool IsCurrent(const IncidentState& state, Microseconds time);
 
-  // Makes a hidden incident of a candidate. Its id depends only on its subject and on `salt`.
-  void Name(IncidentState& state, uint64_t salt);
+  // Makes a hidden incident of a candidate. Its id depends only on its subject and on `salt`. A
+  // `topic` tells apart those that one host may open in the same hour.
+  void Name(IncidentState& state, uint64_t salt, uint64_t topic = 0);
   void Open(IncidentState& state);
   void Close(const IncidentState& state);
   // Closes what nothing after `watermark` can join.

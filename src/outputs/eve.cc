@@ -96,6 +96,10 @@ void AddMetadata(const Incident& incident, Json& metadata) {
     add("mitre_technique_id", incident.technique_id);
     add("mitre_technique_name", incident.technique);
   }
+  for (const IntelMatch& match : incident.matches) {
+    add("intel_entries", match.entry);
+    add("intel_lists", match.list);
+  }
   for (const Flow& sample : incident.samples) {
     if (const std::string id = CommunityId(sample); !id.empty()) add("sample_community_ids", id);
     if (!sample.uid.empty()) add("sample_uids", sample.uid);
@@ -120,21 +124,32 @@ std::string RowsLine(const Incident& incident, const Occasion* occasion) {
   return EventLine(event);
 }
 
+// For ICMP, `port` is the type.
+void AddPort(uint8_t protocol, uint16_t port, Json& event) {
+  if (HasPorts(protocol)) event["dest_port"] = port;
+  if (IsIcmp(protocol)) event["icmp_type"] = port;
+}
+
+void AddSample(const Flow& sample, Json& event) {
+  event["proto"] = ProtocolName(sample.protocol);
+  if (HasPorts(sample.protocol)) event["src_port"] = sample.originator.port;
+  AddPort(sample.protocol, (IsIcmp(sample.protocol) ? sample.originator : sample.responder).port,
+          event);
+  if (const std::string id = CommunityId(sample); !id.empty()) event["community_id"] = id;
+}
+
 std::string IncidentLine(const Incident& incident, const Occasion* occasion) {
-  if (incident.samples.empty()) return RowsLine(incident, occasion);
-  const Flow& sample = incident.samples.front();
+  if (!incident.has_hosts()) return RowsLine(incident, occasion);
   Json event = AlertEvent(incident, occasion);
   AddMetadata(incident, event["alert"]["metadata"]);
-  event["src_ip"] = sample.originator.address.ToString();
-  event["dest_ip"] = sample.responder.address.ToString();
-  event["proto"] = ProtocolName(sample.protocol);
-  if (HasPorts(sample.protocol)) {
-    event["src_port"] = sample.originator.port;
-    event["dest_port"] = sample.responder.port;
-  } else if (IsIcmp(sample.protocol)) {
-    event["icmp_type"] = sample.originator.port;
+  event["src_ip"] = incident.suspect.address.ToString();
+  event["dest_ip"] = incident.target.address.ToString();
+  if (incident.samples.empty()) {
+    event["proto"] = ProtocolName(incident.protocol);
+    AddPort(incident.protocol, incident.port, event);
+  } else {
+    AddSample(incident.samples.front(), event);
   }
-  if (const std::string id = CommunityId(sample); !id.empty()) event["community_id"] = id;
   event["flow"] = {{"pkts_toserver", incident.packets},
                    {"bytes_toserver", incident.ip_bytes},
                    {"start", Timestamp(incident.first)},

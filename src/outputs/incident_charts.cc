@@ -30,9 +30,16 @@ seconds TickStep(Microseconds span) {
 
 class TimeAxis {
  public:
+  // With a store, an incident may lie before the flows of this run, or there may be no new flow.
   explicit TimeAxis(const Findings& findings)
-      : first_(findings.first),
-        span_(std::max<Microseconds>(findings.last - findings.first, seconds(1))) {}
+      : first_(findings.flows > 0 ? findings.first : Microseconds::max()) {
+    Microseconds last = findings.last;
+    for (const Incident& incident : findings.incidents) {
+      first_ = std::min(first_, incident.first);
+      last = std::max(last, incident.last);
+    }
+    span_ = std::max<Microseconds>(last - first_, seconds(1));
+  }
 
   double X(Microseconds time) const {
     return kLeft + (kWidth - kLeft - kRight) * static_cast<double>((time - first_).count()) /
@@ -58,7 +65,7 @@ class TimeAxis {
 
  private:
   Microseconds first_;
-  Microseconds span_;
+  Microseconds span_{};
 };
 
 }  // namespace

@@ -35,6 +35,7 @@ std::string IncidentTable(const std::vector<Incident>& incidents) {
 }
 
 std::string Samples(const std::vector<Flow>& flows) {
+  if (flows.empty()) return "";
   std::string html =
       R"(<div class="wide"><table><tr><th>Sample flow<th>Start<th>State<th class="number">Sent<th class="number">Received<th>Zeek uid or Community ID)";
   for (const Flow& flow : flows) {
@@ -50,17 +51,17 @@ std::string Samples(const std::vector<Flow>& flows) {
 
 std::string Section(const Incident& incident, size_t number) {
   std::string html = fmt::format(
-      R"(<section id="incident-{0}" class="{1}"><h3>{0}. <span class="name">{2}</span> from {3} to {4}</h3><p class="soft">{5} to {6} &middot; confidence {7})",
+      R"(<section id="incident-{0}" class="{1}"><h3>{0}. <span class="name">{2}</span> from {3} to {4}</h3><p class="soft">{5} to {6})",
       number, HueOf(incident), Html(incident.class_name), Html(PartyText(incident.suspect)),
-      Html(PartyText(incident.target)), TimeText(incident.first), TimeText(incident.last),
-      ConfidenceText(incident));
+      Html(PartyText(incident.target)), TimeText(incident.first), TimeText(incident.last));
+  if (incident.matches.empty()) html += " &middot; confidence " + ConfidenceText(incident);
   if (!incident.technique.empty())
     html += fmt::format(" &middot; ATT&amp;CK {} {}", incident.technique_id, incident.technique);
   for (const std::string& list : HostLists(incident)) html += "<br>" + Html(list);
   html += R"(</p><div class="halves"><ul class="reasons">)";
   for (const std::string& reason : incident.reasons) html += "<li>" + Html(reason);
   html += "</ul>";
-  if (number <= kMostRasters) {
+  if (number <= kMostRasters && !incident.spikes.empty()) {
     html += fmt::format(
         "<figure>{}<figcaption>Spikes for the first sample flow: neurons across, time steps "
         "down.</figcaption></figure>",

@@ -15,15 +15,17 @@ namespace neuropulse {
 namespace {
 
 std::string Details(const Incident& incident, size_t number) {
-  std::string text = fmt::format(
-      "\n{}. {}: {} > {}\n   {} to {}, {}, severity {}, confidence {}", number,
-      Printable(incident.class_name), Printable(PartyText(incident.suspect)),
-      Printable(PartyText(incident.target)), TimeText(incident.first), TimeText(incident.last),
-      DirectionName(incident.direction), incident.severity, ConfidenceText(incident));
+  std::string text =
+      fmt::format("\n{}. {}: {} > {}\n   {} to {}, {}, severity {}", number,
+                  Printable(incident.class_name), Printable(PartyText(incident.suspect)),
+                  Printable(PartyText(incident.target)), TimeText(incident.first),
+                  TimeText(incident.last), DirectionName(incident.direction), incident.severity);
+  if (incident.matches.empty()) text += ", confidence " + ConfidenceText(incident);
   if (!incident.technique.empty())
     text += fmt::format(", ATT&CK {} {}", incident.technique_id, incident.technique);
   for (const std::string& reason : incident.reasons) text += "\n   - " + Printable(reason);
   for (const std::string& list : HostLists(incident)) text += "\n   " + Printable(list);
+  if (incident.samples.empty()) return text + '\n';
   const Flow& sample = incident.samples.front();
   return text + fmt::format("\n   Sample: {} at {}, {}\n", EndsText(sample),
                             TimeText(sample.start).substr(11),

@@ -8,6 +8,7 @@
 #include "incidents/alert_correlator.h"
 #include "incidents/classes.h"
 #include "incidents/incident_explainer.h"
+#include "incidents/intel_correlator.h"
 #include "pipeline/checkpoint.h"
 #include "snn/inference/scheduler.h"
 
@@ -19,7 +20,8 @@ struct Pipeline::Waiting {
   Streaks streaks;
   std::vector<float> features = std::vector<float>(TrafficFeatures().size());
   std::vector<RelationFinding> relations;  // Those that alert.
-  std::optional<Microseconds> watermark;   // If it moved with this update.
+  std::vector<Sighting> sightings;
+  std::optional<Microseconds> watermark;  // If it moved with this update.
 };
 
 // All that changes with the model.
@@ -32,6 +34,7 @@ struct Pipeline::Scoring {
         correlator(
             AlertNames(model.schema), allow,
             relations != nullptr ? relations->network.schema.classes : std::vector<std::string>()),
+        intel_correlator(allow, pipeline.home_),
         scheduler(model, pipeline.options_.run,
                   [&pipeline](const Scored& scored) {
                     for (size_t i = 0; i < scored.verdicts.size(); ++i)
@@ -44,6 +47,7 @@ struct Pipeline::Scoring {
   const RelationModel* relations;
   FeatureBinding binding;
   AlertCorrelator correlator;
+  IntelCorrelator intel_correlator;
   Scheduler scheduler;
   std::optional<IncidentExplainer> explainer;
   std::optional<RelationExplainer> relation_explainer;
@@ -80,6 +84,24 @@ void Pipeline::SetNames(const NameKnowledge& names) {
   judge_ = std::make_unique<RelationJudge>(names, nullptr, options_.run.engine);
 }
 
+void Pipeline::SetIntel(IntelLists intel) {
+  Score();
+  intel_ = std::move(intel);
+  for (Sensor& sensor : sensors_) MatchRelations(sensor);
+}
+
+void Pipeline::MatchRelations(Sensor& sensor) {
+  if (intel_.size() == 0) return;
+  sensor.relations.Change([&](RelationEntry& relation) {
+    if (relation.is_listed) return;
+    const std::vector<Sighting> sightings =
+        FindSightings(sensor.relations.ContextOf(relation), *intel_.table(), home_);
+    relation.is_listed = !sightings.empty();
+    if (relation.is_listed)
+      scoring_->intel_correlator.Add(sightings, Judge(sensor, relation).relation, sensor.tracker);
+  });
+}
+
 Sensor& Pipeline::Open(const std::string& name, Order order) {
   return sensors_.emplace_back(
       name, order == kByTime ? ReorderBuffer::kDefaultCapacity : 0, home_, budget_,
@@ -99,6 +121,7 @@ Sensor& Pipeline::Resume(const std::string& name, Store& store) {
     sensor = &Open(name);
   }
   sensor->tracker.Expect(store.Handovers(name));
+  MatchRelations(*sensor);
   return *sensor;
 }
 
@@ -147,6 +170,8 @@ void Pipeline::Extract(Sensor& sensor, FlowUpdate&& update) {
     waiting.watermark = sensor.clock.watermark();
   }
   const FlowContext context = sensor.context.Add(waiting.update, sensor.clock);
+  waiting.sightings.clear();
+  if (intel_.size() > 0) waiting.sightings = FindSightings(waiting.update, *intel_.table(), home_);
   if (judge_) AddToRelations(waiting, context.summary);
   if (!options_.scores_flows) {
     waiting.relations.clear();
@@ -170,7 +195,11 @@ void Pipeline::AddToRelations(Waiting& waiting, const FlowSummary& summary) {
   for (const uint64_t key :
        table.Add(waiting.update, summary, sensor.clock, sensor.names, judge_->names())) {
     RelationEntry* relation = table.Find(key);
-    if (relation == nullptr || !judge_->Review(*relation, table)) continue;
+    if (relation == nullptr) continue;
+    if (!waiting.sightings.empty() && !relation->is_listed)
+      relation->is_listed =
+          !FindSightings(table.ContextOf(*relation), *intel_.table(), home_).empty();
+    if (!judge_->Review(*relation, table)) continue;
     if (!judge_->verdict().alert && !options_.on_relation) continue;
     const RelationContext around = table.ContextOf(*relation);
     RelationFinding finding = judge_->Finding(around);
@@ -185,7 +214,8 @@ void Pipeline::Take(Waiting& waiting, std::span<const float> record, const Verdi
   if (options_.on_incident) {
     IncidentTracker& tracker = waiting.sensor->tracker;
     if (waiting.watermark) tracker.Expire(*waiting.watermark);
-    bool is_allowed = false;
+    bool is_allowed = !waiting.sightings.empty() &&
+                      scoring_->intel_correlator.Add(waiting.sightings, finding, tracker);
     if (scoring_->correlator.Add(finding, tracker)) {
       finding.verdict.alert = false;
       is_allowed = true;
@@ -217,6 +247,7 @@ void Pipeline::Expire() {
 }
 
 Incident Pipeline::Describe(const IncidentState& state) {
+  if (state.is_intel()) return DescribeSightings(state, home_);
   std::optional<IncidentExplainer>& explainer = scoring_->explainer;
   Incident incident = state.Summary(home_);
   if (state.relations.empty()) {

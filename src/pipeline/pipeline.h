@@ -55,6 +55,9 @@ class Pipeline {
                 const AllowList& allow = {});
   // Keeps relations, and only extracts their features. `names` must outlive the pipeline.
   void SetNames(const NameKnowledge& names);
+  // Flows are matched against them from now on, and so are the relations of each sensor, now or
+  // when it is resumed. A relation is reported once. It takes a model, and `on_incident`.
+  void SetIntel(IntelLists intel);
 
   Sensor& Open(const std::string& name, Order order = kByTime);
   // Goes on from the store's context. If that is damaged, it warns and starts anew.
@@ -90,6 +93,7 @@ class Pipeline {
   void Extract(Sensor& sensor, FlowUpdate&& update);
   RelationExplainer& ExplainerOfRelations();
   void AddToRelations(Waiting& waiting, const FlowSummary& summary);
+  void MatchRelations(Sensor& sensor);
   void Take(Waiting& waiting, std::span<const float> record, const Verdict& verdict);
 
   PipelineOptions options_;
@@ -105,6 +109,7 @@ class Pipeline {
   size_t taken_ = 0;
   std::unique_ptr<Scoring> scoring_;
   std::unique_ptr<RelationJudge> judge_;
+  IntelLists intel_;
   size_t allowed_flows_ = 0;
 };
 

@@ -120,6 +120,7 @@ struct RelationEntry : Used {
   uint8_t protocol = 0;
   uint16_t port = 0;
   bool is_relayed = false;
+  bool is_listed = false;  // It has matched a list of indicators.
   uint8_t name_size = 0;
   uint8_t target_size = 0;  // Of the end of the name that is the destination.
   uint8_t counted = 0;      // A bit for each Trait that `counted_hour` has had.
@@ -167,6 +168,7 @@ struct RelationEntry : Used {
     visit("protocol", protocol);
     visit("port", port);
     visit("is_relayed", is_relayed);
+    visit("is_listed", is_listed);
     visit("name_size", name_size);
     visit("target_size", target_size);
     visit("counted", counted);

@@ -36,6 +36,9 @@ class RelationTable {
     relations_.ForEach(visit);
   }
 
+  // `visit` must leave the source, the target and the service as they are.
+  void Change(const std::function<void(RelationEntry&)>& visit) { relations_.ForEach(visit); }
+
   // Counts the relation among those of its host, unless this hour has counted it already.
   void Count(RelationEntry& relation, Trait trait);
 

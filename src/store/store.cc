@@ -140,7 +140,7 @@ void Store::DeleteMark(uint64_t mark) {
 void Store::PutIncident(const StoredIncident& stored) {
   const Incident& incident = stored.incident;
   const auto host = [&](const Party& party) {
-    return incident.samples.empty() ? "" : party.address.ToString();
+    return incident.has_hosts() ? party.address.ToString() : "";
   };
   const bool is_reported = stored.is_reported || FindReported(incident.id).has_value();
   database_->Run("DELETE FROM incidents WHERE pipeline = ? AND id = ?", pipeline_, incident.id);

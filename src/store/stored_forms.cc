@@ -62,8 +62,11 @@ NP_STORED(KeyedEvents, key, waiting)
 NP_STORED(Party, address, hosts, named, name, relay_port, names)
 NP_STORED(PartyNames::Entry, address, domain, name, relay_port, is_own, count)
 NP_STORED(PartyNames, entries)
+NP_STORED(IntelMatch, list, line, entry, note)
+NP_STORED(Sighting, place, seen, match)
+NP_STORED(IntelEvidence, sightings, has_more, has_connections)
 NP_STORED(Incident, suspect, target, protocol, port, ports, failed_flows, packets, ip_bytes,
-          confidence, score, technique_id, technique, reasons, subjects, sample_row)
+          confidence, score, technique_id, technique, reasons, matches, subjects, sample_row)
 NP_STORED(Pacing, has_news, was_reported)
 NP_STORED(Claim, key, first)
 NP_STORED(DistinctCounter<Address>, leader, lead, first, lowest)
@@ -100,7 +103,7 @@ void from_json(const StoredJson& value, RelationFinding& finding) {
 NP_STORED(IncidentState, class_name, side, host, is_allowed, stage, subject, id, pacing, alerts,
           last_alert, probabilities, score, recent_score, first, last, flows, failed_flows, packets,
           ip_bytes, suspects, targets, services, suspect_names, target_names, samples, relations,
-          claims, claimed_at, most_peers, backfilled_flows, subjects, sample_row, reasons)
+          claims, claimed_at, most_peers, backfilled_flows, intel, subjects, sample_row, reasons)
 
 // NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
 

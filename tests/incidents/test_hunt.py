@@ -62,7 +62,7 @@ def test_the_beacon_leads_and_each_relation_has_one_line(hunt, logs):
     unjudged = [one for one in found if not one["class"]]
     assert unjudged == found[-len(unjudged) :]
     assert {one["score"] for one in unjudged} == {0}
-    assert [one["calls"] for one in unjudged] == sorted((x["calls"] for x in unjudged))[::-1]
+    assert [one["calls"] for one in unjudged] == sorted(x["calls"] for x in unjudged)[::-1]
     assert [bool(one["reasons"]) for one in found] == [i < 50 for i in range(len(found))]
     assert hunt(logs, "--threads", 1) == found
     assert hunt(logs, "--top", 3) == found[:3]

@@ -21,6 +21,7 @@ struct DetectArguments {
   std::string report;
   std::vector<std::string> allowed;
   std::vector<std::string> allow_lists;
+  std::vector<std::string> intel;
   std::vector<Subnet> home;
   std::string memory;
   std::string state_size;
@@ -33,10 +34,10 @@ struct DetectArguments {
 void DetectInTables(const DetectArguments& args, const Model& model, OutputFile& output) {
   if (args.format == "eve" || !args.report.empty() || !args.allowed.empty() ||
       !args.allow_lists.empty() || !args.home.empty() || !args.memory.empty() ||
-      !args.store.folder.empty()) {
+      !args.store.folder.empty() || !args.intel.empty()) {
     throw CLI::ValidationError(
-        "--format eve, --report, --home, --memory, --state and the allow-list are for traffic, and "
-        "this model scores tables");
+        "--format eve, --report, --home, --intel, --memory, --state and the allow-list are for "
+        "traffic, and this model scores tables");
   }
   DetectFormat format = args.reasons ? DetectFormat::kCsvWithReasons : DetectFormat::kCsv;
   if (args.format == "text" || (args.format.empty() && !args.reasons)) format = DetectFormat::kText;
@@ -57,6 +58,7 @@ void DetectInTraffic(const DetectArguments& args, const Model& model, OutputFile
               args.engine}};
   for (const std::string& rule : args.allowed) options.allow.Add(rule, "--allow");
   for (const std::string& path : args.allow_lists) options.allow.Load(path);
+  options.intel = IntelLists(args.intel, Warn);
   options.home = args.home;
   if (!args.memory.empty()) options.memory = ParseSize(args.memory, "--memory");
   options.store = args.store;
@@ -100,6 +102,7 @@ void RunDetect(const DetectArguments& args) {
   std::vector<std::string> taken = args.input.files;
   taken.push_back(args.model);
   taken.insert(taken.end(), args.allow_lists.begin(), args.allow_lists.end());
+  taken.insert(taken.end(), args.intel.begin(), args.intel.end());
   OutputFile output(args.output, taken);
   std::optional<OutputFile> report;
   if (!args.report.empty()) {
@@ -148,6 +151,9 @@ void AddDetect(CLI::App& app) {
   command
       .add_option("--allow-list", args->allow_lists,
                   "Rules, one in each line: SOURCE [CLASS [TARGET]]")
+      ->allow_extra_args(false)
+      ->option_text("FILE");
+  command.add_option("--intel", args->intel, "A list of bad addresses, networks, domains or JA4s")
       ->allow_extra_args(false)
       ->option_text("FILE");
   AddHomeOption(command, args->home);

@@ -32,6 +32,8 @@ class Processor {
   // It comes first, and may start threads. Open incidents go on. Throws Error, and then keeps the
   // model that it has.
   virtual void SetModel(const Model& model, const AllowList& allow) = 0;
+  // It comes after SetModel(). A table has nothing to match.
+  virtual void SetIntel(const IntelLists& /*intel*/) {}
   // Goes on from the store's context. It comes before the first record.
   virtual void Resume(Store& store) = 0;
   // Takes up the context of a released state.

@@ -52,6 +52,11 @@ void TrafficProcessor::SetModel(const Model& model, const AllowList& allow) {
     status.incidents.try_emplace(name);
 }
 
+void TrafficProcessor::SetIntel(const IntelLists& intel) {
+  pipeline_.SetIntel(intel);
+  if (intel.size() > 0) service_.metrics.status().incidents.try_emplace(std::string(kIntelClass));
+}
+
 size_t TrafficProcessor::AddInput(Clock::duration gathering) {
   gathering_ = std::max(gathering_, gathering);
   inputs_.emplace_back();

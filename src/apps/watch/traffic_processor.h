@@ -25,6 +25,7 @@ class TrafficProcessor final : public Processor {
   TrafficProcessor(const ServiceContext& service, FlowLog& flow_log);
 
   void SetModel(const Model& model, const AllowList& allow) override;
+  void SetIntel(const IntelLists& intel) override;
   void Resume(Store& store) override;
   void Import(const Pages& pages) override;
   void Step() override;

@@ -55,10 +55,16 @@ struct Rules {
       : model(settings.model.empty() ? Model::BuiltIn() : Model::Load(settings.model)) {
     for (const std::string& rule : settings.allow) allow.Add(rule, settings.Where("allow"));
     for (const std::string& path : settings.allow_list) allow.Load(path);
+    if (!settings.intel.empty() && !model.is_traffic())
+      Fail("{}: intel is for traffic, and this model scores tables", settings.Where("intel"));
+    intel = IntelLists(settings.intel,
+                       [&](const std::string& text) { warnings.push_back("warning: " + text); });
   }
 
   Model model;
   AllowList allow;
+  IntelLists intel;
+  std::vector<std::string> warnings;
 };
 
 class Service {
@@ -119,7 +125,8 @@ class Service {
     } catch (const Error& error) {
       ++metrics_.status().refused_reloads;
       metrics_.log().Write(fmt::format(
-          "warning: the reload is refused, and the model that was in use stays: {}", error.what()));
+          "warning: the reload is refused, and the model and the lists that were in use stay: {}",
+          error.what()));
     }
   }
 
@@ -206,6 +213,10 @@ class Service {
     processor_->SetModel(
         settings.model.empty() ? SiteModelOf(store_->SiteModel(), store_->file()) : rules.model,
         rules.allow);
+    processor_->SetIntel(rules.intel);
+    for (const std::string& warning : rules.warnings) metrics_.log().Write(warning);
+    if (!settings.intel.empty())
+      metrics_.log().Write("entries in the lists of indicators: " + Count(rules.intel.size()));
   }
 
   bool is_paused() const { return outbox_.is_full() || flow_log_.is_full(); }

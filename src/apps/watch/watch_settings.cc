@@ -164,6 +164,7 @@ std::span<const WatchKey> WatchKeys() {
         "A known scanner or monitor: an address, a network or a rule"},
        {"allow_list", &Watched::allow_list, "FILE",
         "Rules, one in each line: SOURCE [CLASS [TARGET]]"},
+       {"intel", &Watched::intel, "FILE", "A list of bad addresses, networks, domains or JA4s"},
        {"output", &Watched::output, "WHERE",
         "A file, - (default), syslog, syslog://HOST:PORT or kafka://HOST:PORT/TOPIC"},
        {"flows", &Watched::flows, "FILE", "Also log every flow, as Zeek's JSON"},

@@ -49,6 +49,7 @@ struct WatchSettings {
   std::string model;
   List allow;
   List allow_list;
+  List intel;
 
   List output = {"-"};
   std::string flows;

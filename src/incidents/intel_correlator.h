@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <utility>
+
+#include "incidents/finding.h"
+#include "incidents/incident_tracker.h"
+#include "intel/sightings.h"
+
+namespace neuropulse {
+
+// Turns sightings of listed indicators into incidents, which open at once.
+class IntelCorrelator {
+ public:
+  // `home` must outlive it.
+  IntelCorrelator(AllowList allow, const HomeNetworks& home)
+      : allow_(std::move(allow)), home_(home) {}
+
+  // For the sightings in the finding's update. Returns whether the allow-list silenced them.
+  bool Add(std::span<const Sighting> sightings, const Finding& finding,
+           IncidentTracker& tracker) const;
+  // For those in a relation from before the lists were loaded.
+  void Add(std::span<const Sighting> sightings, Relation relation, IncidentTracker& tracker) const;
+
+ private:
+  struct Contact;
+
+  IncidentState& StateOf(const Contact& contact, IncidentTracker& tracker) const;
+
+  AllowList allow_;
+  const HomeNetworks& home_;
+};
+
+// The incident of a state that has sightings, with its reasons.
+Incident DescribeSightings(const IncidentState& state, const HomeNetworks& home);
+
+}  // namespace neuropulse
