@@ -60,8 +60,10 @@ IntelMatch IntelTable::MatchOf(const Origin& origin, std::string entry) const {
   return {lists_[origin.list], origin.line, std::move(entry), &notes_[origin.note]};
 }
 
-std::optional<IntelMatch> IntelTable::FindAddress(const Address& address) const {
+std::optional<IntelMatch> IntelTable::FindAddress(const Address& address,
+                                                  bool with_networks) const {
   for (const uint8_t bits : lengths_[address.is_v4() ? 1 : 0]) {
+    if (bits < kAllBits && !with_networks) break;
     const Address first = FirstBits(address, bits);
     const auto found = networks_.find({first.bytes, bits});
     if (found == networks_.end()) continue;

@@ -27,7 +27,7 @@ class IntelTable {
   size_t size() const { return networks_.size() + domains_.size() + fingerprints_.size(); }
 
   // Each gives the narrowest entry.
-  std::optional<IntelMatch> FindAddress(const Address& address) const;
+  std::optional<IntelMatch> FindAddress(const Address& address, bool with_networks) const;
   std::optional<IntelMatch> FindName(std::string_view name) const;
   std::optional<IntelMatch> FindFingerprint(uint64_t stable_hash) const;
 

@@ -28,8 +28,7 @@ struct SightingSearch {
   }
 
   void CheckAddress(Sighting::Place place, const Address& address) {
-    std::optional<IntelMatch> match = table.FindAddress(address);
-    if (match && (match->entry.find('/') == std::string::npos || !IsOnlyLocal(address)))
+    if (auto match = table.FindAddress(address, /*with_networks=*/!IsOnlyLocal(address)))
       Add(place, address.ToString(), std::move(*match));
   }
 
