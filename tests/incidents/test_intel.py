@@ -64,7 +64,10 @@ def is_intel(event):
     ("text", "entry"),
     [
         (SERVER, SERVER),
-        ("# a comment\n; another\n! a third\n\n203.0.113.64/26   ; feed.example", "203.0.113.64/26"),
+        (
+            "# a comment\n; another\n! a third\n\n203.0.113.64/26   ; feed.example",
+            "203.0.113.64/26",
+        ),
         ("203.0.0.0/16\n203.0.113.77/24", "203.0.113.0/24"),
         ("203.0.113[.]99:443", SERVER),
         (f"http://{SERVER}/24", SERVER),

@@ -25,7 +25,9 @@ def complete(*words):
 
 def test_completion_offers_commands_options_and_values():
     assert complete("wa") == ["watch"]
-    assert complete("simulate", "") == ["ran", "traffic"]
+    assert complete("simulate", "") == ["ran", "traffic", "hosts"]
+    assert complete("hunt", "--ho") == ["--home", "--host"]
+    assert complete("train", "--input", "") == ["table", "traffic", "relations"]
     assert complete("watch", "--f") == ["--filter", "--follow", "--flows"]
     assert complete("detect", "a.pcap", "--format", "") == ["text", "csv", "eve"]
     assert complete("detect", "") == []
