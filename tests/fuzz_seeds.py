@@ -7,6 +7,7 @@ from pathlib import Path
 from experiments import exports, payloads
 from experiments.program import run
 from tests.decode import frames, talks, test_links, test_meter, test_names
+from tests.incidents import scenes
 from tests.sources import (
     test_capture_files,
     test_folders,
@@ -79,6 +80,25 @@ def exported():
         yield [exports.message(version, one, 1) for one in sets]
 
 
+def model_of_traffic(folder):
+    """With a network for relations, and both as small as they can be."""
+    beacon = scenes.labelled(scenes.beacon(), "c2")
+    log = scenes.write(folder / "tiny.log", scenes.labelled(scenes.browsing(), "benign"), beacon)
+    (folder / "relations.csv").write_text(
+        run("flows", log, "--relations").replace(",,1,", ",c2,1,")
+    )
+    lists = folder / "lists"
+    lists.mkdir(exist_ok=True)
+    for kind in ("popular", "organisations", "ordinary", "rented", "dynamic"):
+        (lists / kind).write_text(f"{kind}.com\n")
+    (lists / "providers").write_text("192.0.2.0/24 cloud\n")
+    model, options = folder / "tiny-traffic", ("--config", folder / "tiny.toml")
+    run("train", log, "-o", model, *options)
+    options += ("--input", "relations", "--names", lists, "-m", model)
+    run("train", folder / "relations.csv", "-o", model, *options)
+    return model.read_bytes()
+
+
 def main(folder):
     talk = list(frames.conversation(">S <SA >A >PA:10 <PA:20 >FA <FA"))
     capture = folder / "talk.pcap"
@@ -110,7 +130,7 @@ def main(folder):
             b"".join(len(one).to_bytes(2) + b"\0" + one for one in datagrams)
             for datagrams in exported()
         ],
-        "model": [(folder / "tiny").read_bytes()],
+        "model": [(folder / "tiny").read_bytes(), model_of_traffic(folder)],
     }
     for name, inputs in seeds.items():
         (folder / name).mkdir(exist_ok=True)

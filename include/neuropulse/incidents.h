@@ -70,7 +70,9 @@ struct Incident {
   uint64_t packets = 0;  // From the suspect.
   uint64_t ip_bytes = 0;
 
-  double confidence = 0;     // The mean probability of an attack that the network gave its alerts.
+  // It ranks incidents, from 0.5 at the threshold to 1 far above it, and is no probability. For a
+  // table, it is the mean probability of an attack that the network gave its alerts.
+  double confidence = 0;
   float score = 0;           // The highest.
   std::string technique_id;  // MITRE ATT&CK's. Empty for a class that has none.
   std::string technique;

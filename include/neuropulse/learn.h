@@ -65,6 +65,8 @@ struct LearnOptions {
   uint64_t seed = 1;
   size_t threads = 0;  // 0 is all cores.
   ProgressCallback progress = {};
+  std::string target_name = {};   // Chooses the traffic for this name, and for those under it.
+  std::vector<Subnet> home = {};  // As in IncidentOptions.
 };
 
 struct Change {
@@ -87,6 +89,9 @@ struct LessonReport {
   // Both may quote the input.
   std::vector<std::string> objections;  // The guard's.
   std::vector<std::string> warnings;
+  // As `taught` and `remembered`, for the network of relations.
+  std::vector<ClassChange> relations_taught = {};
+  std::vector<ClassChange> relations_remembered = {};
 };
 
 struct LearnResult {
@@ -107,7 +112,8 @@ struct CalibrateOptions {
   std::optional<double> false_alarms = {};  // The budget. The default is the model's.
   size_t threads = 0;
   ProgressCallback progress = {};
-  bool force = false;  // Gives a model even if its threshold hides attacks.
+  bool force = false;             // Gives a model even if its threshold hides attacks.
+  std::vector<Subnet> home = {};  // As in IncidentOptions.
 };
 
 // For traffic, rows are flows, and a false alarm is a false incident.
@@ -121,6 +127,9 @@ struct CalibrationReport {
   std::vector<ClassChange> remembered;  // On earlier attack rows that were never trained on.
   std::vector<std::string> objections;  // One, if the threshold hides attacks.
   std::vector<std::string> warnings;
+  // As `threshold` and `remembered`, for the network of relations.
+  std::optional<Change> relation_threshold = {};
+  std::vector<ClassChange> relations_remembered = {};
 };
 
 struct CalibrateResult {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct Lesson {
   std::vector<std::string> new_classes;
   size_t new_categories = 0;
   bool forced = false;  // It was kept although the guard objected.
+  // As `classes`, for the network of relations. A network without rows was left as it was.
+  std::vector<ClassCount> relation_classes = {};
 
   bool operator==(const Lesson&) const = default;
 };
@@ -41,9 +44,7 @@ struct Calibration {
   bool from_site = false;  // Calibrate gave those rows.
 };
 
-struct ModelInfo {
-  int format_version = 0;
-  bool is_traffic = false;
+struct NetworkInfo {
   Settings settings;
   std::vector<ColumnUse> columns;    // The features, then the label.
   std::vector<std::string> classes;  // Benign first.
@@ -53,7 +54,15 @@ struct ModelInfo {
   Calibration calibration;
   std::vector<size_t> taught_rows;      // For each class, over all lessons.
   std::vector<size_t> remembered_rows;  // For each class, with those that are held out.
-  std::vector<Lesson> lessons;          // The latest, oldest first.
+};
+
+// It describes the network for flows or rows, and then the rest of the model.
+struct ModelInfo : NetworkInfo {
+  int format_version = 0;
+  bool is_traffic = false;
+  std::vector<Lesson> lessons = {};           // The latest, oldest first.
+  std::optional<NetworkInfo> relations = {};  // The second network of a model of traffic.
+  bool has_own_relations = false;  // Otherwise it follows the built-in model of each release.
 };
 
 struct ModelData;
@@ -90,6 +99,8 @@ class Model {
   SpareEngines& spares() const { return *spares_; }
 
  private:
+  bool has_own_relations() const;
+
   std::shared_ptr<const ModelData> data_;
   std::shared_ptr<const RelationModel> relations_;  // Null for a model of tables.
   std::shared_ptr<SpareEngines> spares_;

@@ -25,7 +25,7 @@ namespace {
 // `full` gets the columns that had no room for more categories.
 Dataset LoadTableLesson(const ModelData& model, const Input& input, const LearnOptions& options,
                         std::vector<std::string>& full) {
-  if (options.host || options.target || options.port)
+  if (options.host || options.target || options.port || !options.target_name.empty())
     Fail("--host, --target and --port choose flows, and this model scores tables");
   const bool labelled = options.as_class.empty();
   TableRecords source(input, model.schema,
@@ -39,25 +39,61 @@ Dataset LoadTableLesson(const ModelData& model, const Input& input, const LearnO
   return data;
 }
 
-// `csv` gets the lesson's records, unless it is null.
+// A lesson that has nothing for this network, and only takes the next place in its list.
+Taught Skip(const ModelData& old) {
+  Taught skipped{old, {}};
+  skipped.report.lesson.number = old.lessons.empty() ? 1 : old.lessons.back().number + 1;
+  skipped.model.lessons.push_back(skipped.report.lesson);
+  return skipped;
+}
+
+// Adds what it did to `report`, which may have the other network's part already.
+std::shared_ptr<const RelationModel> TeachRelations(const RelationModel& old, Dataset data,
+                                                    const Input& input, const LearnOptions& options,
+                                                    LessonReport& report) {
+  auto [network, own] = Teach(old.network, std::move(data), input.files, options);
+  network.lessons.clear();  // A model has one list of them.
+  report.lesson.files = std::move(own.lesson.files);
+  report.lesson.method = std::move(own.lesson.method);
+  report.lesson.relation_classes = std::move(own.lesson.classes);
+  report.lesson.forced |= own.lesson.forced;
+  report.relations_taught = std::move(own.taught);
+  report.relations_remembered = std::move(own.remembered);
+  for (const std::string& text : own.objections)
+    report.objections.push_back("for relations, " + text);
+  for (const std::string& text : own.warnings) report.warnings.push_back("for relations, " + text);
+  return std::make_shared<RelationModel>(old.names, std::move(network));
+}
+
+// `records` gets those of the lesson, unless it is null.
 LearnResult LoadAndTeach(const Model& model, const Input& input, const LearnOptions& options,
-                         std::string* csv) {
+                         LessonRecords* records) {
   ChooseMethod(options);  // A wrong option should not wait for a long file.
+  const ModelData& old = model.data();
   std::vector<std::string> full;
-  Dataset data = model.is_traffic() ? LoadTrafficLesson(model.data(), input, options)
-                                    : LoadTableLesson(model.data(), input, options, full);
-  if (!options.force) CheckNewClasses(data.schema.classes, model.data().schema.classes.size());
-  if (csv != nullptr) *csv = LessonCsv(data);
-  auto [taught, report] = Teach(model.data(), std::move(data), input.files, options);
+  LessonData data = model.is_traffic()
+                        ? LoadTrafficLesson(old, model.relations().get(), input, options)
+                        : LessonData{LoadTableLesson(old, input, options, full)};
+  if (data.records && !options.force)
+    CheckNewClasses(data.records->schema.classes, old.schema.classes.size());
+  if (records != nullptr) {
+    *records = {data.records ? LessonCsv(*data.records) : "",
+                data.relations ? LessonCsv(*data.relations) : ""};
+  }
+  auto [taught, report] =
+      data.records ? Teach(old, std::move(*data.records), input.files, options) : Skip(old);
+  std::shared_ptr<const RelationModel> relations = model.relations();
+  if (data.relations)
+    relations = TeachRelations(*relations, std::move(*data.relations), input, options, report);
+  taught.lessons.back() = report.lesson;
   if (!full.empty()) {
     report.warnings.push_back(
         fmt::format("a column is limited to {} categories, so further values of {} count as one",
                     kMaxCategories, ShortList(full)));
   }
   LearnResult result{.report = std::move(report)};
-  if (result.report.objections.empty() || options.force) {
-    result.model.emplace(std::make_shared<ModelData>(std::move(taught)), model.relations());
-  }
+  if (result.report.objections.empty() || options.force)
+    result.model.emplace(std::make_shared<ModelData>(std::move(taught)), std::move(relations));
   return result;
 }
 
@@ -79,10 +115,11 @@ LearnResult LearnAtSite(const std::string& state_folder, const Input& input,
                         const LearnOptions& options) {
   Database database(state_folder, {});
   LockLessons(database);
-  std::string csv;
+  LessonRecords records;
   LearnResult result =
-      LoadAndTeach(SiteModelOf(SiteModelFile(database), database.file()), input, options, &csv);
-  if (result.model) AddLesson(database, result.report.lesson.files, csv, result.model->Serialize());
+      LoadAndTeach(SiteModelOf(SiteModelFile(database), database.file()), input, options, &records);
+  if (result.model)
+    AddLesson(database, result.report.lesson.files, records, result.model->Serialize());
   return result;
 }
 
@@ -93,15 +130,18 @@ CalibrateResult Calibrate(const Model& model, const Input& input, const Calibrat
   CheckSettings(data->settings, "--false-alarms");
   const RunOptions run{options.threads, options.progress};
   CalibrateResult result;
+  std::shared_ptr<const RelationModel> relations = model.relations();
   if (model.is_traffic()) {
-    result.report = CalibrateOnTraffic(input, run, *data);
+    const auto copy = relations ? std::make_shared<RelationModel>(*relations) : nullptr;
+    result.report = CalibrateOnTraffic(input, options, *data, copy.get());
+    // An unchanged copy of the built-in network would keep a later release's from the model.
+    if (copy && copy->network.alert_rule != relations->network.alert_rule) relations = copy;
   } else {
     TableRecords source(input, data->schema, TableRecords::kBenignUnlessLabelled, options.progress);
     Dataset rows = LoadRecords(source);
     result.report = CalibrateOnSite(std::move(rows), source.name(), run, *data);
   }
-  if (result.report.objections.empty() || options.force)
-    result.model.emplace(data, model.relations());
+  if (result.report.objections.empty() || options.force) result.model.emplace(data, relations);
   return result;
 }
 

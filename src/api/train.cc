@@ -1,7 +1,5 @@
 #include "neuropulse/learn.h"
 
-#include <numbers>
-
 #include <utility>
 
 #include "api/alert_policy.h"
@@ -46,8 +44,6 @@ Settings RelationPreset(std::string_view name) {
 
 Model TrainRelations(const Model& model, const Input& input, const std::string& names,
                      const TrainOptions& options) {
-  // The threshold at which an attack is as likely as not.
-  constexpr float kEvenOdds = std::numbers::ln2_v<float>;
   if (!model.is_traffic()) Fail("a model of tables has no network for relations");
   CheckSettings(options.settings, "settings");
   NameKnowledge knowledge =
@@ -68,7 +64,7 @@ Model TrainRelations(const Model& model, const Input& input, const std::string& 
   data.schema.input = kRelationInput;
   const AlertPolicy policy = AlertPolicyOf(data.schema);
   ModelData network = TrainModel(std::move(data), options, policy);
-  network.alert_rule.threshold = kEvenOdds;
+  network.alert_rule.threshold = kRelationThreshold;
   return Model(std::make_shared<ModelData>(model.data()),
                std::make_shared<RelationModel>(std::move(knowledge), std::move(network)));
 }

@@ -121,8 +121,8 @@ void OpenUnlessDuplicate(IncidentState& state, IncidentTracker& tracker, const A
           other->stage == Stage::kOpen || (other->stage == Stage::kHidden && other->is_allowed &&
                                            Covers(allow, *other, state.suspect(), state.target()));
       if (!counts || other->is_intel()) continue;
-      if (other->alerts >= state.alerts && IsDuplicateOf(state, *other)) return;
-      if (other->alerts < state.alerts && !other->is_allowed && IsDuplicateOf(*other, state))
+      if (!Outranks(state, *other) && IsDuplicateOf(state, *other)) return;
+      if (Outranks(state, *other) && !other->is_allowed && IsDuplicateOf(*other, state))
         smaller = other;
     }
   }
@@ -204,7 +204,12 @@ bool AlertCorrelator::Add(const RelationFinding& relation, const Finding& findin
                     finding.streaks,
                     {.alert = true, .score = found.score},
                     finding.names};
-  const bool is_allowed = allow_.Allows(found.source, found.class_name, update.target().address);
+  // Only the network for flows learns new classes, and a site's own name for an attack says more.
+  const bool is_taught = finding.verdict.alert && finding.verdict.class_id != kBenign &&
+                         FindKnownClass(ClassOf(finding)) == nullptr &&
+                         SideOf(ClassOf(finding), finding) == Side::kSuspect;
+  const std::string& name = is_taught ? ClassOf(finding) : found.class_name;
+  const bool is_allowed = allow_.Allows(found.source, name, update.target().address);
 
   // Its address and its class may have changed since the last call.
   const auto states = tracker.At(Side::kSuspect, found.source);
@@ -213,7 +218,7 @@ bool AlertCorrelator::Add(const RelationFinding& relation, const Finding& findin
            std::ranges::count(state->relations, relation.id, &RelationFinding::id) > 0;
   });
   IncidentState& state =
-      earlier != states.end() ? **earlier : StateFor(found.class_name, is_allowed, own, tracker);
+      earlier != states.end() ? **earlier : StateFor(name, is_allowed, own, tracker);
   state.AddRelation(relation, own);
   if (state.stage == Stage::kCandidate) tracker.Name(state, update.time() / std::chrono::hours(1));
   if (state.stage == Stage::kHidden && !is_allowed) OpenUnlessDuplicate(state, tracker, allow_);

@@ -6,6 +6,7 @@
 #include "names/name_join.h"
 #include "net/flow_update.h"
 #include "neuropulse/detect.h"
+#include "relations/relation_judge.h"
 
 namespace neuropulse {
 
@@ -15,7 +16,9 @@ struct Finding {
   std::span<const float> features;  // In the order of TrafficFeatures().
   const Streaks& streaks;
   Verdict verdict;
-  const NameJoin* names = nullptr;  // Without it, hosts have no names of their own.
+  const NameJoin* names = nullptr;                  // Without it, hosts have no names of their own.
+  float threshold = 0;                              // That the verdict's score was held against.
+  std::span<const RelationFinding> relations = {};  // Those that this update made alert.
 };
 
 }  // namespace neuropulse

@@ -15,12 +15,18 @@
 namespace neuropulse {
 namespace {
 
+// The feature is the median of the last few gaps, which says little of bursts or of many channels.
+bool HasPeriod(const Incident& incident, float period) {
+  return incident.ports == 1 && incident.suspect.hosts == 1 && incident.target.hosts == 1 &&
+         FitsInterval(period, incident.flows, incident.last - incident.first);
+}
+
 // Categories are in what happened already. That a host does little, or that its flows succeed, may
 // drive the network, and is no reason to a person.
 bool IsTelling(const TrafficFeature& feature, float value, const UsualValues& usual) {
   if (feature.unit == Unit::kCategory || std::isnan(value)) return false;
   if (feature.unit == Unit::kCount) return value >= 2 && value > usual.median;
-  return feature.topic != "failure" || value > usual.median;
+  return (feature.topic != "failure" && feature.topic != "share") || value > usual.median;
 }
 
 // "1,000 ports in 23 s, 99% unanswered or refused"
@@ -31,10 +37,7 @@ std::string WhatHappened(const Incident& incident, float period) {
                                        : ServiceText(incident.protocol, incident.port));
   if (incident.target.hosts > 1) text += " on " + Estimated(incident.target.hosts, "host");
   text += " in " + SpanText(incident.last - incident.first);
-  const bool is_one_channel =
-      incident.ports == 1 && incident.suspect.hosts == 1 && incident.target.hosts == 1;
-  if (is_one_channel && incident.flows > 1 && period >= 1)
-    text += ", about one every " + SpanText(period);
+  if (HasPeriod(incident, period) && period >= 1) text += ", about one every " + SpanText(period);
   if (incident.packets > 2 * incident.flows) {
     text += fmt::format(", with {} and {}", Counted(incident.packets, "packet"),
                         SizeText(static_cast<double>(incident.ip_bytes)));
@@ -43,18 +46,34 @@ std::string WhatHappened(const Incident& incident, float period) {
   return failed < 10 ? text : fmt::format("{}; {}% unanswered or refused", text, failed);
 }
 
+// What such a feature counts fades with age, so nobody could count it again exactly.
+bool IsDecayedSum(const TrafficFeature& feature) {
+  const std::string_view name = feature.name;
+  return feature.unit == Unit::kCount &&
+         (name.ends_with("_10s") || name.ends_with("_5m") || name.ends_with("_2h"));
+}
+
+// Two digits. Those of a large count are rounded down, so that it stays within the totals.
+std::string RoughCount(float value) {
+  const double whole = std::round(value);
+  const double unit = std::pow(10.0, std::max(0.0, std::floor(std::log10(whole)) - 1));
+  return "about " + Rounded(std::floor(whole / unit) * unit);
+}
+
 std::string ReasonText(const TrafficFeature& feature, float value, const UsualValues& usual) {
   const Unit unit = feature.unit;
   const std::string amount = AmountText(unit, value);
-  const std::string text = fmt::format(fmt::runtime(feature.phrase), amount);
-  if (value > usual.high || value < usual.low) {
-    const std::string limit = AmountText(unit, std::clamp(value, usual.low, usual.high));
-    if (limit != amount)
-      return fmt::format("{}; usual is {} {}", text, value > usual.high ? "up to" : "from", limit);
+  const std::string text =
+      PhraseText(feature.phrase, IsDecayedSum(feature) ? RoughCount(value) : amount);
+  if (std::isnan(usual.median)) return text;
+  const std::string limit = AmountText(unit, std::clamp(value, usual.low, usual.high));
+  if (limit != amount) {
+    return fmt::format("{}; in training traffic, usually {} {}", text,
+                       value > usual.high ? "up to" : "at least", limit);
   }
-  return std::isnan(usual.median)
-             ? text
-             : fmt::format("{}; typical is {}", text, AmountText(unit, usual.median));
+  const std::string median = AmountText(unit, usual.median);
+  return median == amount ? text
+                          : fmt::format("{}; in training traffic, typically {}", text, median);
 }
 
 }  // namespace
@@ -68,16 +87,18 @@ IncidentExplainer::IncidentExplainer(const ModelData& model, EngineKind kind)
 void IncidentExplainer::Explain(Incident& incident, std::span<const float> record) {
   std::vector<float> values(model_.schema.features.size());
   binding_.Apply(record, values);
+  const float period = SecondsBetweenFlows(record);
   std::map<std::string_view, Explainer::Group> topics;
   for (size_t i = 0; i < values.size(); ++i) {
     const TrafficFeature& feature = TrafficFeatures()[binding_.origin(i)];
+    if (feature.topic == "period" && !HasPeriod(incident, period)) continue;
     if (IsTelling(feature, values[i], explainer_.usual(i))) topics[feature.topic].push_back(i);
   }
   std::vector<Explainer::Group> groups;
   for (const auto& [topic, group] : topics) groups.push_back(group);
   std::vector<Code> codes(values.size());
   model_.encoder.Encode(values, codes);
-  incident.reasons = {WhatHappened(incident, SecondsBetweenFlows(record))};
+  incident.reasons = {WhatHappened(incident, period)};
   for (const size_t i : explainer_.GroupDrivers(codes, groups))
     incident.reasons.push_back(
         ReasonText(TrafficFeatures()[binding_.origin(i)], values[i], explainer_.usual(i)));

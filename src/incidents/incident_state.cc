@@ -91,32 +91,39 @@ void CountNames(IncidentState& state, const Finding& finding) {
     names->AddHost(end->address, finding.names->HostName(end->address, update.end()));
 }
 
-bool IsSameFlow(const Flow& a, const Flow& b) {
-  return a.start == b.start && a.originator.port == b.originator.port &&
-         a.responder.port == b.responder.port && a.originator.address == b.originator.address &&
-         a.responder.address == b.responder.address;
+bool IsSameFlow(const FlowUpdate& update, const Flow& sample) {
+  const auto is_same = [](const FlowEnd& a, const FlowEnd& b) {
+    return a.port == b.port && a.address == b.address;
+  };
+  return update.flow.start == sample.start && is_same(update.source(), sample.originator) &&
+         is_same(update.target(), sample.responder);
 }
 
+// A sample's flow and its features are always of the same update.
 void KeepSample(std::vector<SampleFlow>& samples, const Finding& finding, bool is_best) {
   constexpr size_t kSamples = 4;
-  if (!is_best && samples.size() == kSamples) return;
   constexpr size_t kSampleEvents = 4;
-  Flow flow = finding.update.flow;
+  auto place = std::ranges::find_if(
+      samples, [&](const SampleFlow& other) { return IsSameFlow(finding.update, other.flow); });
+  if (place == samples.end()) {
+    if (!is_best && samples.size() == kSamples) return;
+    place = samples.size() < kSamples ? samples.emplace(place) : samples.begin();
+  }
+  Flow& flow = place->flow = finding.update.flow;
   flow.events.resize(std::min(flow.events.size(), kSampleEvents));
   flow.events.shrink_to_fit();
   if (finding.update.is_reversed) std::swap(flow.originator, flow.responder);
-  auto place = std::ranges::find_if(
-      samples, [&](const SampleFlow& other) { return IsSameFlow(flow, other.flow); });
-  // The best one's features stay with it until a better one comes.
-  const bool keeps_features = !is_best && place == samples.begin();
-  if (place == samples.end())
-    place = samples.size() < kSamples ? samples.emplace(place) : samples.begin();
-  place->flow = std::move(flow);
-  if (!keeps_features) place->features.assign(finding.features.begin(), finding.features.end());
+  place->features.assign(finding.features.begin(), finding.features.end());
   if (is_best) std::rotate(samples.begin(), place, place + 1);
 }
 
 uint64_t Whole(double amount) { return std::llround(std::min(amount, 1e18)); }
+
+// Scores are far surer of themselves than a new site warrants, so their scale is stretched.
+double ConfidenceAt(float margin) {
+  constexpr double kStretch = 4;
+  return 1 / (1 + std::exp(-margin / kStretch));
+}
 
 // The flow network may have counted the same flows.
 void CoverRelations(std::span<const RelationFinding> relations, Incident& incident) {
@@ -125,7 +132,6 @@ void CoverRelations(std::span<const RelationFinding> relations, Incident& incide
     for (const RelationFinding& finding : relations) sum += finding.relation.*member;
     total = std::max(total, sum);
   };
-  cover(incident.flows, &Relation::flows);
   cover(incident.failed_flows, &Relation::failed_flows);
   cover(incident.packets, &Relation::packets);
   cover(incident.ip_bytes, &Relation::ip_bytes);
@@ -142,13 +148,15 @@ void IncidentState::AddVerdict(const Verdict& verdict, Microseconds start, Micro
   last = alerts == 0 ? end : std::max(last, end);
   last_alert = alerts++ == 0 ? end : std::max(last_alert, end);
   score = std::max(score, verdict.score);
-  probabilities += 1 / (1 + std::exp(-verdict.attack_log_odds));
+  if (side == Side::kRows) probabilities += 1 / (1 + std::exp(-verdict.attack_log_odds));
 }
 
 void IncidentState::AddAlert(const Finding& finding, std::optional<Scope> scope) {
   const FlowUpdate& update = finding.update;
   const FlowSummary summary(update);
+  const bool is_first = flows == 0;
   AddVerdict(finding.verdict, update.flow.start, update.end());
+  margin = std::max(margin, finding.verdict.score - finding.threshold);
   CountEnds(*this, update, summary);
   CountNames(*this, finding);
   const bool is_counted = scope && finding.streaks[*scope].has_update &&
@@ -160,9 +168,9 @@ void IncidentState::AddAlert(const Finding& finding, std::optional<Scope> scope)
     return from == suspects.leader && to == targets.leader;
   };
   const bool is_best =
-      alerts == 1 || (finding.verdict.score >= recent_score &&
-                      (is_between_leaders(update.source().address, update.target().address) ||
-                       !is_between_leaders(suspect(), target())));
+      is_first || (finding.verdict.score >= recent_score &&
+                   (is_between_leaders(update.source().address, update.target().address) ||
+                    !is_between_leaders(suspect(), target())));
   recent_score +=
       (finding.verdict.score - recent_score) / static_cast<float>(std::min<size_t>(alerts, 16));
   KeepSample(samples, finding, is_best);
@@ -176,6 +184,7 @@ void IncidentState::AddRelation(const RelationFinding& relation, const Finding& 
     AddVerdict(finding.verdict, found.first, found.last);
   last_alert = std::max(last_alert, found.last);
   score = std::max(score, found.score);
+  margin = std::max(margin, relation.margin);
   const auto place = std::ranges::find_if(
       relations, [&](const RelationFinding& other) { return other.relation.score < found.score; });
   const bool is_best = place == relations.begin();
@@ -187,7 +196,8 @@ void IncidentState::AddRelation(const RelationFinding& relation, const Finding& 
   target_names.AddRelation(found);
   if (finding.names != nullptr)
     suspect_names.AddHost(found.source, finding.names->HostName(found.source, found.last));
-  KeepSample(samples, finding, is_best);
+  // Once flows have alerted, the samples are theirs, since their network explains the first.
+  if (flows == 0) KeepSample(samples, finding, is_best);
 }
 
 bool IntelEvidence::Has(const Sighting& sighting) const {
@@ -266,6 +276,12 @@ size_t IncidentState::Count(size_t known, Scope scope) const {
   return known < kExactCount ? most : std::min(most, std::max(flows, kExactCount));
 }
 
+size_t IncidentState::flow_count() const {
+  size_t of_relations = 0;
+  for (const RelationFinding& finding : relations) of_relations += finding.relation.flows;
+  return std::max(flows, of_relations);
+}
+
 Microseconds IncidentState::DistanceTo(Microseconds time) const {
   return std::max({first - time, time - last, Microseconds()});
 }
@@ -284,11 +300,12 @@ Incident IncidentState::Summary(const HomeNetworks& home) const {
                     .severity = SeverityOf(class_name, DirectionIn(home)),
                     .first = first,
                     .last = last,
-                    .flows = flows,
+                    .flows = flow_count(),
                     .failed_flows = failed_flows,
                     .packets = Whole(packets),
                     .ip_bytes = Whole(ip_bytes),
-                    .confidence = probabilities / static_cast<double>(alerts),
+                    .confidence = side == Side::kRows ? probabilities / static_cast<double>(alerts)
+                                                      : ConfidenceAt(margin),
                     .score = score,
                     .reasons = reasons,
                     .subjects = subjects,

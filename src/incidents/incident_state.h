@@ -75,6 +75,8 @@ struct IncidentState {
     return samples.empty() ? targets.leader : samples[0].flow.responder.address;
   }
   size_t target_count() const { return Count(targets.count(), Scope::kSweep); }
+  // With those of its relations.
+  size_t flow_count() const;
   size_t port_count() const { return Count(services.count(), Scope::kPair); }
   // How long before or after all of its activity `time` lies.
   Microseconds DistanceTo(Microseconds time) const;
@@ -94,8 +96,9 @@ struct IncidentState {
 
   size_t alerts = 0;
   Microseconds last_alert{};
-  double probabilities = 0;  // Summed over the alerts.
+  double probabilities = 0;  // Summed over the alerts of a table.
   float score = 0;
+  float margin = 0;  // The most by which a score has passed the threshold of its network.
   float recent_score = 0;
 
   Microseconds first{};

@@ -21,7 +21,8 @@ class RelationExplainer {
   // What the host did, who else does, and then what drove the network.
   std::vector<std::string> Reasons(const RelationFinding& finding);
 
-  // Fills the reasons and the spikes. The first of the relations leads.
+  // Fills the reasons and the spikes, or adds to those of the incident's flows. The first relation
+  // with the incident's target leads.
   void Explain(Incident& incident, std::span<const RelationFinding> relations);
 
  private:

@@ -52,7 +52,22 @@ std::string SpanText(Microseconds span) {
 std::string AmountText(Unit unit, float value) {
   if (unit == Unit::kSize) return SizeText(value);
   if (unit == Unit::kMilliseconds) return SpanText(value / 1000.0);
+  if (unit == Unit::kPercent && value > 99 && value < 99.95) return "99%";
   return Rounded(value < 1 ? value : std::round(value)) + (unit == Unit::kPercent ? "%" : "");
+}
+
+std::string PhraseText(std::string_view phrase, const std::string& amount) {
+  const size_t variation = phrase.find("varies by");
+  if (variation != std::string_view::npos && amount.starts_with('0'))
+    return fmt::format("{}hardly varies", phrase.substr(0, variation));
+  return fmt::format(fmt::runtime(phrase), amount);
+}
+
+bool FitsInterval(double seconds, size_t events, Microseconds span) {
+  constexpr double kFactor = 1.5;
+  const double expected = seconds * (static_cast<double>(events) - 1);
+  const double actual = std::chrono::duration<double>(span).count();
+  return expected > 0 && expected <= kFactor * actual && actual <= kFactor * expected;
 }
 
 std::string Counted(size_t count, std::string_view thing) {

@@ -14,6 +14,10 @@ std::string SizeText(double bytes);    // 120 bytes, 3.4 MB
 std::string SpanText(double seconds);  // 40 ms, 23 s, 5 min, 2 h
 std::string SpanText(Microseconds span);
 std::string AmountText(Unit unit, float value);
+// A feature's phrase with its amount. "varies by 0%" becomes "hardly varies".
+std::string PhraseText(std::string_view phrase, const std::string& amount);
+// Whether so many events in that span come at about this interval.
+bool FitsInterval(double seconds, size_t events, Microseconds span);
 std::string Counted(size_t count, std::string_view thing);    // 1 flow, 1,234 flows
 std::string Estimated(size_t count, std::string_view thing);  // Also: about 37,000 hosts
 

@@ -19,6 +19,8 @@ class Safetensors {
   static bool CouldStart(std::string_view bytes);
   std::string Serialize() const;
 
+  bool empty() const { return metadata_.empty() && arrays_.empty(); }
+
   void SetText(const std::string& key, std::string_view text) { metadata_[key] = text; }
   bool HasText(const std::string& key) const { return metadata_.contains(key); }
   const std::string& Text(const std::string& key) const;

@@ -93,14 +93,13 @@ Json AsJson(const Lesson& lesson) {
           {"files", lesson.files},
           {"method", lesson.method},
           {"classes", AsJson(lesson.classes)},
+          {"relation_classes", AsJson(lesson.relation_classes)},
           {"new_classes", lesson.new_classes},
           {"new_categories", lesson.new_categories},
           {"forced", lesson.forced}};
 }
 
-}  // namespace
-
-std::string ToJson(const ModelInfo& info) {
+Json AsJson(const NetworkInfo& info) {
   Json columns = Json::array();
   std::string label;
   for (const ColumnUse& column : info.columns) {
@@ -113,30 +112,41 @@ std::string ToJson(const ModelInfo& info) {
   }
   const TrainingSummary& training = info.training;
   const bool validated = training.validation_rows > 0;
-  return Dump({{"format_version", info.format_version},
-               {"input", info.is_traffic ? "traffic" : "table"},
-               {"input_neurons", info.input_neurons},
-               {"parameters", info.parameters},
-               {"classes", info.classes},
-               {"label", label},
-               {"columns", columns},
-               {"training",
-                {{"seed", training.seed},
-                 {"class_rows", training.class_rows},
-                 {"validation_rows", training.validation_rows},
-                 {"rounds", training.rounds},
-                 {"records_seen", training.records_seen},
-                 {"validation_accuracy", validated ? Json(training.validation_accuracy) : Json()},
-                 {"validation_macro_f1", validated ? Json(training.validation_macro_f1) : Json()}}},
-               {"alerts",
-                {{"false_alarms", info.settings.alerts.false_alarms},
-                 {"threshold", info.calibration.threshold},
-                 {"benign_rows", info.calibration.benign_rows},
-                 {"from_site", info.calibration.from_site}}},
-               {"taught_rows", info.taught_rows},
-               {"remembered_rows", info.remembered_rows},
-               {"lessons", AsJson(info.lessons)},
-               {"settings", ToToml(info.settings)}});
+  return {{"input_neurons", info.input_neurons},
+          {"parameters", info.parameters},
+          {"classes", info.classes},
+          {"label", label},
+          {"columns", columns},
+          {"training",
+           {{"seed", training.seed},
+            {"class_rows", training.class_rows},
+            {"validation_rows", training.validation_rows},
+            {"rounds", training.rounds},
+            {"records_seen", training.records_seen},
+            {"validation_accuracy", validated ? Json(training.validation_accuracy) : Json()},
+            {"validation_macro_f1", validated ? Json(training.validation_macro_f1) : Json()}}},
+          {"alerts",
+           {{"false_alarms", info.settings.alerts.false_alarms},
+            {"threshold", info.calibration.threshold},
+            {"benign_rows", info.calibration.benign_rows},
+            {"from_site", info.calibration.from_site}}},
+          {"taught_rows", info.taught_rows},
+          {"remembered_rows", info.remembered_rows},
+          {"settings", ToToml(info.settings)}};
+}
+
+}  // namespace
+
+std::string ToJson(const ModelInfo& info) {
+  Json json = {{"format_version", info.format_version},
+               {"input", info.is_traffic ? "traffic" : "table"}};
+  json.update(AsJson(static_cast<const NetworkInfo&>(info)));
+  json["lessons"] = AsJson(info.lessons);
+  if (info.relations) {
+    json["relations"] = AsJson(*info.relations);
+    json["relations"]["in_file"] = info.has_own_relations;
+  }
+  return Dump(json);
 }
 
 std::string ToJson(const Evaluation& evaluation, const EnergyOptions& energy) {
@@ -177,6 +187,8 @@ std::string ToJson(const LessonReport& report) {
   return Dump({{"lesson", AsJson(report.lesson)},
                {"taught", AsJson(report.taught)},
                {"remembered", AsJson(report.remembered)},
+               {"relations_taught", AsJson(report.relations_taught)},
+               {"relations_remembered", AsJson(report.relations_remembered)},
                {"objections", report.objections},
                {"warnings", report.warnings}});
 }
@@ -188,6 +200,9 @@ std::string ToJson(const CalibrationReport& report) {
                {"threshold", AsJson(report.threshold)},
                {"false_alarm_rate", AsJson(report.false_alarm_rate)},
                {"remembered", AsJson(report.remembered)},
+               {"relation_threshold",
+                report.relation_threshold ? AsJson(*report.relation_threshold) : Json()},
+               {"relations_remembered", AsJson(report.relations_remembered)},
                {"objections", report.objections},
                {"warnings", report.warnings}});
 }

@@ -17,6 +17,8 @@ std::string LessonEntry(const Lesson& lesson) {
     const bool is_new = std::ranges::count(lesson.new_classes, name) > 0;
     items.push_back(fmt::format("{} ({}{})", name, is_new ? "new, " : "", Count(rows)));
   }
+  for (const auto& [name, rows] : lesson.relation_classes)
+    items.push_back(fmt::format("{} for relations ({})", name, Count(rows)));
   if (lesson.new_categories > 0) {
     items.push_back(fmt::format("new categories ({})", Count(lesson.new_categories)));
   }
@@ -39,6 +41,16 @@ std::string ChangeTable(const std::string& title, std::span<const ClassChange> c
   return TextTable(rows);
 }
 
+// Empty for a network that was not taught.
+std::string LessonTables(const std::string& network, std::span<const ClassChange> taught,
+                         std::span<const ClassChange> remembered) {
+  if (taught.empty()) return "";
+  return fmt::format("\n{}\n{}", ChangeTable("This lesson" + network, taught),
+                     remembered.empty()
+                         ? "The model has too few rows held out to check old classes.\n"
+                         : ChangeTable("Held out earlier" + network, remembered));
+}
+
 }  // namespace
 
 std::string LessonList(std::span<const Lesson> lessons) {
@@ -52,10 +64,8 @@ std::string LessonList(std::span<const Lesson> lessons) {
 }
 
 std::string ToText(const LessonReport& report) {
-  return fmt::format(
-      "{}\n{}\n{}", LessonEntry(report.lesson), ChangeTable("This lesson", report.taught),
-      report.remembered.empty() ? "The model has too few rows held out to check old classes.\n"
-                                : ChangeTable("Held out earlier", report.remembered));
+  return LessonEntry(report.lesson) + LessonTables("", report.taught, report.remembered) +
+         LessonTables(", relations", report.relations_taught, report.relations_remembered);
 }
 
 std::string ThresholdText(const ModelInfo& info) {
@@ -91,14 +101,20 @@ std::string ToText(const CalibrationReport& report) {
   };
   std::vector<TextRow> rows = {
       {"", "before", "after"},
-      {"Threshold", fmt::format("{:.2f}", report.threshold.before),
-       fmt::format("{:.2f}", report.threshold.after)},
       {report.is_traffic ? "Incidents in these flows" : "False alarms on these rows",
        alarms(report.false_alarm_rate.before), alarms(report.false_alarm_rate.after)}};
-  for (const ClassChange& c : report.remembered) {
-    rows.push_back({fmt::format("Alerts on {} ({} held out)", c.name, Count(c.rows)),
-                    Percent(c.alert_rate.before), Percent(c.alert_rate.after)});
-  }
+  const auto add_network = [&](const char* title, Change threshold,
+                               std::span<const ClassChange> remembered) {
+    rows.push_back(
+        {title, fmt::format("{:.2f}", threshold.before), fmt::format("{:.2f}", threshold.after)});
+    for (const ClassChange& c : remembered) {
+      rows.push_back({fmt::format("Alerts on {} ({} held out)", c.name, Count(c.rows)),
+                      Percent(c.alert_rate.before), Percent(c.alert_rate.after)});
+    }
+  };
+  add_network("Threshold", report.threshold, report.remembered);
+  if (report.relation_threshold)
+    add_network("Threshold for relations", *report.relation_threshold, report.relations_remembered);
   return text + "\n\n" + TextTable(rows);
 }
 

@@ -51,6 +51,24 @@ std::string ConfusionTable(const Evaluation& evaluation) {
   return TextTable(rows);
 }
 
+std::string ClassTable(const NetworkInfo& info) {
+  std::vector<TextRow> classes = {{"class", "training rows", "lesson rows", "remembered"}};
+  for (size_t id = 0; id < info.classes.size(); ++id) {
+    classes.push_back({info.classes[id] + (id == 0 ? " (benign)" : ""),
+                       Count(info.training.class_rows[id]), Count(info.taught_rows[id]),
+                       Count(info.remembered_rows[id])});
+  }
+  return TextTable(classes);
+}
+
+std::string RelationsText(const NetworkInfo& info, bool is_own) {
+  return fmt::format(
+      "\nIts network for relations{}: {} input neurons, {} parameters.\n"
+      "One score over {:.2f} opens an incident.\n{}\n{}",
+      is_own ? "" : " is the built-in one", Count(info.input_neurons), Count(info.parameters),
+      info.calibration.threshold, ColumnLists(info.columns), ClassTable(info));
+}
+
 }  // namespace
 
 std::string ToText(const InputSummary& summary) {
@@ -84,17 +102,13 @@ std::string ToText(const TrainingSummary& summary) {
 }
 
 std::string ToText(const ModelInfo& info) {
-  std::vector<TextRow> classes = {{"class", "training rows", "lesson rows", "remembered"}};
-  for (size_t id = 0; id < info.classes.size(); ++id) {
-    classes.push_back({info.classes[id] + (id == 0 ? " (benign)" : ""),
-                       Count(info.training.class_rows[id]), Count(info.taught_rows[id]),
-                       Count(info.remembered_rows[id])});
-  }
   return fmt::format(
-      "NeuroPulse model of {}, format {}: {} input neurons, {} parameters.\n{}{}{}\n{}{}\n{}",
+      "NeuroPulse model of {}, format {}: {} input neurons, {} parameters.\n{}{}{}\n{}{}{}\n{}",
       info.is_traffic ? "traffic" : "tables", info.format_version, Count(info.input_neurons),
       Count(info.parameters), ToText(info.training), ThresholdText(info), ColumnLists(info.columns),
-      TextTable(classes), LessonList(info.lessons), ToToml(info.settings));
+      ClassTable(info),
+      info.relations ? RelationsText(*info.relations, info.has_own_relations) : "",
+      LessonList(info.lessons), ToToml(info.settings));
 }
 
 std::string ToText(const Evaluation& evaluation, const EnergyOptions& energy) {

@@ -211,6 +211,8 @@ void Pipeline::AddToRelations(Waiting& waiting, const FlowSummary& summary) {
 void Pipeline::Take(Waiting& waiting, std::span<const float> record, const Verdict& verdict) {
   Finding finding{waiting.update, waiting.features, waiting.streaks, verdict,
                   &waiting.sensor->names};
+  finding.threshold = scoring_ ? scoring_->model.alert_rule.threshold : 0;
+  finding.relations = waiting.relations;
   if (options_.on_incident) {
     IncidentTracker& tracker = waiting.sensor->tracker;
     if (waiting.watermark) tracker.Expire(*waiting.watermark);
@@ -224,8 +226,8 @@ void Pipeline::Take(Waiting& waiting, std::span<const float> record, const Verdi
       is_allowed |= scoring_->correlator.Add(relation, finding, tracker);
     allowed_flows_ += is_allowed && waiting.update.is_last ? 1 : 0;
   }
-  waiting.relations.clear();
   if (options_.on_record) options_.on_record(finding, record);
+  waiting.relations.clear();
   waiting_events_ -= std::exchange(waiting.update.flow.events, {}).size();
 }
 
@@ -250,12 +252,11 @@ Incident Pipeline::Describe(const IncidentState& state) {
   if (state.is_intel()) return DescribeSightings(state, home_);
   std::optional<IncidentExplainer>& explainer = scoring_->explainer;
   Incident incident = state.Summary(home_);
-  if (state.relations.empty()) {
+  if (state.relations.empty() || state.flows > 0) {
     (explainer ? *explainer : explainer.emplace(scoring_->model, options_.run.engine))
         .Explain(incident, state.samples.front().features);
-  } else {
-    ExplainerOfRelations().Explain(incident, state.relations);
   }
+  if (!state.relations.empty()) ExplainerOfRelations().Explain(incident, state.relations);
   return incident;
 }
 

@@ -11,6 +11,7 @@
 #include "base/records.h"
 #include "base/stable_hash.h"
 #include "net/names.h"
+#include "snn/model/tensor_file.h"
 
 namespace neuropulse {
 namespace {
@@ -31,6 +32,7 @@ template <typename Item>
 std::vector<Item> RisingItems(const std::string& name, const Safetensors& file) {
   const std::vector<uint8_t> bytes = file.Values<uint8_t>(name);
   std::vector<Item> items(bytes.size() / sizeof(Item));
+  CheckShape(file, name, {items.size(), sizeof(Item)});
   if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(Item));
   if (!std::ranges::is_sorted(items)) Fail("the values of tensor '{}' do not rise", name);
   return items;
@@ -160,11 +162,15 @@ NameKnowledge NameKnowledge::Read(const Safetensors& file) {
   known.ranges_ = RisingItems<Range>("names.providers", file);
   known.costs_ = file.Values<uint8_t>("names.spelling");
   known.suffixes_ = file.Values<float>("names.suffixes");
-  const auto is_unknown = [](const Range& range) {
-    return range.provider > static_cast<uint64_t>(Provider::kService);
+  const auto is_bad = [](const Range& range) {
+    return range.provider > static_cast<uint64_t>(Provider::kService) || range.first > range.last;
   };
+  const auto overlap = [](const Range& one, const Range& next) { return one.last >= next.first; };
+  const auto is_share = [](float percent) { return percent >= 0 && percent <= 101; };
   if (known.costs_.size() != kLetters * kLetters * kLetters ||
-      known.suffixes_.size() != kSuffixBuckets || std::ranges::any_of(known.ranges_, is_unknown))
+      known.suffixes_.size() != kSuffixBuckets || std::ranges::any_of(known.ranges_, is_bad) ||
+      std::ranges::adjacent_find(known.ranges_, overlap) != known.ranges_.end() ||
+      !std::ranges::all_of(known.suffixes_, is_share))
     Fail("what it knows of names is damaged");
   return known;
 }

@@ -122,10 +122,10 @@ std::vector<Entry> MakeEntries() { return {
   {Categorical("content", "content", {{"TLS"}, {"HTTP"}, {"another protocol"}, {"unrecognised", "its data is in no protocol that the sensor knows"}}),
    Content},
   {Categorical("fit", "content", {{"fits"}, {"neither on a web port", "it speaks neither HTTP nor TLS on a web port"},
-                                  {"swapped", "it has HTTP on the port of TLS, or the reverse"},
-                                  {"web on an unknown port", "it speaks HTTP or TLS on an unusual port"}}),
+                                  {"swapped", "{} on the web port that is not meant for it"},
+                                  {"web on an unknown port", "{} on an unusual port"}}),
    Fit},
-  {Categorical("given_name", "given name", {{"a name"}, {"none", "its handshakes or requests give no server name"}}),
+  {Categorical("given_name", "given name", {{"a name"}, {"none", "{} without a server name"}}),
    [](const RelationFacts& f) { return f.FirstOf({Sign::kGivesName, Sign::kGivesNoName}); }},
   {Categorical("lookup", "lookup", {{"looked up"}, {"bare address", "no DNS answer gave this address"},
                                     {"name not looked up", "it gives a name, but no DNS answer gave this address"}}),
@@ -151,7 +151,7 @@ std::vector<Entry> MakeEntries() { return {
 
   {{"domain_randomness", kCount, "spelling", "the domain is spelt like random letters", 5.5},
    [](const RelationFacts& f) { return If(f.has_name, f.knowledge.Randomness(OwnLabel(f.relation))); }},
-  {{"suffix_share", kPercent, "suffix", "only {} of familiar domains have this ending", 0, 0.3F},
+  {{"suffix_share", kPercent, "suffix", "familiar domains seldom have this ending", 0, 0.3F},
    [](const RelationFacts& f) {
      const std::string target(f.relation.target());
      return If(f.has_name && HasRegistry(target), f.knowledge.SuffixShare(target));
@@ -222,7 +222,7 @@ std::vector<Entry> MakeEntries() { return {
    [](const RelationFacts& f) { return If(f.is_direct, std::max(1.0F, f.destination.items.count())); }},
   {{"fingerprint_hosts", kCount},
    [](const RelationFacts& f) { return If(f.relation.fingerprint != 0, f.fingerprint.hosts.count()); }},
-  {{"fingerprint_domains", kCount, "fingerprint", "no familiar domain is called with this JA4 or user agent", 0, 0},
+  {{"fingerprint_domains", kCount, "fingerprint", "its program, going by JA4 or user agent, calls no familiar domain", 0, 0},
    [](const RelationFacts& f) { return If(f.relation.fingerprint != 0, f.fingerprint.items.count()); }},
   {{"port_peers", kCount},
    [](const RelationFacts& f) { return If(f.relation.target().empty(), std::max(1.0F, f.port.peers.At(f.hour))); }},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <numbers>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "snn/inference/engine.h"
 
 namespace neuropulse {
+
+// Until a site is calibrated, a relation alerts when an attack is more likely than not.
+inline constexpr float kRelationThreshold = std::numbers::ln2_v<float>;
 
 // The second network of a model of traffic, with what its features need.
 struct RelationModel {

@@ -33,11 +33,12 @@ std::string LessonCsv(const Dataset& lesson) {
   return csv + '\n';
 }
 
-void AddLesson(Database& database, const std::vector<std::string>& files, const std::string& csv,
-               const std::string& model_file) {
+void AddLesson(Database& database, const std::vector<std::string>& files,
+               const LessonRecords& records, const std::string& model_file) {
   database.Transact([&] {
-    database.Run("INSERT INTO lessons VALUES (NULL, ?, ?, ?)", TimeOfDay().count(), Dump(files),
-                 Database::Blob{Compress(csv)});
+    database.Run("INSERT INTO lessons VALUES (NULL, ?, ?, ?, ?)", TimeOfDay().count(), Dump(files),
+                 Database::Blob{Compress(records.flows)},
+                 Database::Blob{Compress(records.relations)});
     database.Run("DELETE FROM site_model");
     database.Run("INSERT INTO site_model SELECT max(number), ? FROM lessons",
                  Database::Blob{model_file});

@@ -18,7 +18,13 @@ std::string SiteModelFile(Database& database);
 // As CSV, with the names of the features, the categories and the classes.
 std::string LessonCsv(const Dataset& lesson);
 
-void AddLesson(Database& database, const std::vector<std::string>& files, const std::string& csv,
-               const std::string& model_file);
+// What LessonCsv gave for each network. It is empty for one that the lesson left alone.
+struct LessonRecords {
+  std::string flows;
+  std::string relations;
+};
+
+void AddLesson(Database& database, const std::vector<std::string>& files,
+               const LessonRecords& records, const std::string& model_file);
 
 }  // namespace neuropulse

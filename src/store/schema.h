@@ -83,7 +83,8 @@ CREATE TABLE lessons (
   number INTEGER PRIMARY KEY,
   stored_at INTEGER NOT NULL,
   files TEXT NOT NULL,
-  records BLOB NOT NULL);
+  records BLOB NOT NULL,
+  relation_records BLOB NOT NULL);
 
 CREATE TABLE site_model (
   lesson INTEGER PRIMARY KEY REFERENCES lessons,

@@ -101,9 +101,10 @@ void from_json(const StoredJson& value, RelationFinding& finding) {
 }
 
 NP_STORED(IncidentState, class_name, side, host, is_allowed, stage, subject, id, pacing, alerts,
-          last_alert, probabilities, score, recent_score, first, last, flows, failed_flows, packets,
-          ip_bytes, suspects, targets, services, suspect_names, target_names, samples, relations,
-          claims, claimed_at, most_peers, backfilled_flows, intel, subjects, sample_row, reasons)
+          last_alert, probabilities, score, margin, recent_score, first, last, flows, failed_flows,
+          packets, ip_bytes, suspects, targets, services, suspect_names, target_names, samples,
+          relations, claims, claimed_at, most_peers, backfilled_flows, intel, subjects, sample_row,
+          reasons)
 
 // NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
 

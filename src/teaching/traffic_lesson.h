@@ -1,13 +1,22 @@
 #pragma once
 
+#include <optional>
+
 #include "base/records.h"
 #include "neuropulse/learn.h"
-#include "snn/model/model_data.h"
+#include "relations/relation_judge.h"
 
 namespace neuropulse {
 
-// The records of a lesson on traffic, with any new classes after the model's own. Throws Error if
-// the options choose no flow.
-Dataset LoadTrafficLesson(const ModelData& model, const Input& input, const LearnOptions& options);
+// The records for each network that has something to learn. At least one has.
+struct LessonData {
+  std::optional<Dataset> records;  // Of flows or rows, with any new classes after the model's own.
+  std::optional<Dataset> relations = {};
+};
+
+// docs/teaching.md says which network gets which lesson. Throws Error if the options choose no
+// flow.
+LessonData LoadTrafficLesson(const ModelData& model, const RelationModel* relations,
+                             const Input& input, const LearnOptions& options);
 
 }  // namespace neuropulse

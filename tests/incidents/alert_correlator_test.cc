@@ -27,6 +27,18 @@ class Correlating : public testing::Test {
                     tracker_);
   }
 
+  // The update's flow does not alert, and its relation does.
+  void AddRelation(FlowUpdate update, float margin, size_t flows = 10) {
+    const FlowUpdate& seen = seen_.Add(std::move(update));
+    const Relation relation{.source = seen.source().address,
+                            .addresses = {seen.target().address},
+                            .first = seen.time(),
+                            .last = seen.end(),
+                            .flows = flows,
+                            .class_name = "c2"};
+    correlator_.Add({1, relation, {}, margin}, {seen, seen_.record, seen_.streaks, {}}, tracker_);
+  }
+
   void Allow(std::string_view rule) {
     AllowList list;
     list.Add(rule, "test");
@@ -67,6 +79,38 @@ TEST_F(Correlating, FiveAlertsOpenAnIncidentOfAnyClassAndFourDoNot) {
   EXPECT_EQ(incidents[0].ports, 5);
   EXPECT_EQ(incidents[0].first, At(10));
   EXPECT_EQ(incidents[0].last, At(14));
+}
+
+TEST_F(Correlating, ARelationReplacesAnUnknownIncidentWhicheverComesFirst) {
+  AddRelation(Exchange(0, 1, 2), 1);
+  for (int i = 0; i < 20; ++i) {
+    Add(kUnknown, Exchange(i, 1, 2));
+    Add(kUnknown, Exchange(i, 3, 4));
+  }
+  AddRelation(Exchange(20, 3, 4), 1);
+  EXPECT_THAT(Incidents(),
+              ElementsAre(Field(&Incident::class_name, "c2"), Field(&Incident::class_name, "c2")));
+}
+
+TEST_F(Correlating, ASweepDoesNotHideARelationWithOneOfItsHosts) {
+  for (int i = 0; i < 50; ++i) Add(kScan, Probe(i, 1, 2 + i));
+  AddRelation(Exchange(50, 1, 20), 1, 100);
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::class_name, "scan"),
+                                       Field(&Incident::class_name, "c2")));
+}
+
+TEST_F(Correlating, ConfidenceRisesFromAHalfWithTheBestMargin) {
+  AddRelation(Exchange(0, 1, 2), 0);
+  for (const float margin : {4.0F, 1.0F}) AddRelation(Exchange(1, 3, 2), margin);
+  for (int i = 0; i < 5; ++i) {
+    const Verdict verdict{.class_id = kScan, .alert = true, .score = i == 2 ? 9.0F : 6.0F};
+    correlator_.Add({seen_.Add(Probe(2 + i, 5, 2)), seen_.record, seen_.streaks, verdict, {}, 5},
+                    tracker_);
+  }
+  const auto near = [](double value) {
+    return Field(&Incident::confidence, testing::DoubleNear(value, 0.001));
+  };
+  EXPECT_THAT(Incidents(), ElementsAre(near(0.5), near(0.731), near(0.731)));
 }
 
 TEST_F(Correlating, AlertsThatAreOverAnHourApartOpenNone) {

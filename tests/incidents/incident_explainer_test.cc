@@ -34,11 +34,25 @@ TEST(IncidentExplainer, FindsTheModelsFeaturesByName) {
   EXPECT_EQ(incident.technique_id, "T1046");
   EXPECT_THAT(
       incident.reasons,
-      testing::ElementsAre(testing::_, "700 ports of this host in 5 minutes; usual is up to 3"));
+      testing::ElementsAre(
+          testing::_,
+          "about 700 ports of this host in 5 minutes; in training traffic, usually up to 3"));
   EXPECT_EQ(incident.spikes.at(0).neurons, model.encoder.neurons());
 
   model.schema.features[1].name = "moon_phase";
   EXPECT_THAT([&] { IncidentExplainer(model, EngineKind::kFull); }, FailsWith("'moon_phase'"));
+}
+
+TEST(IncidentExplainer, GivesAPeriodOnlyIfItFitsTheTotals) {
+  const ModelData model = ModelOfPortScans();
+  const std::span<const TrafficFeature> all = TrafficFeatures();
+  std::vector<float> record(all.size(), 1);
+  record[std::ranges::find(all, "gap", &TrafficFeature::name) - all.begin()] = 60'000;
+  for (const size_t flows : {61, 600, 10}) {
+    Incident incident{.last = std::chrono::hours(1), .ports = 1, .flows = flows};
+    IncidentExplainer(model, EngineKind::kFull).Explain(incident, record);
+    EXPECT_EQ(incident.reasons[0].ends_with("about one every 60 s"), flows == 61);
+  }
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ def test_a_scan_is_told_in_plain_words(cli, tmp_path):
     assert f"1. scan: {scenes.SCANNER} > {scenes.VICTIM}\n" in text
     assert "ATT&CK T1046" in text
     assert "1,000 flows to 1,000 ports in 23 s; 100% unanswered or refused" in text
-    assert re.search(r"\d ports of this host .*; usual is up to \d+\n", text)
+    assert re.search(r"\d ports of this host .*; in training traffic, usually up to \d+\n", text)
 
 
 @pytest.mark.heavy

@@ -27,6 +27,7 @@ void AddCalibrate(CLI::App& app) {
   AddNewModelOption(command, args->output);
   AddBudgetOption(command, args->options.false_alarms, "the model's");
   AddLabelOptions(command, args->input);
+  AddHomeOption(command, args->options.home);
   command.add_flag("--force", args->options.force, "Write the model even if it hides attacks");
   AddJsonFlag(command, args->json);
   AddThreadsOption(command, args->options.threads);

@@ -57,6 +57,22 @@ void AddAddressOption(CLI::App& command, const std::string& name, std::optional<
   command.add_option_function<std::string>(name, read, help)->option_text("ADDRESS");
 }
 
+// A mistyped address must not pass for a name.
+void AddTargetOption(CLI::App& command, LearnOptions& options) {
+  const auto read = [&options](const std::string& text) {
+    options.target = Address::Parse(text);
+    if (options.target) return;
+    if (text.find_first_not_of("0123456789.") == std::string::npos ||
+        text.find_first_of(":/* ") != std::string::npos)
+      throw CLI::ValidationError("--target", text + " is not an IP address or a name");
+    options.target_name = text;
+  };
+  command
+      .add_option_function<std::string>("--target", read,
+                                        "Only the flows to this host, or for this name or domain")
+      ->option_text("ADDRESS|NAME");
+}
+
 }  // namespace
 
 void AddLearn(CLI::App& app) {
@@ -79,10 +95,11 @@ void AddLearn(CLI::App& app) {
       ->option_text("CLASS");
   AddAddressOption(command, "--host", options.host,
                    "Only the flows from this host; if none, those to it");
-  AddAddressOption(command, "--target", options.target, "Only the flows to this host");
+  AddTargetOption(command, options);
   command.add_option("--port", options.port, "Only the flows to this port")
       ->check(CLI::Range(0, 65535))
       ->option_text("N");
+  AddHomeOption(command, options.home);
   command.add_flag("--force", options.force,
                    "Go on even if old classes get worse, or a name looks misspelt");
   command

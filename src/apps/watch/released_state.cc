@@ -54,6 +54,7 @@ void serialize(Archive& in, RowCorrelator::Subject& subject) {
 
 // The record has the first 58 of TrafficFeatures().
 void serialize(Archive& in, IncidentState& state) {
+  constexpr float kThreshold = 4.6F;  // That of its model, unless the site was calibrated.
   std::vector<Flow> samples;
   int64_t opened_hour = 0;
   std::vector<uint32_t> long_flows;
@@ -64,6 +65,7 @@ void serialize(Archive& in, IncidentState& state) {
      record);
   state.id = IncidentId(state.subject, opened_hour);
   state.last_alert = state.last;
+  state.margin = std::max(0.0F, state.score - kThreshold);
   record.resize(TrafficFeatures().size(), kMissing);
   for (Flow& flow : samples) state.samples.push_back({std::move(flow), std::exchange(record, {})});
 }

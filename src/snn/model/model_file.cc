@@ -110,8 +110,8 @@ void CheckEnvelope(const Safetensors& file, std::string_view bytes) {
   if (file.Text("checksum") != Checksum(bytes)) {
     Fail("its checksum does not match, so it was altered or damaged");
   }
-  // Version 4 differs only in that it has no second network.
-  if (version < 4) Fail("its format version '{}' is not known; train it again", text);
+  if (version < kOneNetworkVersion)
+    Fail("its format version '{}' is not known; train it again", text);
 }
 
 }  // namespace
@@ -162,7 +162,7 @@ Safetensors ToTensors(const ModelData& model) {
 std::string SerializeModel(const ModelData& model, const MoreTensors& add) {
   Safetensors file = ToTensors(model);
   file.SetText("format", kFormat);
-  file.SetText("format_version", std::to_string(kFormatVersion));
+  file.SetText("format_version", std::to_string(add ? kFormatVersion : kOneNetworkVersion));
   file.SetText("checksum", kBlankChecksum);
   if (add) add(file);
   std::string bytes = file.Serialize();

@@ -11,6 +11,8 @@
 namespace neuropulse {
 
 inline constexpr int kFormatVersion = 5;
+// A file with one network keeps the version before, so that older releases go on reading it.
+inline constexpr int kOneNetworkVersion = 4;
 
 // One network, without what makes it a file. FromTensors throws for one that is damaged.
 Safetensors ToTensors(const ModelData& model);

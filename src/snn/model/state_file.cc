@@ -12,8 +12,8 @@
 namespace neuropulse {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassCount, name, rows)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, number, files, method, classes, new_classes,
-                                   new_categories, forced)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Lesson, number, files, method, classes, new_classes,
+                                                new_categories, forced, relation_classes)
 
 namespace {
 
