@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.incidents import scenes
+from tests.relations import sites
 
 SAVED = Path(__file__).parent / "0.1.0"
 INPUTS = {"table": "table.csv", "traffic": "lesson.log"}
@@ -57,6 +58,11 @@ def test_the_verdicts_are_the_saved_ones(cli, saved, kind):
 
 def test_the_taught_class_opens_its_incident(incidents, saved):
     assert incidents(saved / "lesson.log", "-m", saved / "traffic.model") == [WORM]
+
+
+def test_the_model_of_traffic_gains_the_network_for_relations(incidents, saved):
+    log = scenes.write(saved / "both.log", scenes.guessing(), sites.implant(4000, 24))
+    assert incidents(log, "-m", saved / "traffic.model") == [("c2", sites.HOST), WORM]
 
 
 def test_the_model_of_traffic_takes_a_further_lesson(cli, incidents, saved):
