@@ -62,6 +62,12 @@ std::shared_ptr<const RelationModel> TeachRelations(const RelationModel& old, Da
   for (const std::string& text : own.objections)
     report.objections.push_back("for relations, " + text);
   for (const std::string& text : own.warnings) report.warnings.push_back("for relations, " + text);
+  // One alert opens an incident, so most is not enough.
+  const ClassChange& first = report.relations_taught.front();
+  if (first.name == old.network.schema.classes[kBenign] && first.alert_rate.after > 0) {
+    report.warnings.emplace_back(
+        "some of these harmless relations still alert; teach them again, or use --allow");
+  }
   return std::make_shared<RelationModel>(old.names, std::move(network));
 }
 

@@ -125,6 +125,19 @@ double ConfidenceAt(float margin) {
   return 1 / (1 + std::exp(-margin / kStretch));
 }
 
+// A few weak relations that came early have enough addresses to fill the list.
+void NameStrongestFirst(std::span<const RelationFinding> relations, Party& target) {
+  std::vector<Address> all = {target.address};
+  for (const RelationFinding& finding : relations)
+    all.push_back(finding.relation.addresses.front());
+  all.insert(all.end(), target.named.begin(), target.named.end());
+  target.named.clear();
+  for (const Address& one : all) {
+    if (target.named.size() < kMostNamed && std::ranges::count(target.named, one) == 0)
+      target.named.push_back(one);
+  }
+}
+
 // The flow network may have counted the same flows.
 void CoverRelations(std::span<const RelationFinding> relations, Incident& incident) {
   const auto cover = [&](auto& total, auto member) {
@@ -318,6 +331,7 @@ Incident IncidentState::Summary(const HomeNetworks& home) const {
   }
   incident.suspect = {suspect(), Count(suspects.count(), Scope::kTarget), suspects.first};
   incident.target = {target(), target_count(), targets.first};
+  if (!relations.empty()) NameStrongestFirst(relations, incident.target);
   suspect_names.Name(incident.suspect, home);
   target_names.Name(incident.target, home);
   incident.protocol = services.leader >> 16;

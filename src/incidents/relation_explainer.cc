@@ -50,9 +50,10 @@ std::string TimingText(const Relation& relation) {
   const bool has_enough_for_bursts =
       relation.has_bursts && *relation.interval * static_cast<double>(relation.calls) >
                                  std::chrono::duration<double>(span).count();
-  return has_enough_for_bursts || FitsInterval(*relation.interval, relation.calls, span)
-             ? fmt::format("{} for {}", rhythm, SpanText(span))
-             : fmt::format("for {}, lately {}", SpanText(span), rhythm);
+  if (has_enough_for_bursts || FitsInterval(*relation.interval, relation.calls, span))
+    return fmt::format("{} for {}", rhythm, SpanText(span));
+  return "for " + SpanText(span) +
+         (relation.calls > CallHistory::kKept ? ", lately " + rhythm : "");
 }
 
 // "calls evil.example on tcp/443 every 61 s (±4%) for 3 h: 177 calls, 182 kB sent, 385 kB received"

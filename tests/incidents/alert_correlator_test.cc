@@ -35,8 +35,10 @@ class Correlating : public testing::Test {
                             .first = seen.time(),
                             .last = seen.end(),
                             .flows = flows,
+                            .score = margin,
                             .class_name = "c2"};
-    correlator_.Add({1, relation, {}, margin}, {seen, seen_.record, seen_.streaks, {}}, tracker_);
+    correlator_.Add({HashOf(seen.target().address), relation, {}, margin},
+                    {seen, seen_.record, seen_.streaks, {}}, tracker_);
   }
 
   void Allow(std::string_view rule) {
@@ -99,6 +101,14 @@ TEST_F(Correlating, ASweepDoesNotHideARelationWithOneOfItsHosts) {
                                        Field(&Incident::class_name, "c2")));
 }
 
+TEST_F(Correlating, TheStrongestRelationIsNamedHoweverLateItComes) {
+  for (int i = 0; i < 12; ++i) AddRelation(Exchange(i, 1, 2 + i), i == 11 ? 5 : 1);
+  const Party target = Incidents().at(0).target;
+  EXPECT_EQ(target.hosts, 12);
+  EXPECT_EQ(target.named.size(), kMostNamed);
+  EXPECT_EQ(target.named.at(0), Host(13));
+}
+
 TEST_F(Correlating, ConfidenceRisesFromAHalfWithTheBestMargin) {
   AddRelation(Exchange(0, 1, 2), 0);
   for (const float margin : {4.0F, 1.0F}) AddRelation(Exchange(1, 3, 2), margin);
@@ -111,6 +121,11 @@ TEST_F(Correlating, ConfidenceRisesFromAHalfWithTheBestMargin) {
     return Field(&Incident::confidence, testing::DoubleNear(value, 0.001));
   };
   EXPECT_THAT(Incidents(), ElementsAre(near(0.5), near(0.731), near(0.731)));
+}
+
+TEST_F(Correlating, AKnownClassHasItsTechnique) {
+  for (int i = 0; i < 5; ++i) Add(kScan, Probe(i, 1, 2));
+  EXPECT_EQ(Incidents().at(0).technique_id, "T1046");
 }
 
 TEST_F(Correlating, AlertsThatAreOverAnHourApartOpenNone) {

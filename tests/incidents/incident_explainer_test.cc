@@ -31,7 +31,6 @@ TEST(IncidentExplainer, FindsTheModelsFeaturesByName) {
   record[std::ranges::find(all, "pair_ports_5m", &TrafficFeature::name) - all.begin()] = 700;
   Incident incident{.class_name = "scan"};
   IncidentExplainer(model, EngineKind::kFull).Explain(incident, record);
-  EXPECT_EQ(incident.technique_id, "T1046");
   EXPECT_THAT(
       incident.reasons,
       testing::ElementsAre(

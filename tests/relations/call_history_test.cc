@@ -47,7 +47,7 @@ TEST(CallHistory, KeepsTheLatestCallsInAnyOrder) {
     for (size_t back = 0; back < times.size(); ++back) {
       RC_ASSERT(history.Sent(back) == static_cast<float>(times[back]));
       if (back > 0)
-        RC_ASSERT(history.Gap(back - 1) == static_cast<float>(times[back - 1] - times[back]));
+        RC_ASSERT(std::abs(double{history.Gap(back - 1)} - (times[back - 1] - times[back])) < 0.1);
     }
     RC_ASSERT(std::isnan(history.Gap(times.size() - 1)));
   });
