@@ -10,6 +10,7 @@ import pytest
 from experiments.service import Watch, named, note
 from tests.incidents import scenes
 from tests.released.make_fixtures import HERE, SLOW_HOST, traffic_halves
+from tests.store.test_store import query
 from tests.watch.logs import append, ids
 
 SAVED = Path(__file__).parent / "0.1.0"
@@ -47,14 +48,20 @@ def test_a_log_goes_on_with_its_place_hosts_incidents_and_reports(resume, events
     assert ids(news) == ids(events(tmp_path / "conn.log"))
     assert ("c2", SLOW_HOST) in named(news)
 
-    # Without the hosts' past, the network would be less sure of the same flows.
-    (tmp_path / "rest.log").write_text("".join(second))
-
     def confidence(reports):
         return [note(e, "confidence") for e in reports if e["src_ip"] == SLOW_HOST][-1]
 
-    assert confidence(news) == confidence(events(tmp_path / "conn.log"))
-    assert confidence(news) != confidence(events(tmp_path / "rest.log"))
+    # Without the hosts' past, the same flows would have had fewer before them.
+    def flows_so_far(state):
+        counts = "SELECT max(record ->> 'channel_flows') FROM samples, incidents"
+        return query(state, f"{counts} WHERE incident = id AND suspect = '{SLOW_HOST}'")
+
+    (tmp_path / "rest.log").write_text("".join(second))
+    events(tmp_path / "rest.log", "--state", tmp_path / "rest")
+    whole = events(tmp_path / "conn.log", "--state", tmp_path / "whole")
+    assert confidence(news) == confidence(whole)
+    migrated = flows_so_far(tmp_path / "run/state")
+    assert flows_so_far(tmp_path / "rest") != migrated == flows_so_far(tmp_path / "whole")
     (scan,) = (event for event in news if event["src_ip"] == scenes.SCANNER)
     assert 950 < int(note(scan, "flows")) <= 1000
 
