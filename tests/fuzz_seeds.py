@@ -80,13 +80,17 @@ def exported():
         yield [exports.message(version, one, 1) for one in sets]
 
 
+def relation_table(log):
+    """The last verdicts have no label, and are left out."""
+    lines = run("flows", log, "--relations").splitlines(keepends=True)
+    return "".join(line for line in lines if line.split(",")[6])
+
+
 def model_of_traffic(folder):
     """With a network for relations, and both as small as they can be."""
     beacon = scenes.labelled(scenes.beacon(), "c2")
     log = scenes.write(folder / "tiny.log", scenes.labelled(scenes.browsing(), "benign"), beacon)
-    (folder / "relations.csv").write_text(
-        run("flows", log, "--relations").replace(",,1,", ",c2,1,")
-    )
+    (folder / "relations.csv").write_text(relation_table(log))
     lists = folder / "lists"
     lists.mkdir(exist_ok=True)
     for kind in ("popular", "organisations", "ordinary", "rented", "dynamic"):

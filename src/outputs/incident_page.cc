@@ -37,7 +37,7 @@ std::string IncidentTable(const std::vector<Incident>& incidents) {
 std::string Samples(const std::vector<Flow>& flows) {
   if (flows.empty()) return "";
   std::string html =
-      R"(<div class="wide"><table><tr><th>Sample flow<th>Start<th>State<th class="number">Sent<th class="number">Received<th>Zeek uid or Community ID)";
+      R"(<div class="wide"><table><tr><th>Sample flow<th>Start<th>State<th class="number">IP bytes sent<th class="number">Received<th>Zeek uid or Community ID)";
   for (const Flow& flow : flows) {
     html += fmt::format(R"(<tr><td>{}<td>{}<td>{}<td class="number">{}<td class="number">{}<td>{})",
                         Html(EndsText(flow)), TimeText(flow.start),
@@ -63,7 +63,8 @@ std::string Section(const Incident& incident, size_t number) {
   html += "</ul>";
   if (number <= kMostRasters && !incident.spikes.empty()) {
     html += fmt::format(
-        "<figure>{}<figcaption>Spikes for the first sample flow: neurons across, time steps "
+        "<figure>{}<figcaption>Spikes for the flow or relation that is explained: neurons across, "
+        "time steps "
         "down.</figcaption></figure>",
         RasterSvg(incident.spikes));
   }
