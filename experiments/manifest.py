@@ -55,7 +55,7 @@ class Case:
         if not self.suspects:
             return self.lists(source) or self.lists(target)
         names = (target, row.get("server_name", ""))
-        return source in self.suspects and any(map(self.lists, names))
+        return source in self.suspects and (not self.targets or any(map(self.lists, names)))
 
     def is_found_by(self, incident: Incident) -> bool:
         """A tunnel and a beacon count as one class, and a beacon must name a listed target."""

@@ -10,17 +10,17 @@ from itertools import repeat
 from pathlib import Path
 
 from experiments import recordings, traffic_data
+from experiments.manifest import Row, write_rows
 from experiments.program import run
 from experiments.recordings import detect
 from experiments.service import Event, Watch, note
-from experiments.traffic_data import Flow
 
 SITES = range(101, 131)
 Outcome = dict[tuple[str, str], tuple[str, ...]]
 Way = Callable[[Path, list[str]], list[Event]]
 
 
-def logged_at(flow: Flow) -> float:
+def logged_at(flow: Row) -> float:
     """When Zeek would write the flow, by its default timeouts."""
     has_closed = flow["conn_state"] not in ("S1", "S2", "S3", "OTH", "SH", "SHR")
     wait = 60 if flow["proto"] != "tcp" else 5 if has_closed else 300
@@ -105,7 +105,7 @@ def logs(folder: Path, others: list[Path]) -> Iterator[tuple[str, str, list[str]
     for seed in SITES:
         log = folder / f"{seed}.log"
         traffic_data.simulate_site(log, seed)
-        traffic_data.write_flows(log, sorted(traffic_data.flows_of(log), key=logged_at))
+        write_rows(log, sorted(traffic_data.flows_of(log), key=logged_at))
         yield "Simulated", log.stem, lines(log)
 
 

@@ -7,8 +7,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from experiments.manifest import CLASSES, Incident, cases, detect
 from experiments.program import MissingDataError, run
-from experiments.traffic_data import Incident, detect, is_found, labelled_log, recordings
+from experiments.traffic_data import labelled_log
 
 LESSONS, ATTACKED_SITES = 8, 25
 REAL_LOG = "CTU-Malware-Capture-42-1.csv.xz"
@@ -24,7 +25,7 @@ def noisy_logs(folder: Path, first_seed: int) -> Iterator[Path]:
 
 
 def key(incident: Incident) -> tuple[str, str]:
-    return incident.attack, incident.target if incident.attack == "flood" else incident.suspect
+    return incident.attack, incident.targets[0] if incident.attack == "flood" else incident.suspect
 
 
 class Exam:
@@ -34,12 +35,16 @@ class Exam:
             "simulate", "traffic", "-o", self.log, "--sites", ATTACKED_SITES, "--seed", seed
         )
         rows = (re.split(r"\s\s+", line) for line in listed.splitlines()[1:])
-        self.attacks = {key(Incident(r[0], r[2].split()[0], r[3].split()[0])) for r in rows}
+        self.attacks = {key(Incident(r[0], r[2].split()[0], (r[3].split()[0],))) for r in rows}
 
     def take(self, *options: object) -> tuple[set[object], set[tuple[str, str]], int]:
         """The real and the simulated attacks that are found, and the false incidents."""
-        attacks = (one for one in recordings() if one.attack)
-        real: set[object] = {a for a in attacks if is_found(a, a.host, detect(a.path, *options))}
+        real: set[object] = {
+            case
+            for case in cases()
+            if case.attack in CLASSES
+            and any(map(case.is_found_by, detect(case.path, *case.options, *options)))
+        }
         found = set(map(key, detect(self.log, *options)))
         return real, found & self.attacks, len(found - self.attacks)
 

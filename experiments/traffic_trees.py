@@ -1,4 +1,4 @@
-"""LightGBM in the network's place: the same records, training rows and rule for incidents."""
+"""LightGBM in the network's place: the same records and training rows, and five alerts to open."""
 
 import io
 import subprocess
@@ -10,14 +10,14 @@ import lightgbm
 import numpy as np
 import pandas as pd
 
+from experiments.manifest import Case, Incident
 from experiments.program import command
-from experiments.traffic_data import CALIBRATION_LOGS, Incident, labelled_log
 
 CLASSES = ["benign", "scan", "flood", "bruteforce", "c2", "tunnel"]
-CATEGORICAL = ["protocol", "service", "outcome", "opening", "recipient"]
+CATEGORICAL = ["protocol", "service", "outcome", "opening", "recipient", "port_range"]
 FIRST_FEATURE = 6
 ALERTS_TO_OPEN, SILENCE_TO_CLOSE = 5, 3600
-FIRST_THRESHOLD, BUDGET = 4.6, 1e-4
+THRESHOLD = 4.6
 
 
 def read_records(path: Path, only_sampled: bool = False) -> pd.DataFrame:
@@ -42,16 +42,16 @@ def features(records: pd.DataFrame) -> pd.DataFrame:
     return records.iloc[:, FIRST_FEATURE:].astype(dict.fromkeys(CATEGORICAL, "category"))
 
 
-def gather(scored: pd.DataFrame, threshold: float) -> list[Incident]:
+def gather(scored: pd.DataFrame) -> list[Incident]:
     incidents = []
     times: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
-    for alert in scored[scored["score"] > threshold].itertuples():
+    for alert in scored[scored["score"] > THRESHOLD].itertuples():
         case = times[alert.attack, alert.target if alert.attack == "flood" else alert.source]
         if case and alert.ts - case[-1] > SILENCE_TO_CLOSE:
             case.clear()
         case.append(alert.ts)
         if len(case) == ALERTS_TO_OPEN:
-            incidents.append(Incident(alert.attack, alert.source, alert.target))
+            incidents.append(Incident(alert.attack, alert.source, (alert.target,)))
     return incidents
 
 
@@ -64,12 +64,6 @@ class Trees:
         data = lightgbm.Dataset(features(rows), rows["label"].map(CLASSES.index))
         self.booster = lightgbm.train(settings, data, num_boost_round=200)
 
-        quiet = pd.concat(self.score(labelled_log(name)) for name in CALIBRATION_LOGS)
-        quiet = quiet[quiet["label"].fillna("benign") == "benign"].sort_values("ts")
-        self.threshold = FIRST_THRESHOLD
-        while len(gather(quiet, self.threshold)) > BUDGET * quiet["is_last"].sum():
-            self.threshold += 0.05
-
     def score(self, path: Path) -> pd.DataFrame:
         records = read_records(path)
         probabilities = np.asarray(self.booster.predict(features(records)))
@@ -78,5 +72,5 @@ class Trees:
             score=-np.log(probabilities[:, 0].clip(1e-30)),
         )
 
-    def detect(self, path: Path) -> list[Incident]:
-        return gather(self.score(path), self.threshold)
+    def detect(self, case: Case) -> list[Incident]:
+        return gather(self.score(case.path))

@@ -1,103 +1,81 @@
-"""Cross-validation of the built-in model's recipe, with all files of a network in one fold."""
+"""Cross-validation of the built-in model's recipe, with all recordings of a network in one fold."""
 
 import argparse
 import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
-from experiments import built_in
+from experiments import flow_network
 from experiments.figures import mean_and_spread
+from experiments.flow_network import TrainingLog
+from experiments.manifest import CLASSES, Case, Incident, cases, detect, folds
 from experiments.program import MissingDataError
-from experiments.traffic_data import (
-    Incident,
-    Recording,
-    busiest_host,
-    detect,
-    flows_of,
-    is_found,
-    mix,
-    recordings,
-)
 
-FOLDS = 3
-Detector = Callable[[Path], list[Incident]]
+Detector = Callable[[Case], list[Incident]]
 
 
 @dataclass
 class Outcome:
-    found: int = 0
-    found_when_mixed: int = 0
-    benign_flows: int = 0
+    found: Counter[str] = field(default_factory=Counter)
     false_incidents: int = 0
+    false_hosts: int = 0
     errors: list[str] = field(default_factory=list)
 
-
-def split(everything: list[Recording]) -> list[list[Recording]]:
-    """Evens out the benign flows, and then the attacks."""
-    networks = defaultdict(list)
-    for recording in everything:
-        networks[recording.network].append(recording)
-
-    def benign_flows(group: list[Recording]) -> int:
-        return sum(len(flows_of(one.path)) for one in group if not one.attack)
-
-    def attacks(group: list[Recording]) -> int:
-        return sum(bool(one.attack) for one in group)
-
-    folds: list[list[Recording]] = [[] for _ in range(FOLDS)]
-    for group in sorted(networks.values(), key=benign_flows, reverse=True):
-        min(folds, key=benign_flows if benign_flows(group) else attacks).extend(group)
-    return folds
+    def add(self, case: Case, incidents: list[Incident]) -> None:
+        if case.attack == "benign":
+            self.false_incidents += len(incidents)
+            self.false_hosts += len({incident.suspect for incident in incidents})
+            self.errors += [f"false {one.attack} in {case.recording}" for one in incidents]
+        elif any(map(case.is_found_by, incidents)):
+            self.found[case.attack] += 1
+        else:
+            self.errors.append(f"missed {case.attack} in {case.recording}")
 
 
-def examine(detector: Detector, fold: list[Recording], mixed: Path, outcome: Outcome) -> None:
-    benign = [one for one in fold if not one.attack]
-    background = max(benign, key=lambda one: len(busiest_host(one)[1]))
-    for recording in benign:
-        incidents = detector(recording.path)
-        outcome.benign_flows += len(flows_of(recording.path))
-        outcome.false_incidents += len(incidents)
-        outcome.errors += [f"false {one.attack} in {recording.path.name}" for one in incidents]
-    for attack in (one for one in fold if one.attack):
-        host = mix(attack, background, mixed)
-        alone = is_found(attack, attack.host, detector(attack.path))
-        among_others = is_found(attack, host, detector(mixed))
-        outcome.found += alone
-        outcome.found_when_mixed += among_others
-        outcome.errors += [f"missed {attack.path.name}"] * (not alone)
-        outcome.errors += [f"missed {attack.path.name} when mixed"] * (not among_others)
+def outside(fold: list[Case], logs: list[TrainingLog]) -> list[TrainingLog]:
+    networks = {case.network for case in fold}
+    return [log for log in logs if log.network not in networks]
 
 
-def fit(name: str, logs: list[built_in.TrainingLog], model: Path, seed: int) -> Detector:
+def fit(name: str, logs: list[TrainingLog], model: Path, seed: int, *options: object) -> Detector:
     if name == "LightGBM":
         from experiments.traffic_trees import Trees
 
         return Trees([log.path for log in logs], seed).detect
-    built_in.train(logs, model, seed, "--threads", 1)
-    return lambda path: detect(path, "-m", model)
+    flow_network.train(logs, model, seed, *options)
+    return lambda case: detect(case.path, *case.options, "-m", model, *options)
 
 
-def cross_validate(names: list[str], seed: int) -> dict[str, Outcome]:
-    folds = split(recordings())
+def cross_validate(names: list[str], seed: int, *options: object) -> dict[str, Outcome]:
     outcomes = {name: Outcome() for name in names}
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        logs = built_in.write_training_logs(folder, seed)
-        held_out = [{recording.network for recording in fold} for fold in folds]
-        training = [[log for log in logs if log.network not in test] for test in held_out]
-        models = [folder / f"{number}.model" for number in range(FOLDS)]
-        for name in names:
-            with ThreadPoolExecutor(1 if name == "LightGBM" else FOLDS) as pool:
-                detectors = list(pool.map(partial(fit, name, seed=seed), training, models))
-            for detector, fold in zip(detectors, folds, strict=True):
-                examine(detector, fold, folder / "mixed.json", outcomes[name])
-            print(f"Seed {seed}, {name}: {outcomes[name]}", file=sys.stderr)
+        logs = flow_network.write_training_logs(folder, seed)
+        for number, fold in enumerate(folds(), start=1):
+            for name in names:
+                detector = fit(name, outside(fold, logs), folder / "model", seed, *options)
+                for case in fold:
+                    if case.attack in ("benign", *CLASSES):
+                        outcomes[name].add(case, detector(case))
+                print(f"Seed {seed}, {name}: fold {number} is done", file=sys.stderr)
     return outcomes
+
+
+def print_table(runs: list[dict[str, Outcome]]) -> None:
+    totals = Counter(case.attack for case in cases())
+    titles = [f"`{attack}`, of {totals[attack]}" for attack in CLASSES]
+    titles += [f"False incidents in {totals['benign']} clean recordings", "False hosts"]
+    print(f"| Model | {' | '.join(titles)} |\n" + "|---" * (len(titles) + 1) + "|")
+    for name in runs[0]:
+        figures = [
+            [*(one.found[attack] for attack in CLASSES), one.false_incidents, one.false_hosts]
+            for one in (run[name] for run in runs)
+        ]
+        cells = [mean_and_spread(list(column), 1) for column in zip(*figures, strict=True)]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 def main() -> None:
@@ -105,23 +83,16 @@ def main() -> None:
     names = ["NeuroPulse", "LightGBM"]
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     parser.add_argument("--models", nargs="+", choices=names, default=names)
+    parser.add_argument("--threads", type=int, help="for NeuroPulse (default: all cores)")
+    parser.add_argument("--errors", action="store_true", help="also list what each model got wrong")
     arguments = parser.parse_args()
+    options = ("--threads", arguments.threads) if arguments.threads else ()
     try:
-        runs = [cross_validate(arguments.models, seed) for seed in arguments.seeds]
+        runs = [cross_validate(arguments.models, seed, *options) for seed in arguments.seeds]
     except MissingDataError as error:
         raise SystemExit(f"skipped: {error}") from None
-    print("| Model | Found | Found when mixed | False incidents | In 10,000 benign flows |")
-    print("|---|---|---|---|---|")
-    for name in arguments.models:
-        outcomes = [run[name] for run in runs]
-        cells = [
-            mean_and_spread([one.found for one in outcomes], 1),
-            mean_and_spread([one.found_when_mixed for one in outcomes], 1),
-            mean_and_spread([one.false_incidents for one in outcomes], 1),
-            mean_and_spread([1e4 * one.false_incidents / one.benign_flows for one in outcomes], 2),
-        ]
-        print(f"| {name} | {' | '.join(cells)} |")
-    for name in arguments.models:
+    print_table(runs)
+    for name in arguments.models if arguments.errors else ():
         for what, count in Counter(e for run in runs for e in run[name].errors).most_common():
             print(f"{name}: {what}, {count} in all")
 

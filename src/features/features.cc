@@ -34,6 +34,12 @@ size_t ProtocolKind(uint8_t protocol) {
   return IsIcmp(protocol) ? 2 : 3;
 }
 
+float PortRange(uint8_t protocol, uint16_t port) {
+  if (!HasPorts(protocol)) return kMissing;
+  if (port < 1024) return 0;
+  return port < 32768 ? 1 : 2;
+}
+
 float PacketSize(const Sent& sent) {
   return sent.packets > 0 ? sent.ip_bytes / sent.packets : kMissing;
 }
@@ -167,6 +173,25 @@ constexpr auto kDefinitions = std::to_array<Definition>({
    [](const Facts& f) { return f.server[{kHosts, kLong}]; }},
   {{"server_failed", kPercent, "failure", "{} of all flows to this service fail"},
    [](const Facts& f) { return f.server.Ratio({kFailed, kMedium}, {kFlows, kMedium}, 100); }},
+  {{"port_range", kCategory},
+   [](const Facts& f) { return PortRange(f.update.flow.protocol, f.summary.service & 0xFFFF); }},
+  {{"reply_ratio", kPercent, "reply size", "the reply has {} of the request's size"},
+   [](const Facts& f) {
+     const float sent = f.summary.sent.payload_bytes;
+     return sent > 0 ? 100 * f.summary.received.payload_bytes / sent : kMissing;
+   }},
+  {{"sweep_like_flows", kCount, "sameness", "{} flows of the same sizes on this port lately"},
+   [](const Facts& f) { return f.sweep.like.LeadOf(f.summary); }},
+  {{"server_like_flows", kCount, "sameness", "{} flows of the same sizes to this service lately"},
+   [](const Facts& f) { return f.server.like.LeadOf(f.summary); }},
+  {{"pair_standing", kCount, "share", "{} times the flows of the target's average source"},
+   [](const Facts& f) {
+     return f.pair[{kFlows, kShort}] * f.target.Ratio({kHosts, kShort}, {kFlows, kShort});
+   }},
+  {{"channel_standing", kCount, "share", "{} times the flows of this service's average client"},
+   [](const Facts& f) {
+     return f.channel[{kFlows, kLong}] * f.server.Ratio({kHosts, kLong}, {kFlows, kLong});
+   }},
 });
 // clang-format on
 
@@ -195,6 +220,7 @@ std::vector<Feature> TrafficColumns() {
   columns[IndexOf("outcome")].categories.assign(kOutcomeNames.begin(), kOutcomeNames.end());
   columns[IndexOf("opening")].categories = {"no SYN", "a SYN"};
   columns[IndexOf("recipient")].categories = {"one host", "a group"};
+  columns[IndexOf("port_range")].categories = {"below 1024", "below 32768", "from 32768"};
   return columns;
 }
 
@@ -209,6 +235,15 @@ float SecondsBetweenFlows(std::span<const float> record) { return record[IndexOf
 bool IsOneOfMany(std::span<const float> record) {
   constexpr float kMany = 10;
   return record[IndexOf("target_sources_5m")] > kMany * record[IndexOf("source_flows_5m")];
+}
+
+bool IsOneOfManyClients(std::span<const float> record) {
+  constexpr float kCrowd = 8;
+  constexpr float kStandsOut = 4;
+  constexpr float kFewServers = 3;
+  return record[IndexOf("server_clients_2h")] >= kCrowd &&
+         record[IndexOf("channel_standing")] <= kStandsOut &&
+         record[IndexOf("sweep_hosts_2h")] <= kFewServers;
 }
 
 bool IsPartOfSpray(std::span<const float> record) {

@@ -36,6 +36,10 @@ float SecondsBetweenFlows(std::span<const float> record);
 // Whether the target has far more sources than this source has flows.
 bool IsOneOfMany(std::span<const float> record);
 
+// Whether the source is one of a crowd at this service, and neither stands out from it nor goes
+// from server to server.
+bool IsOneOfManyClients(std::span<const float> record);
+
 // Whether a crowd hits the target on many ports, and this source does not stand out from it.
 bool IsPartOfSpray(std::span<const float> record);
 

@@ -104,15 +104,6 @@ Sent SentBy(const FlowEnd& end, bool is_unseen) {
   return {packets, ip_bytes, end.ip_bytes > 0 ? std::min(payload, ip_bytes) : payload};
 }
 
-// Each DNS answer had one question, and few questions are long. With their sizes missing, a burst
-// of ordinary lookups could not be told from a tunnel.
-Sent UsualQuestions(const Sent& answers) {
-  constexpr float kUsualBytes = 38;
-  constexpr float kHeaderBytes = 28;
-  const float payload = std::min(kUsualBytes * answers.packets, answers.payload_bytes);
-  return {answers.packets, payload + kHeaderBytes * answers.packets, payload};
-}
-
 }  // namespace
 
 void SettleDirection(FlowUpdate& update) {
@@ -155,8 +146,6 @@ FlowSummary::FlowSummary(const FlowUpdate& update, bool is_one_way)
     sent = {kMissing, kMissing, static_cast<float>(update.source().payload_bytes)};
     received = {kMissing, kMissing, static_cast<float>(update.target().payload_bytes)};
   }
-  if (is_one_way && service == kDnsService && update.source().packets == 0)
-    sent = UsualQuestions(received);
   // At 1 in 1,000, any packet that happens to be caught would update like a flood.
   constexpr float kMostForThinSample = 100;
   if (!IsThinSample(update.flow) || update.flow.sampling_rate <= kMostForThinSample) return;

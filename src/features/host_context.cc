@@ -209,6 +209,9 @@ FlowContext HostContext::Add(FlowUpdate& update, const EventClock& clock) {
     sweep.AddDistinct(Sum::kFailedTargets, sweep_step, channel_step);
   }
 
+  sweep.like.Add(update, summary);
+  server.like.Add(update, summary);
+
   if (update.is_first()) EndAfterPause(channel.streak, channel_step, time);
   EndAfterPause(sweep.streak, sweep_step, time);
   EndAfterPause(pair.streak, pair_step, time);

@@ -6,6 +6,7 @@
 #include "features/bounded_table.h"
 #include "features/decaying_counters.h"
 #include "features/interval_stats.h"
+#include "features/like_flows.h"
 #include "features/streak.h"
 #include "features/visibility.h"
 #include "net/event_clock.h"
@@ -26,6 +27,16 @@ struct WithStreak : DecayingCounters<kCounters...> {
   void Fields(const auto& visit) {
     DecayingCounters<kCounters...>::Fields(visit);
     streak.Fields(visit);
+  }
+};
+
+template <typename Entry>
+struct WithLikeFlows : Entry {
+  LikeFlows like;
+
+  void Fields(const auto& visit) {
+    Entry::Fields(visit);
+    like.Fields(visit);
   }
 };
 
@@ -55,13 +66,13 @@ using Pair =
                {kPorts, kMedium}, {kPorts, kLong}, {kFailedTargets, kLong}>;
 
 // From one host to one port of any host.
-using Sweep =
+using Sweep = WithLikeFlows<
     WithStreak<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong}, {kWithoutData, kMedium},
-               {kHosts, kShort}, {kHosts, kMedium}, {kHosts, kLong}, {kFailedTargets, kLong}>;
+               {kHosts, kShort}, {kHosts, kMedium}, {kHosts, kLong}, {kFailedTargets, kLong}>>;
 
 // From any host to one port of one host.
-using Server = DecayingCounters<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong},
-                                {kFailed, kMedium}, {kHosts, kLong}>;
+using Server = WithLikeFlows<DecayingCounters<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong},
+                                              {kFailed, kMedium}, {kHosts, kLong}>>;
 
 // From one host to one port of another.
 struct Channel : WithStreak<{kFlows, kShort}, {kFlows, kMedium}, {kFlows, kLong}, {kFailed, kLong},

@@ -19,6 +19,8 @@ bool Visibility::Add(const FlowUpdate& update, const FlowSummary& summary, bool 
   if (update.flow.sampling_rate > 1 || lacks_counts) return false;
   Link& link = links_[crosses_border ? 1 : 0];
   const auto time = std::chrono::duration_cast<Ticks>(update.time());
+  // After so long, the sensor may be on another link.
+  if (time - link.decayed_at > std::chrono::hours(12)) link = {};
   if (std::chrono::abs(time - link.decayed_at) > 60 * kSecond) {
     const Ticks elapsed = time - std::exchange(link.decayed_at, time);
     // Late flows step back and forth, which must not count as time.

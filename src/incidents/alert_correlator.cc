@@ -12,6 +12,7 @@ namespace neuropulse {
 namespace {
 
 Side SideOf(const std::string& class_name, const Finding& finding) {
+  if (class_name == "bruteforce" && IsOneOfManyClients(finding.features)) return Side::kTarget;
   const bool is_target =
       FindKnownClass(class_name) != nullptr ? class_name == "flood" : IsOneOfMany(finding.features);
   return is_target ? Side::kTarget : Side::kSuspect;
@@ -132,6 +133,14 @@ void OpenUnlessDuplicate(IncidentState& state, IncidentTracker& tracker, const A
   std::swap(state.pacing, smaller->pacing);
 }
 
+// Queries that share a port make one flow with few updates, where they would else make hundreds.
+size_t AlertsToOpen(const FlowUpdate& update) {
+  constexpr uint64_t kManyQueries = 100;
+  const bool stands_for_many =
+      ServiceOf(update) == kDnsService && update.source().packets >= kManyQueries;
+  return stands_for_many ? 2 : IncidentTracker::kAlertsToOpen;
+}
+
 void MarkGrown(IncidentState& state) { state.has_grown = state.pacing.has_news = true; }
 
 }  // namespace
@@ -187,7 +196,7 @@ bool AlertCorrelator::Add(const Finding& finding, IncidentTracker& tracker) cons
   }
   AddToOthers(finding, own, tracker);
   if (own == nullptr) return false;
-  if (own->stage == Stage::kCandidate && own->alerts >= IncidentTracker::kAlertsToOpen)
+  if (own->stage == Stage::kCandidate && own->alerts >= AlertsToOpen(update))
     tracker.Name(*own, update.time() / std::chrono::hours(1));
   if (own->stage == Stage::kHidden && !own->is_allowed) OpenUnlessDuplicate(*own, tracker, allow_);
   MarkGrown(*own);

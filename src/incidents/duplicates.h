@@ -21,6 +21,8 @@ inline bool IsDuplicateOf(const IncidentState& minor, const IncidentState& major
   constexpr Microseconds kSlack = std::chrono::minutes(1);
   constexpr Microseconds kNoSlack = std::chrono::seconds(1);
   constexpr size_t kFarMore = 4;
+  // A sweep finds the servers, and the guessing at them is news.
+  if (minor.class_name == "bruteforce" && major.class_name == "scan") return false;
   // Of a wide sweep's targets only a sample is known, which says nothing about a single host.
   const uint32_t target = HashOf(minor.target());
   const bool shares_target =

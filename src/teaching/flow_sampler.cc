@@ -12,7 +12,9 @@ bool FlowSampler::Takes(const FlowUpdate& update, std::span<const float> record,
   constexpr uint32_t kWarmUp = 3;
   if (label == kUnlabelled) return false;
   const FlowSummary summary(update);
-  const Address& host = (IsOneOfMany(record) ? update.target() : update.source()).address;
+  const bool is_crowd =
+      IsOneOfMany(record) || (!summary.lacks_data() && IsOneOfManyClients(record));
+  const Address& host = (is_crowd ? update.target() : update.source()).address;
   const auto period = static_cast<uint64_t>(update.time() / std::chrono::hours(12));
   const auto count = [&](uint64_t kind) {
     return ++counts_[hash_(WordsOf(host, {}, period << 40 | kind << 16 | label))];

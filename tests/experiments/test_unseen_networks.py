@@ -1,29 +1,33 @@
-from experiments.traffic_data import Incident, Recording, flows_of, is_found, mix
-from experiments.unseen_networks import split
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from experiments.flow_network import TrainingLog, write_labelled
+from experiments.manifest import Case, Incident
+from experiments.unseen_networks import Outcome, outside
 from tests.incidents import scenes
 
-
-def recording(path, scene, network, attack="", suspect="", target=""):
-    return Recording(scenes.write(path, scene), attack, suspect, target, network, False)
-
-
-def test_a_network_lies_in_one_fold(tmp_path):
-    everything = [
-        recording(tmp_path / str(i), scenes.browsing(pages=5 + i), f"network {i % 5}")
-        for i in range(10)
-    ]
-    folds = split(everything)
-    assert sum(map(len, folds)) == 10
-    assert sorted(len({one.network for one in fold}) for fold in folds) == [1, 2, 2]
+CLEAN = Case("home", Path(), "benign", (), (), (), "a", 1, is_permissive=False)
+SCAN = replace(CLEAN, attack="scan", suspects=(scenes.SCANNER,), targets=(scenes.VICTIM,))
 
 
-def test_a_mixed_attack_comes_from_the_busy_host_while_it_is_busy(tmp_path):
-    ends = (scenes.SCANNER, scenes.VICTIM)
-    attack = recording(tmp_path / "scan", scenes.scan(start=9e5), "a", "scan", *ends)
-    host = mix(attack, recording(tmp_path / "web", scenes.browsing(), "b"), tmp_path / "mixed")
-    flows = flows_of(tmp_path / "mixed")
-    assert {flow["id.orig_h"] for flow in flows} == {host} == {scenes.LAPTOP}
-    assert len(flows) == 1400
-    assert scenes.VICTIM not in (flows[0]["id.resp_h"], flows[-1]["id.resp_h"])
-    assert is_found(attack, host, [Incident("scan", host, scenes.VICTIM)])
-    assert not is_found(attack, host, [Incident("flood", host, ""), Incident("scan", *ends)])
+def test_a_fold_is_left_out_with_all_of_its_networks():
+    logs = [TrainingLog(Path(str(i)), network) for i, network in enumerate(["", "a", "b", "a"])]
+    assert outside([CLEAN], logs) == [logs[0], logs[2]]
+
+
+def test_false_incidents_count_each_host_once_and_an_attack_needs_its_class():
+    scan = Incident("scan", scenes.SCANNER, (scenes.VICTIM,))
+    flood = replace(scan, attack="flood")
+    outcome = Outcome()
+    for case, incidents in [(CLEAN, [scan, flood]), (SCAN, [flood, scan]), (SCAN, [flood])]:
+        outcome.add(case, incidents)
+    assert (outcome.found, outcome.false_incidents, outcome.false_hosts) == ({"scan": 1}, 2, 1)
+
+
+def test_around_a_real_attack_nothing_is_labelled(tmp_path):
+    path = scenes.write(tmp_path / "conn.log", scenes.scan(), scenes.browsing())
+    write_labelled(replace(SCAN, path=path), tmp_path / "labelled.log", seed=1)
+    rows = map(json.loads, (tmp_path / "labelled.log").read_text().splitlines())
+    labels = {(row["id.orig_h"], row.get("label")) for row in rows}
+    assert labels == {(scenes.SCANNER, "scan"), (scenes.LAPTOP, None)}

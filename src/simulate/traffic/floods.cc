@@ -197,6 +197,26 @@ void ByHolding(Site& site, Assault& assault) {
   }
 }
 
+// Reflectors reply to every address of a network, so that no single one gets much.
+void OverANetwork(Site& site, Assault& assault) {
+  Random& random = site.random;
+  const auto service = random.OneOf<uint16_t>({53, 123, 123, 161, 19, 389, 1900, 11211});
+  const size_t hosts = site.Count(16, 250);
+  const double size = random.LogUniform(200, 1472);
+  const double packets = random.LogUniform(3, 5000);
+  const double seconds = random.LogUniform(5, 120);
+  assault.flows = hosts * site.Count(20, 60);
+  assault.rate = static_cast<double>(assault.flows) / random.LogUniform(0.5, seconds);
+  site.BeginAttack("flood", "reflected, over a network");
+  Pour(site, assault, [&](double time, const Route& route) {
+    site.Send(time,
+              {route.from, Site::Along(route.to, random.Below(hosts)), kUdp, site.HighPort(),
+               route.rtt, service},
+              {site.Around(packets, 0.3), size, 0, 0, seconds});
+  });
+  site.EndAttack();
+}
+
 }  // namespace
 
 void Flood(Site& site) {
@@ -229,6 +249,41 @@ void Flood(Site& site) {
     const size_t ports = site.Count(60, 1000);
     ScanPortsOf(site, assault.route.to, assault.time,
                 assault.seconds() * random.Uniform(1, 3) / static_cast<double>(ports), ports);
+  }
+}
+
+// Each source tries many ports or many hosts, as a scanner does, but none stands out from the
+// crowd.
+void FloodWidely(Site& site) {
+  Random& random = site.random;
+  const Address target = random.Chance(0.5) ? site.Insider() : site.QuietInsider();
+  Assault assault{.route = site.Wan({}, target, random.Chance(0.65) ? kTcp : kUdp, 0),
+                  .sources = std::vector<Address>(site.Count(15, 2000)),
+                  .time = site.Moment(),
+                  .rate = random.LogUniform(100, 20'000),
+                  .flows = site.Count(2000, 15'000)};
+  for (Address& source : assault.sources) source = site.Outsider();
+  if (random.Chance(0.3)) return OverANetwork(site, assault);
+  const bool is_tcp = assault.route.protocol == kTcp;
+  const char flag = random.OneOf({'S', 'S', 'S', 'A', 'F', 'H'});
+  const double refusing = random.OneOf({0.0, 0.0, random.Uniform(), 1.0});
+  const double size = random.Chance(0.3) ? 0 : random.LogUniform(1, 1472);
+  const size_t lowest = random.OneOf({1, 1024});
+  site.BeginAttack("flood", is_tcp ? "TCP at random ports" : "UDP at random ports");
+  Pour(site, assault, [&](double time, Route route) {
+    route.port = lowest + random.Below(65536 - lowest);
+    if (is_tcp) {
+      site.Knock(time, route, random.Chance(refusing) ? Answer::kReset : Answer::kSilence, 1, flag);
+    } else {
+      site.Send(time, route, {1, size});
+    }
+  });
+  site.EndAttack();
+  const double each =
+      static_cast<double>(assault.flows) / static_cast<double>(assault.sources.size());
+  if (each < 100 && random.Chance(0.5)) {
+    const size_t ports = site.Count(std::max(100.0, 10 * each), 2000);
+    ScanPortsOf(site, target, assault.time, assault.seconds() / static_cast<double>(ports), ports);
   }
 }
 

@@ -1,4 +1,4 @@
-// Password guessing, command and control, and tunnels.
+// Command and control, and tunnels.
 #include <algorithm>
 #include <cmath>
 
@@ -6,56 +6,6 @@
 
 namespace neuropulse::sim {
 namespace {
-
-// What a connection costs before the first guess, and what each guess adds.
-struct Login {
-  const char* name;
-  uint16_t port;
-  Talk opening;
-  Talk guess;
-};
-
-Login DrawLogin(Site& site) {
-  Random& random = site.random;
-  const double delay = random.Chance(0.75) ? random.Uniform(1, 4) : random.LogUniform(0.005, 1);
-  const double kind = random.Uniform();
-  if (kind < 0.45) {
-    const uint16_t port = random.Chance(0.9) ? 22 : 2222;
-    return {"SSH",
-            port,
-            {random.Uniform(500, 2600), random.Uniform(1100, 3000), random.Uniform(5, 9)},
-            {random.Uniform(60, 300), random.Uniform(50, 100), 1, delay}};
-  }
-  if (kind < 0.62)
-    return {"FTP",
-            21,
-            {random.Uniform(0, 15), random.LogUniform(20, 350)},
-            {random.Uniform(20, 45), random.Uniform(50, 110), 2, delay}};
-  if (kind < 0.72)
-    return {"Telnet",
-            23,
-            {random.Uniform(10, 90), random.LogUniform(40, 400), 4},
-            {random.Uniform(12, 30), random.Uniform(40, 90), random.Uniform(2, 12), delay}};
-  if (kind < 0.81)
-    return {"remote desktop",
-            random.OneOf<uint16_t>({3389, 3389, 5900}),
-            {random.LogUniform(30, 900), random.LogUniform(30, 1500), 3},
-            {random.LogUniform(16, 1200), random.LogUniform(30, 500), 2, delay / 4}};
-  if (kind < 0.88)
-    return {"SMB",
-            445,
-            {random.Uniform(70, 300), random.Uniform(130, 300)},
-            {random.Uniform(250, 800), random.Uniform(250, 500), 2, 0.002}};
-  if (kind < 0.94)
-    return {"database",
-            random.OneOf<uint16_t>({3306, 1433, 5432}),
-            {random.Uniform(0, 60), random.Uniform(10, 100)},
-            {random.Uniform(50, 220), random.Uniform(70, 160), 1, 0.002}};
-  return {"mail",
-          random.OneOf<uint16_t>({25, 110, 143, 587}),
-          {random.Uniform(0, 30), random.Uniform(20, 250)},
-          {random.Uniform(30, 80), random.Uniform(40, 120), 2, delay}};
-}
 
 void BeaconAlive(Site& site, const Route& route, double period, size_t count) {
   Random& random = site.random;
@@ -143,47 +93,10 @@ void TunnelInDns(Site& site, const Address& host) {
   }
 }
 
-}  // namespace
-
-void GuessPasswords(Site& site) {
-  Random& random = site.random;
-  const Login login = DrawLogin(site);
-  const bool is_inside = random.Chance(0.5);
-  Route route = is_inside ? site.LanOrWan(site.Insider(), 0.7, kTcp, login.port)
-                          : site.Wan(site.Outsider(), site.Insider(), kTcp, login.port);
-  site.BeginAttack("bruteforce", login.name);
-  const size_t workers = random.Chance(0.5) ? 1 : site.Count(2, 32);
-  const bool is_slow =
-      workers == 1 && (login.port == 22 || login.port == 3389) && random.Chance(0.5);
-  const double pause = is_slow ? random.LogUniform(3, 200) : random.LogUniform(0.001, 5);
-  const double guesses = random.OneOf({1, 1, 1, 2, 3, 3, 5, 6});
-  const double refused = random.OneOf({0.0, 0.0, 0.0, 0.05, 0.3});
-  const double lingering = random.Chance(0.3) ? random.LogUniform(0.5, 15) : 0.05;
-  const double unsteadiness = random.LogUniform(0.05, 0.8);
-  const double start = site.Moment();
-  const size_t each = std::max<size_t>(2, site.Count(9, 600) / workers);
-  for (size_t worker = 0; worker < workers; ++worker) {
-    double time = start + random.Exponential(0.05);
-    for (size_t i = 0; i < each; ++i) {
-      const double tried =
-          random.Chance(0.85) ? guesses : std::floor(random.Uniform(0, guesses + 1));
-      const Talk talk{
-          login.opening.sent + tried * site.Around(login.guess.sent, 0.05),
-          login.opening.received + tried * login.guess.received,
-          login.opening.turns + tried * login.guess.turns,
-          tried * site.Around(login.guess.seconds, 0.15) + random.Exponential(lingering)};
-      time = random.Chance(refused)
-                 ? site.Connect(time, route, {random.Uniform(0, 30), random.Uniform(0, 45)})
-                 : site.Connect(time, route, talk);
-      time += site.Around(pause, unsteadiness);
-    }
-  }
-  site.EndAttack();
-  if (!is_inside && random.Chance(0.3))
-    DrawStrayProbesAt(site, route.to, std::max(0.0, start - random.LogUniform(10, 3000)));
-}
-
-void Beacon(Site& site) {
+// Returns whether the flows alone give it away: it calls often, and not as HTTPS.
+bool AddAnyBeacon(Site& site) {
+  constexpr double kLongestPeriod = 70;
+  constexpr double kLongestWebPeriod = 15;
   Random& random = site.random;
   const bool is_dead = random.Chance(0.3);
   const uint16_t port = random.Chance(is_dead ? 0.95 : 0.25)
@@ -194,11 +107,39 @@ void Beacon(Site& site) {
   const double period = random.LogUniform(1, 400);
   (is_dead ? BeaconDead : BeaconAlive)(site, route, period, site.Count(50, 900));
   site.EndAttack();
+  if (port == 443 || port == 8443) return false;
+  return port == 80 ? !is_dead && period <= kLongestWebPeriod : period <= kLongestPeriod;
+}
+
+}  // namespace
+
+void AnyBeacon(Site& site) { AddAnyBeacon(site); }
+
+void Beacon(Site& site) {
+  const Site::Mark mark = site.mark();
+  while (!AddAnyBeacon(site)) site.Undo(mark);
 }
 
 void Tunnel(Site& site) {
   const Address host = site.random.Chance(0.7) ? site.Insider() : site.QuietInsider();
   (site.random.Chance(0.8) ? TunnelInDns : TunnelInPings)(site, host);
+  site.EndAttack();
+}
+
+// A session of a minute or less, or a VPN that only borrows the port, whose replies repeat no
+// question.
+void TunnelFromOnePort(Site& site) {
+  Random& random = site.random;
+  const Address host = random.Chance(0.7) ? site.Insider() : site.QuietInsider();
+  const bool is_dns = random.Chance(0.6);
+  site.BeginAttack("tunnel", is_dns ? "DNS" : "raw, on the port of DNS");
+  const double queries = random.LogUniform(130, is_dns ? 3000 : 50'000);
+  const double size = is_dns ? random.LogUniform(68, 260) : random.LogUniform(85, 1300);
+  const double reply_size =
+      is_dns ? size + random.LogUniform(16, 1100) : random.LogUniform(40, 1300);
+  const double replies = queries * (is_dns ? random.Uniform(0.9, 1) : random.LogUniform(0.5, 2));
+  site.Send(site.Moment(), site.LanOrWan(host, 0.4, kUdp, 53),
+            {queries, size, replies, reply_size, queries / random.LogUniform(1, 5000)});
   site.EndAttack();
 }
 

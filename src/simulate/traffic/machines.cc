@@ -290,6 +290,89 @@ void FindNeighbours(Site& site) {
   }
 }
 
+// A router asks each neighbour now and then whether it is still there, as IPv6 has it do.
+void ProbeNeighbours(Site& site) {
+  Random& random = site.random;
+  const Address router = site.Insider();
+  std::vector<Route> routes(site.Count(5, 300));
+  for (Route& route : routes) route = site.Lan(router, site.QuietInsider(), kIcmp, 10);
+  // An answer from another of the neighbour's addresses is a flow of its own.
+  const double answered = random.OneOf({0.0, 0.5, 0.95});
+  const double gap = random.LogUniform(0.1, 60);
+  double time = site.Moment();
+  for (size_t i = site.Count(30, 800); i > 0; --i) {
+    const double packets = random.OneOf({1, 1, 2, 3});
+    site.Send(time += random.Exponential(gap), random.OneOf(routes),
+              {packets, random.OneOf({16.0, 24.0, 24.0}), random.Chance(answered) ? packets : 0, 16,
+               random.LogUniform(1, 60)});
+  }
+}
+
+// Logins with a key on server after server, to run a check or a task. They succeed, so they are
+// longer than a guess, and the server does not delay them.
+void ManageServers(Site& site) {
+  Random& random = site.random;
+  const Address host = site.Insider();
+  const uint16_t port = random.OneOf<uint16_t>({22, 22, 22, 22, 22, 445, 5985, site.HighPort()});
+  std::vector<Route> servers(site.Count(2, 120));
+  const double share_of_lan = random.OneOf({1.0, 1.0, 0.0});
+  for (Route& server : servers) server = site.LanOrWan(host, share_of_lan, kTcp, port);
+  const Talk talk{2300 + random.LogUniform(500, 30'000), 2500 + random.LogUniform(500, 30'000),
+                  random.Uniform(9, 25), random.LogUniform(0.1, 1.5)};
+  const double variety = random.LogUniform(0.003, 0.4);
+  const size_t tasks = site.Count(1, 15);
+  const double period = TimerPeriod(random, 60);
+  const size_t logins = servers.size() * tasks;
+  const double gap = random.LogUniform(0.01, period / static_cast<double>(logins) + 0.02);
+  Repeat(site, period, 1 + 800 / static_cast<double>(logins), [&](double time) {
+    for (size_t i = 0; i < logins; ++i) {
+      site.Connect(time += random.Exponential(gap), servers[i % servers.size()],
+                   {site.Around(talk.sent, variety), site.Around(talk.received, variety),
+                    talk.turns, site.Around(talk.seconds, 0.4)});
+    }
+  });
+}
+
+// Many clients of one program make the same call to one server: mail checks, agents and tickets.
+void CallInFromMany(Site& site) {
+  Random& random = site.random;
+  const auto port = random.OneOf<uint16_t>(
+      {993, 993, 995, 587, 443, 443, 80, 88, 88, 389, 5060, 3306, site.HighPort()});
+  const uint8_t protocol = port == 5060 || (port == 88 && random.Chance(0.6)) ? kUdp : kTcp;
+  const Address server = site.Insider();
+  const bool is_public = port != 88 && random.Chance(0.4);
+  std::vector<Route> clients(site.Count(3, 150));
+  for (Route& client : clients) {
+    client = is_public ? site.Wan(site.Outsider(), server, protocol, port)
+                       : site.Lan(site.QuietInsider(), server, protocol, port);
+  }
+  const Talk talk{random.LogUniform(200, 3000), random.LogUniform(300, 9000), random.Uniform(1, 9),
+                  random.LogUniform(0.003, port > 443 && port < 1024 ? 0.6 : 5)};
+  const double variety = random.OneOf({0.0, 0.02, 0.3});
+  const double gap = random.LogUniform(0.3, 60);
+  double time = site.Moment();
+  for (size_t i = site.Count(40, 600); i > 0; --i) {
+    const Route route = random.OneOf(clients);
+    time += random.Exponential(gap);
+    const auto call = [&](double at, double sent, double received) {
+      return protocol == kUdp
+                 ? site.Send(at, route, {1, std::min(sent, 1400.0), 1, std::min(received, 1400.0)})
+                 : site.Connect(at, route,
+                                {sent, received, port == 88 ? 1 : talk.turns,
+                                 port == 88 ? 0 : site.Around(talk.seconds, 0.4)});
+    };
+    if (port != 88) {
+      call(time, site.Around(talk.sent, variety), site.Around(talk.received, variety));
+      continue;
+    }
+    // The first request for a ticket is always refused, and the second has the proof.
+    double at = call(time, random.Uniform(150, 250), random.Uniform(150, 230));
+    at = call(at, random.Uniform(230, 340), random.Uniform(1200, 1800));
+    for (size_t more = random.Below(4); more > 0; --more)
+      at = call(at, random.Uniform(1200, 1800), random.Uniform(1200, 1800));
+  }
+}
+
 // The ends of connections that began before the sensor did, or that it had forgotten.
 void JoinMidway(Site& site) {
   Random& random = site.random;

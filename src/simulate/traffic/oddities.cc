@@ -116,7 +116,7 @@ void Hiccup(Site& site) {
     double most_flows;
   };
   const auto start = site.random.OneOf<Start>(
-      {{Flood, 100}, {Flood, 100}, {Scan, 9}, {GuessPasswords, 4}, {Beacon, 20}, {Tunnel, 25}});
+      {{Flood, 100}, {Flood, 100}, {Scan, 9}, {GuessPasswords, 4}, {AnyBeacon, 20}, {Tunnel, 25}});
   const size_t attacks = site.attacks.size();
   const auto earlier = std::ssize(site.flows);
   start.attack(site);

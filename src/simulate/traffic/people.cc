@@ -259,6 +259,46 @@ void TraceRoutes(Site& site) {
   }
 }
 
+// mtr probes each hop again and again, and over UDP takes the next port each time.
+void WatchARoute(Site& site) {
+  Random& random = site.random;
+  Route route = site.Wan(site.Insider(), site.Outsider(), kUdp, random.OneOf({33000, 33434}));
+  if (random.Chance(0.5)) route.from_port = site.HighPort();
+  const size_t hops = site.Count(5, 30);
+  const auto rounds = static_cast<double>(site.Count(10, 600));
+  const double period = random.OneOf({0.2, 0.5, 1.0, 1.0, 1.0, 2.0, 5.0});
+  const double size = random.Uniform(12, 72);
+  const double start = site.Moment();
+  if (random.Chance(0.5)) site.LookUp(start, route.from);
+  const double gap = period / static_cast<double>(hops);
+  for (double time = start; time < start + rounds * period; time += gap, ++route.port)
+    site.Send(time, route, {1, size});
+  for (size_t hop = 1; hop <= hops; ++hop) {
+    const Route back = hop < hops ? Route{site.Outsider(), route.from, kIcmp, 11}
+                                  : Route{route.to, route.from, kIcmp, 3};
+    site.Send(start + gap * static_cast<double>(hop), back,
+              {rounds, random.OneOf({28.0, size + 28, 140.0}), 0, 0, rounds * period});
+  }
+}
+
+// Browsing, copying and syncing on a file server or a directory, in connections that stay open.
+void UseShares(Site& site) {
+  Random& random = site.random;
+  const Route route =
+      site.LanOrWan(site.Insider(), 0.95, kTcp, random.OneOf({445, 445, 445, 139, 389}));
+  const bool writes = random.Chance(0.25);
+  const double sent = writes ? random.LogUniform(600, 30'000) : random.Uniform(70, 260);
+  const double received = writes ? random.Uniform(80, 250) : sent * random.LogUniform(0.95, 40);
+  for (size_t i = site.Count(1, 4); i > 0; --i) {
+    const double turns = random.LogUniform(100, 20'000);
+    site.Connect(site.Moment(), route,
+                 {turns * sent, turns * received, turns,
+                  std::min(7200.0, turns * random.LogUniform(0.0005, 3))});
+    if (sent + received < 1200)
+      site.Repack(turns * random.Uniform(1, 2), turns * random.Uniform(1, 1.4));
+  }
+}
+
 // A host's programs go on trying their usual servers.
 void LoseTheInternet(Site& site) {
   Random& random = site.random;

@@ -64,8 +64,9 @@ bool Probe(Site& site, double time, const Route& route, const Technique& techniq
   return is_refused || technique.keeps_port;
 }
 
-void Run(Site& site, const std::vector<Route>& routes, const Technique& technique, double time,
-         double gap) {
+// Returns the time of the last probe.
+double Run(Site& site, const std::vector<Route>& routes, const Technique& technique, double time,
+           double gap) {
   Random& random = site.random;
   const double batch = random.OneOf({1.0, 1.0, 10.0, 100.0});
   const bool is_even = random.Chance(0.5);
@@ -80,6 +81,7 @@ void Run(Site& site, const std::vector<Route>& routes, const Technique& techniqu
       if (Probe(site, time + retry * static_cast<double>(round), route, technique, is_open)) break;
     }
   }
+  return time;
 }
 
 std::vector<uint16_t> Ports(Site& site, size_t count) {
@@ -151,6 +153,15 @@ void RunHosts(Site& site, const Route& origin, double gap) {
 void ScanPortsOf(Site& site, const Address& target, double time, double gap, size_t ports) {
   const Route origin = site.Wan(site.Outsider(), target, kTcp, 0);
   RunPorts(site, origin, Draw(site, kTcp, 0.05), time, gap, ports);
+}
+
+double SweepOver(Site& site, const std::vector<Route>& routes, double time) {
+  const Technique technique = Draw(site, routes[0].protocol, 0.25);
+  site.BeginAttack("scan",
+                   technique.protocol == kTcp ? "TCP sweep of hosts" : "UDP sweep of hosts");
+  time = Run(site, routes, technique, time, 1 / site.random.LogUniform(1, 5000));
+  site.EndAttack();
+  return time;
 }
 
 void Scan(Site& site) {

@@ -24,6 +24,19 @@ void Lose(Flow& flow, bool of_originator, std::string_view note) {
 
 }  // namespace
 
+void KeepInboundHalf(Site& site) {
+  for (auto& [flow, label] : site.flows) {
+    const bool is_own = !Site::IsOutsider(flow.originator.address);
+    Lose(flow, is_own, "");
+    if (!is_own || IsIcmp(flow.protocol)) continue;
+    flow.history.insert(0, "^");
+    if (flow.history.starts_with("^h")) flow.state = FlowState::kShr;
+  }
+  std::erase_if(site.flows, [](const LabelledFlow& one) {
+    return one.flow.originator.packets + one.flow.responder.packets == 0;
+  });
+}
+
 void SpoilBySensor(Site& site) {
   Random& random = site.random;
   if (random.Chance(0.12)) {

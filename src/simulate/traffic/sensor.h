@@ -8,4 +8,7 @@ namespace neuropulse::sim {
 // DNS, counts packets twice, drops those with offloaded checksums, or keeps whole seconds.
 void SpoilBySensor(Site& site);
 
+// Leaves what one leg of a tap sees: the requests of outsiders, and the replies to the site's own.
+void KeepInboundHalf(Site& site);
+
 }  // namespace neuropulse::sim

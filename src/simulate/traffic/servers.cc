@@ -20,9 +20,10 @@ void Ask(Site& site, double time, const Route& route, bool fails) {
 
 }  // namespace
 
-void Visit(Site& site, const Route& server, double time, double seconds, double failing) {
+void Visit(Site& site, const Route& server, double time, double seconds, double failing,
+           double most) {
   Random& random = site.random;
-  const size_t visits = site.Count(20, 3000);
+  const size_t visits = site.Count(20, most);
   const double regulars = random.Uniform(0.2, 0.95);
   const double received = random.LogUniform(500, 5e4);
   const double idle = random.LogUniform(0.01, 30);
@@ -57,6 +58,68 @@ void Serve(Site& site) {
       port == 53 || port == 123 || port == 27015 || (port == 443 && random.Chance(0.2));
   Visit(site, {{}, site.Insider(), is_udp ? kUdp : kTcp, port}, site.Moment(),
         random.LogUniform(3, 3600), random.OneOf({0.0, 0.01, 0.05}));
+}
+
+// The resolver and the servers of a large site, or a public server of names or time. Nearly every
+// request is answered.
+void ServeACrowd(Site& site) {
+  Random& random = site.random;
+  const bool is_public = random.Chance(0.45);
+  const uint16_t port = random.OneOf({53, 53, 123});
+  const Address server = random.Chance(0.5) ? site.Insider() : site.QuietInsider();
+  std::vector<Route> clients(site.Count(100, is_public ? 100'000 : 30'000));
+  for (Route& client : clients) {
+    client = is_public ? site.Wan(site.Outsider(), server, kUdp, port)
+                       : site.Lan(site.QuietInsider(), server, kUdp, port);
+    if (port == 123 && random.Chance(0.3)) client.from_port = 123;
+  }
+  if (random.Chance(0.5)) {  // The sensor is next to the server, which answers from its cache.
+    const double delay = random.LogUniform(0.00005, 0.03);
+    for (Route& client : clients) client.rtt = delay;
+  }
+  std::vector<Route> others(is_public ? 0 : random.Below(6));
+  for (Route& other : others)
+    other = site.LanOrWan({}, 0.5, kTcp, random.OneOf({443, 443, 443, 445, 389, 88, 80}));
+  const double failing = random.OneOf({0.0, 0.0, 0.005, 0.03});
+  double gap = 1 / random.LogUniform(10, 2000);
+  double time = site.Moment();
+  for (size_t i = site.Count(3000, 60'000); i > 0; --i) {
+    if (random.Chance(1e-4)) gap = 1 / random.LogUniform(10, 2000);
+    const Route client = random.OneOf(clients);
+    Ask(site, time += random.Exponential(gap), client, random.Chance(failing));
+    if (others.empty() || random.Chance(0.5)) continue;
+    Route next = random.OneOf(others);
+    next.from = client.from;
+    site.Connect(time + 0.05, next,
+                 {site.Around(1200, 0.8), site.Around(6000, 1.4), random.LogUniform(1, 6),
+                  site.Around(0.7, 1.4)});
+  }
+}
+
+// An antivirus or a mail filter asks about each file or sender, with a hash or an address in the
+// name. The answer is one address, or that there is none.
+void AskForReputations(Site& site) {
+  Random& random = site.random;
+  const Address host = site.Insider();
+  Route route = site.LanOrWan(host, 0.3, kUdp, 53);
+  if (random.Chance(0.7)) route.to = site.resolver();
+  route.rtt = random.LogUniform(0.002, 0.15);
+  const double size = random.Uniform(48, 135);
+  const double variety = random.LogUniform(0.005, 0.12);
+  const double listed = random.Uniform(0, 0.7);
+  const double denial = random.Uniform(45, 100);
+  const double lists = size < 80 ? random.OneOf({1, 3, 8}) : 1;
+  const double gap = lists / random.LogUniform(0.05, 6);
+  double time = site.Moment();
+  for (size_t i = site.Count(60, 2500); i > 0; --i) {
+    time += random.Exponential(random.Chance(1 / lists) ? gap : 0.002);
+    const double query = site.Around(size, variety);
+    site.Send(time, route,
+              {1, query, 1,
+               query + (random.Chance(listed) ? random.OneOf({16, 16, 16, 32, 64})
+                                              : site.Around(denial, 0.1))});
+  }
+  if (random.Chance(0.6)) Browse(site, host);
 }
 
 // A load test, a reverse proxy, or a program that opens a connection for each query.

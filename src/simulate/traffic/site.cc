@@ -63,6 +63,10 @@ Address Site::QuietInsider() { return Along(first_inside_, 256 + random.Below(60
 // 100.64.0.0/10 belongs to no one on the Internet.
 Address Site::Outsider() { return Along(V4({100, 64, 0, 0}), random.Below(4'000'000)); }
 
+bool Site::IsOutsider(const Address& address) {
+  return address.is_v4() && address.bytes[12] == 100 && address.bytes[13] >> 6 == 1;
+}
+
 Route Site::Lan(const Address& from, const Address& to, uint8_t protocol, uint16_t port) {
   return {from, to, protocol, port, random.LogUniform(0.00005, 0.005)};
 }
@@ -134,6 +138,12 @@ double Site::Connect(double time, const Route& route, const Talk& talk) {
   flow.history += is_reset ? "R" : "Ff";
   flow.state = is_reset ? FlowState::kRsto : FlowState::kSf;
   return time + seconds;
+}
+
+void Site::Repack(double sent, double received) {
+  Flow& flow = flows.back().flow;
+  Fill(flow.originator, sent, static_cast<double>(flow.originator.payload_bytes), tcp_header_);
+  Fill(flow.responder, received, static_cast<double>(flow.responder.payload_bytes), tcp_header_);
 }
 
 double Site::Knock(double time, const Route& route, Answer answer, double tries, char flag) {

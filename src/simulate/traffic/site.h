@@ -66,6 +66,7 @@ class Site {
   Address Insider() { return random.OneOf(hosts_); }
   Address QuietInsider();
   Address Outsider();
+  static bool IsOutsider(const Address& address);
   static Address Named(std::string_view address);
   // The address `count` places on.
   static Address Along(Address first, uint64_t count);
@@ -96,6 +97,19 @@ class Site {
   // The flows from here to EndAttack are labelled with the class.
   void BeginAttack(std::string_view class_name, std::string kind);
   void EndAttack();
+  // What was added after a mark can be taken back.
+  struct Mark {
+    size_t flows;
+    size_t attacks;
+  };
+  Mark mark() const { return {flows.size(), attacks.size()}; }
+  void Undo(const Mark& mark) {
+    flows.resize(mark.flows);
+    attacks.resize(mark.attacks);
+  }
+
+  // Gives the TCP flow that was just added these numbers of packets.
+  void Repack(double sent, double received);
   // Makes the flow that was just added harmless, also during an attack.
   void Excuse() { flows.back().label = kHarmless; }
 

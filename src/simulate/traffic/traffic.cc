@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "base/fail.h"
@@ -27,13 +28,28 @@ constexpr std::array<std::pair<Actor, double>, 23> kHarmless = {
      {Improvise, 7},          {Hiccup, 5},         {Serve, 0.4},           {TestLoad, 0.4},
      {ResolveNames, 0.7},     {Crawl, 0.15},       {DrawStrayProbes, 0.25}}};
 
+// Only the sites after the first have these two lists, so the first stays small and plain.
+constexpr std::array<std::pair<Actor, double>, 7> kOtherHarmless = {{{ServeACrowd, 0.15},
+                                                                     {AskForReputations, 0.4},
+                                                                     {WatchARoute, 0.12},
+                                                                     {UseShares, 0.8},
+                                                                     {ProbeNeighbours, 0.15},
+                                                                     {ManageServers, 0.3},
+                                                                     {CallInFromMany, 0.35}}};
+constexpr std::array<std::pair<Actor, double>, 3> kOtherAttackers = {
+    {{GuessInOtherWays, 2.2}, {FloodWidely, 0.15}, {TunnelFromOnePort, 0.7}}};
+
+void AddEpisodes(Site& site, std::span<const std::pair<Actor, double>> actors, double liveliness) {
+  for (const auto& [actor, mean] : actors) {
+    for (double left = mean * liveliness; (left -= site.random.Exponential(1)) > 0;) actor(site);
+  }
+}
+
 void AddHarmless(Site& site, double liveliness) {
   for (const Address& host : site.hosts()) {
     if (site.random.Chance(0.35 * liveliness)) Browse(site, host);
   }
-  for (const auto& [actor, mean] : kHarmless) {
-    for (double left = mean * liveliness; (left -= site.random.Exponential(1)) > 0;) actor(site);
-  }
+  AddEpisodes(site, kHarmless, liveliness);
 }
 
 Site MakeOffice(Random& random, Microseconds start) {
@@ -48,14 +64,12 @@ Site MakeOffice(Random& random, Microseconds start) {
 }
 
 void AddWithinTheHour(Site& site, Actor attacker) {
-  const auto flows = std::ssize(site.flows);
-  const size_t attacks = site.attacks.size();
+  const Site::Mark mark = site.mark();
   do {
-    site.flows.resize(flows);
-    site.attacks.resize(attacks);
+    site.Undo(mark);
     attacker(site);
-  } while (std::any_of(site.flows.begin() + flows, site.flows.end(),
-                       [&](const LabelledFlow& one) { return site.Outlasts(one.flow); }));
+  } while (std::ranges::any_of(std::span(site.flows).subspan(mark.flows),
+                               [&](const LabelledFlow& one) { return site.Outlasts(one.flow); }));
 }
 
 // A flow's packets cost nothing in a log, and much in a capture.
@@ -137,12 +151,30 @@ class Simulation {
     } else {
       AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
     }
+    if (!is_first && background_.empty()) AddEpisodes(site, kOtherHarmless, 1);
+    const bool sees_inbound_only = !is_first && random_.Chance(0.08);
+    if (options_.with_attacks) AddAttacks(site, is_first, sees_inbound_only);
+    if (sees_inbound_only) {
+      KeepInboundHalf(site);
+    } else if (!is_first && background_.empty()) {
+      SpoilBySensor(site);
+    }
+    Write(site, is_first);
+  }
+
+  void AddAttacks(Site& site, bool is_first, bool from_outside_only) {
     for (const Actor attacker : kAttackers) {
       const double chance = attacker == Scan || attacker == Flood ? 0.8 : 0.55;
-      if (options_.with_attacks && (is_first || random_.Chance(chance))) attacker(site);
+      const Site::Mark mark = site.mark();
+      if (is_first || random_.Chance(chance)) attacker(site);
+      const auto is_from_inside = [](const LabelledFlow& one) {
+        return one.label != Site::kHarmless && !Site::IsOutsider(one.flow.originator.address);
+      };
+      if (from_outside_only &&
+          std::ranges::any_of(std::span(site.flows).subspan(mark.flows), is_from_inside))
+        site.Undo(mark);
     }
-    if (!is_first && background_.empty()) SpoilBySensor(site);
-    Write(site, is_first);
+    if (!is_first && !from_outside_only) AddEpisodes(site, kOtherAttackers, 1);
   }
 
   // The flood is made while it is written, since it can be larger than memory.
