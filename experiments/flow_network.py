@@ -8,7 +8,7 @@ from experiments.program import run
 
 SITES = 600
 SITES_IN_EACH_BACKGROUND = 3
-SETTINGS = "[training]\npatience = 22\n"
+SETTINGS = "[training]\nrounds = 40\npatience = 40\n"
 # Real C2 is left to the network that judges relations.
 LEARNED = ("benign", "scan", "flood", "bruteforce", "tunnel")
 

@@ -246,6 +246,11 @@ bool IsOneOfManyClients(std::span<const float> record) {
          record[IndexOf("sweep_hosts_2h")] <= kFewServers;
 }
 
+bool KnowsSprays(const Schema& schema) {
+  return std::ranges::count(schema.features, kFeatures[IndexOf("pair_standing")].name,
+                            &Feature::name) > 0;
+}
+
 bool IsPartOfSpray(std::span<const float> record) {
   constexpr float kCrowd = 15;
   constexpr float kStandsOut = 4;    // Times the average source's flows.

@@ -40,6 +40,9 @@ bool IsOneOfMany(std::span<const float> record);
 // from server to server.
 bool IsOneOfManyClients(std::span<const float> record);
 
+// Whether the model has the feature that tells a flood at random ports from many scans.
+bool KnowsSprays(const Schema& schema);
+
 // Whether a crowd hits the target on many ports, and this source does not stand out from it.
 bool IsPartOfSpray(std::span<const float> record);
 

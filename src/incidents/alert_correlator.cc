@@ -146,8 +146,9 @@ void MarkGrown(IncidentState& state) { state.has_grown = state.pacing.has_news =
 }  // namespace
 
 AlertCorrelator::AlertCorrelator(std::vector<std::string> classes, AllowList allow,
+                                 bool knows_sprays,
                                  const std::vector<std::string>& relation_classes)
-    : classes_(std::move(classes)), allow_(std::move(allow)) {
+    : classes_(std::move(classes)), allow_(std::move(allow)), knows_sprays_(knows_sprays) {
   std::vector<std::string> all = classes_;
   for (size_t id = kBenign + 1; id < relation_classes.size(); ++id) {
     if (std::ranges::count(all, relation_classes[id]) == 0) all.push_back(relation_classes[id]);
@@ -155,10 +156,10 @@ AlertCorrelator::AlertCorrelator(std::vector<std::string> classes, AllowList all
   allow_.CheckClasses(all);
 }
 
-// Each source of a flood at random ports looks like a scanner.
+// A model of release 0.1.0 takes each source of a flood at random ports for a scanner.
 const std::string& AlertCorrelator::ClassOf(const Finding& finding) const {
   const std::string& given = classes_[finding.verdict.class_id];
-  if (given != "scan" || !IsPartOfSpray(finding.features)) return given;
+  if (knows_sprays_ || given != "scan" || !IsPartOfSpray(finding.features)) return given;
   const auto flood = std::ranges::find(classes_, "flood");
   return flood != classes_.end() ? *flood : given;
 }

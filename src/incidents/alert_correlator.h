@@ -14,7 +14,8 @@ namespace neuropulse {
 class AlertCorrelator {
  public:
   // `classes` are as AlertNames gives them. Throws Error for a rule about another class.
-  AlertCorrelator(std::vector<std::string> classes, AllowList allow,
+  // `knows_sprays` is what KnowsSprays says of the model.
+  AlertCorrelator(std::vector<std::string> classes, AllowList allow, bool knows_sprays = true,
                   const std::vector<std::string>& relation_classes = {});
 
   // For every finding, also without an alert. Returns whether the allow-list silenced it.
@@ -30,6 +31,7 @@ class AlertCorrelator {
 
   std::vector<std::string> classes_;
   AllowList allow_;
+  bool knows_sprays_;
 };
 
 }  // namespace neuropulse

@@ -32,7 +32,7 @@ struct Pipeline::Scoring {
         relations(given_relations),
         binding(TrafficColumns(), model.schema.features),
         correlator(
-            AlertNames(model.schema), allow,
+            AlertNames(model.schema), allow, KnowsSprays(model.schema),
             relations != nullptr ? relations->network.schema.classes : std::vector<std::string>()),
         intel_correlator(allow, pipeline.home_),
         scheduler(model, pipeline.options_.run,

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "base/fail.h"
+#include "features/features.h"
 #include "incidents/alert_correlator.h"
 #include "incidents/classes.h"
 #include "pipeline/pipeline.h"
@@ -26,7 +27,7 @@ struct Thresholds {
 class Candidates {
  public:
   Candidates(const Schema& schema, const std::vector<Subnet>& home)
-      : correlator_(AlertNames(schema), {}), home_(home) {}
+      : correlator_(AlertNames(schema), {}, KnowsSprays(schema)), home_(home) {}
 
   void Add(const Finding& finding, const Input& input) {
     constexpr size_t kMost = 250'000;

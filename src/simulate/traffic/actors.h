@@ -14,6 +14,7 @@ void Administer(Site& site);
 void UseOfficeServers(Site& site);
 void TraceRoutes(Site& site);
 void WatchARoute(Site& site);
+void PunchHoles(Site& site);
 void UseShares(Site& site);
 void LoseTheInternet(Site& site);
 
@@ -34,6 +35,8 @@ void CallInFromMany(Site& site);
 // servers.cc
 void Serve(Site& site);
 void ServeACrowd(Site& site);
+void ServeAnOffice(Site& site);
+void ReceiveMail(Site& site);
 void AskForReputations(Site& site);
 void TestLoad(Site& site);
 void ResolveNames(Site& site);
@@ -48,6 +51,8 @@ void Visit(Site& site, const Route& server, double time, double seconds, double 
 void Improvise(Site& site);
 // What an attack's first few flows look like, and nothing after them.
 void Hiccup(Site& site);
+// The same of a beacon, for longer. Devices retry and poll in just that way.
+void CallBriefly(Site& site);
 
 // scans.cc
 void Scan(Site& site);

@@ -258,12 +258,12 @@ void FloodWidely(Site& site) {
   Random& random = site.random;
   const Address target = random.Chance(0.5) ? site.Insider() : site.QuietInsider();
   Assault assault{.route = site.Wan({}, target, random.Chance(0.65) ? kTcp : kUdp, 0),
-                  .sources = std::vector<Address>(site.Count(15, 2000)),
+                  .sources = std::vector<Address>(site.Count(15, 5000)),
                   .time = site.Moment(),
                   .rate = random.LogUniform(100, 20'000),
-                  .flows = site.Count(2000, 15'000)};
+                  .flows = site.Count(2000, 12'000)};
   for (Address& source : assault.sources) source = site.Outsider();
-  if (random.Chance(0.3)) return OverANetwork(site, assault);
+  if (random.Chance(0.12)) return OverANetwork(site, assault);
   const bool is_tcp = assault.route.protocol == kTcp;
   const char flag = random.OneOf({'S', 'S', 'S', 'A', 'F', 'H'});
   const double refusing = random.OneOf({0.0, 0.0, random.Uniform(), 1.0});
@@ -281,7 +281,7 @@ void FloodWidely(Site& site) {
   site.EndAttack();
   const double each =
       static_cast<double>(assault.flows) / static_cast<double>(assault.sources.size());
-  if (each < 100 && random.Chance(0.5)) {
+  if (each < 100 && random.Chance(0.3)) {
     const size_t ports = site.Count(std::max(100.0, 10 * each), 2000);
     ScanPortsOf(site, target, assault.time, assault.seconds() / static_cast<double>(ports), ports);
   }

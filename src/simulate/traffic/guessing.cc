@@ -211,21 +211,24 @@ void AtOneServer(Site& site) {
 void InFewConnections(Site& site) {
   Random& random = site.random;
   const bool is_smb = random.Chance(0.8);
-  const Route route =
-      site.LanOrWan(site.Insider(), 0.85, kTcp, is_smb ? random.OneOf({445, 445, 445, 139}) : 389);
+  const Route route = site.LanOrWan(random.Chance(0.6) ? site.Insider() : site.QuietInsider(), 0.85,
+                                    kTcp, is_smb ? random.OneOf({445, 445, 445, 139}) : 389);
   // Of one turn. The client's proof is longer than the server's refusal.
   const double sent = is_smb ? random.Uniform(190, 420) : random.Uniform(45, 110);
   const double received = is_smb ? sent * random.Uniform(0.35, 0.85) : random.Uniform(14, 40);
-  const double gap = route.rtt + random.LogUniform(0.002, 0.5);
-  const double turns = random.LogUniform(200, 10'000);
+  const double gap = route.rtt + random.LogUniform(0.0001, 0.5);
+  const double turns = random.LogUniform(150, 5000);
   const double start = site.Moment();
+  const double idle = random.Chance(0.5) ? 0 : random.LogUniform(1, 120);
+  // A tool may first see whether the port is open.
+  if (random.Chance(0.4)) site.Connect(start, route, {});
   site.BeginAttack("bruteforce", is_smb ? "SMB, in few connections" : "LDAP, in few connections");
   for (size_t i = site.Count(1, 8); i > 0; --i) {
-    const double own = site.Around(turns, 0.2);
+    const double own = site.Around(turns, 0.5);
     site.Connect(start + random.Exponential(0.5), route,
-                 {own * sent, own * received, own, own * (gap - route.rtt)});
+                 {own * sent, own * received, own, own * (gap - route.rtt) + idle});
     // Each reply acknowledges its request.
-    const double acknowledging = random.Uniform(0, 0.6);
+    const double acknowledging = random.Uniform(0, 0.4);
     site.Repack(own * (1 + acknowledging * random.Uniform()),
                 own * (1 + acknowledging * random.Uniform()));
   }
@@ -332,8 +335,8 @@ void GuessPasswords(Site& site) {
 
 void GuessInOtherWays(Site& site) {
   site.random.OneOf({AtOneServer, AtOneServer, AtOneServer, AtOneServer, AtOneServer, AtOneServer,
-                     InFewConnections, InFewConnections, OverManyServers, OverManyServers,
-                     FromManySources, AfterASweep})(site);
+                     InFewConnections, InFewConnections, InFewConnections, OverManyServers,
+                     OverManyServers, FromManySources, AfterASweep})(site);
 }
 
 }  // namespace neuropulse::sim

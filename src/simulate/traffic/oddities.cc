@@ -60,6 +60,25 @@ void Act(Site& site, double time, const Route& route, const Habit& habit) {
   }
 }
 
+struct Start {
+  void (*attack)(Site&);
+  double most_flows;
+};
+
+void BreakOff(Site& site, const Start& start) {
+  const Site::Mark mark = site.mark();
+  start.attack(site);
+  std::vector<LabelledFlow> own(site.flows.begin() + static_cast<ptrdiff_t>(mark.flows),
+                                site.flows.end());
+  site.Undo(mark);
+  std::erase_if(own, [](const LabelledFlow& one) {
+    return one.label == Site::kHarmless || one.flow.originator.packets > 50;
+  });
+  std::ranges::stable_sort(own, {}, [](const LabelledFlow& one) { return one.flow.start; });
+  own.resize(std::min(own.size(), site.Count(start.most_flows / 3, start.most_flows)));
+  for (LabelledFlow& one : own) site.flows.push_back({std::move(one.flow), Site::kHarmless});
+}
+
 }  // namespace
 
 void Improvise(Site& site) {
@@ -111,25 +130,14 @@ void Improvise(Site& site) {
 }
 
 void Hiccup(Site& site) {
-  struct Start {
-    void (*attack)(Site&);
-    double most_flows;
-  };
-  const auto start = site.random.OneOf<Start>(
-      {{Flood, 100}, {Flood, 100}, {Scan, 9}, {GuessPasswords, 4}, {AnyBeacon, 20}, {Tunnel, 25}});
-  const size_t attacks = site.attacks.size();
-  const auto earlier = std::ssize(site.flows);
-  start.attack(site);
-  site.attacks.resize(attacks);
-
-  std::vector<LabelledFlow> own(site.flows.begin() + earlier, site.flows.end());
-  site.flows.resize(earlier);
-  std::erase_if(own, [](const LabelledFlow& one) {
-    return one.label == Site::kHarmless || one.flow.originator.packets > 50;
-  });
-  std::ranges::stable_sort(own, {}, [](const LabelledFlow& one) { return one.flow.start; });
-  own.resize(std::min(own.size(), site.Count(start.most_flows / 3, start.most_flows)));
-  for (LabelledFlow& one : own) site.flows.push_back({std::move(one.flow), Site::kHarmless});
+  BreakOff(site, site.random.OneOf<Start>({{Flood, 100},
+                                           {Flood, 100},
+                                           {Scan, 9},
+                                           {GuessPasswords, 4},
+                                           {AnyBeacon, 20},
+                                           {Tunnel, 25}}));
 }
+
+void CallBriefly(Site& site) { BreakOff(site, {Beacon, 32}); }
 
 }  // namespace neuropulse::sim

@@ -281,6 +281,24 @@ void WatchARoute(Site& site) {
   }
 }
 
+// A call or a camera guesses which port its peer's NAT will choose.
+void PunchHoles(Site& site) {
+  Random& random = site.random;
+  const Address host = site.Insider();
+  const Burst burst{std::floor(random.LogUniform(1, 30)), random.LogUniform(4, 130), 0, 0,
+                    random.LogUniform(0.1, 20)};
+  const double gap = random.LogUniform(0.001, 10);
+  Route route = site.Wan(host, site.Outsider(), kUdp, 0);
+  double time = site.Moment();
+  for (size_t call = site.Count(1, 30); call > 0; --call) {
+    route.from_port = site.HighPort();
+    route.port = 10'000 + random.Below(55'000);
+    for (size_t i = site.Count(3, 40); i > 0; --i, ++route.port)
+      site.Send(time += random.Exponential(gap), route, burst);
+    time += random.LogUniform(1, 600);
+  }
+}
+
 // Browsing, copying and syncing on a file server or a directory, in connections that stay open.
 void UseShares(Site& site) {
   Random& random = site.random;

@@ -79,7 +79,9 @@ void ServeACrowd(Site& site) {
   }
   std::vector<Route> others(is_public ? 0 : random.Below(6));
   for (Route& other : others)
-    other = site.LanOrWan({}, 0.5, kTcp, random.OneOf({443, 443, 443, 445, 389, 88, 80}));
+    other = site.LanOrWan({}, 0.5, kTcp, random.OneOf({443, 443, 445, 389, 88, 80, 1433, 993}));
+  const double received = random.LogUniform(1500, 20'000);
+  const double lasting = random.LogUniform(0.05, 3);
   const double failing = random.OneOf({0.0, 0.0, 0.005, 0.03});
   double gap = 1 / random.LogUniform(10, 2000);
   double time = site.Moment();
@@ -91,8 +93,31 @@ void ServeACrowd(Site& site) {
     Route next = random.OneOf(others);
     next.from = client.from;
     site.Connect(time + 0.05, next,
-                 {site.Around(1200, 0.8), site.Around(6000, 1.4), random.LogUniform(1, 6),
-                  site.Around(0.7, 1.4)});
+                 {site.Around(1200, 1), site.Around(received, 1.5), random.LogUniform(1, 6),
+                  site.Around(lasting, 1.5)});
+  }
+}
+
+// Other servers deliver mail, and people send theirs. The replies are alike, as they are to a
+// guess, but each message has a size of its own.
+void ReceiveMail(Site& site) {
+  Random& random = site.random;
+  const Address server = site.Insider();
+  const uint16_t port = random.OneOf({25, 25, 587, 465});
+  const double message = random.LogUniform(3000, 60'000);
+  const double replies =
+      random.Chance(0.25) ? random.Uniform(300, 900) : random.Uniform(2000, 7000);
+  const double checking = random.LogUniform(0.1, 8);
+  const double regulars = random.Uniform(0, 0.9);
+  const double gap = random.LogUniform(0.5, 60);
+  std::vector<Route> senders;
+  double time = site.Moment();
+  for (size_t i = site.Count(100, 1500); i > 0; --i) {
+    const bool is_new = senders.empty() || !random.Chance(regulars);
+    if (is_new) senders.push_back(site.Wan(site.Outsider(), server, kTcp, port));
+    site.Connect(time += random.Exponential(gap), is_new ? senders.back() : random.OneOf(senders),
+                 {500 + site.Around(message, 1.5), site.Around(replies, 0.04),
+                  random.Uniform(6, 12), site.Around(checking, 0.5)});
   }
 }
 
@@ -120,6 +145,26 @@ void AskForReputations(Site& site) {
                                               : site.Around(denial, 0.1))});
   }
   if (random.Chance(0.6)) Browse(site, host);
+}
+
+// A file server or a domain controller that each of many clients uses now and then.
+void ServeAnOffice(Site& site) {
+  Random& random = site.random;
+  const Route first = site.Lan({}, site.QuietInsider(), kTcp,
+                               random.OneOf({445, 445, 389, 88, 135, 1433, 3306, 5432, 993}));
+  std::vector<Address> clients(site.Count(20, 10'000));
+  for (Address& client : clients) client = site.QuietInsider();
+  const Talk talk{random.LogUniform(500, 3000), random.LogUniform(1000, 10'000), 1,
+                  random.LogUniform(0.02, 3)};
+  const double gap = random.LogUniform(0.05, 10);
+  double time = site.Moment();
+  for (size_t i = site.Count(200, 3000); i > 0; --i) {
+    Route route = first;
+    route.from = random.OneOf(clients);
+    site.Connect(time += random.Exponential(gap), route,
+                 {site.Around(talk.sent, 1), site.Around(talk.received, 1.4),
+                  random.LogUniform(1, 10), site.Around(talk.seconds, 1.5)});
+  }
 }
 
 // A load test, a reverse proxy, or a program that opens a connection for each query.
