@@ -47,6 +47,27 @@ TEST(Features, ABeaconShowsItsPeriodAndItsJitterInAnyOrder) {
   EXPECT_NEAR(seen["gap_spread"], 35, 7);
 }
 
+TEST(Features, LikeFlowsCountOverServersAndOverSources) {
+  Observer seen;
+  for (int i = 0; i < 30; ++i) seen.Add(Exchange(i, 1, 100 + i, 22, 1000 + i));
+  EXPECT_EQ(seen["sweep_like_flows"], 30);
+  EXPECT_EQ(seen["server_like_flows"], 1);
+  for (int i = 0; i < 20; ++i) seen.Add(Exchange(30 + i, 200 + i, 2, 22, 1000 + i));
+  seen.Add(Exchange(50, 300, 2, 22, 5000));
+  EXPECT_EQ(seen["server_like_flows"], 0);
+  seen.Add(Exchange(51, 301, 2, 22, 1000));
+  EXPECT_EQ(seen["server_like_flows"], 20);
+}
+
+TEST(Features, StandingComparesASourceWithTheAverageOne) {
+  Observer seen;
+  for (int i = 0; i < 90; ++i) seen.Add(Probe(0, 100 + i % 9, 2));
+  EXPECT_NEAR(seen["pair_standing"], 1, 0.01);
+  for (int i = 0; i < 90; ++i) seen.Add(Probe(0, 1, 2));
+  EXPECT_NEAR(seen["pair_standing"], 5, 0.01);
+  EXPECT_NEAR(seen["channel_standing"], 5, 0.01);
+}
+
 TEST(Features, SumsDoNotDependOnTheOrderOfTheLog) {
   CheckProperty([](uint64_t seed) {
     Random random(seed);

@@ -69,6 +69,11 @@ def test_attacks_do_not_make_a_sensor_seem_to_see_one_direction(cli, log):
         assert NOTE not in cli("detect", log(flows)).stdout
 
 
+def test_what_the_sensor_saw_half_a_day_ago_does_not_count(cli, log):
+    later = [flow | {"ts": flow["ts"] + 13 * 3600} for flow in lookups("^d")]
+    assert NOTE in cli("detect", log(lookups("Dd") + later)).stdout
+
+
 def test_the_store_remembers_what_the_sensor_sees(cli, log, tmp_path):
     cli("detect", log(lookups("^d")), "--state", tmp_path / "state")
     later = [row(400, (HOST, 40000, "192.0.2.53", 53), "udp", "^d", 0, 80)]

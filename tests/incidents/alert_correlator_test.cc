@@ -14,7 +14,7 @@ namespace {
 using testing::ElementsAre;
 using testing::Field;
 
-enum Class : uint8_t { kUnknown, kScan, kFlood, kBeacon, kQuiet };
+enum Class : uint8_t { kUnknown, kScan, kFlood, kBeacon, kGuess, kQuiet };
 
 class Correlating : public testing::Test {
  protected:
@@ -41,10 +41,10 @@ class Correlating : public testing::Test {
                     {seen, seen_.record, seen_.streaks, {}}, tracker_);
   }
 
-  void Allow(std::string_view rule) {
+  void Allow(std::string_view rule, bool knows_sprays = true) {
     AllowList list;
     list.Add(rule, "test");
-    correlator_ = AlertCorrelator(classes_, list);
+    correlator_ = AlertCorrelator(classes_, list, knows_sprays);
   }
 
   // As their last reports have them, by their first time.
@@ -57,7 +57,7 @@ class Correlating : public testing::Test {
   }
 
   Observer seen_;
-  std::vector<std::string> classes_ = {"unknown", "scan", "flood", "c2"};
+  std::vector<std::string> classes_ = {"unknown", "scan", "flood", "c2", "bruteforce"};
   AlertCorrelator correlator_{classes_, {}};
   std::map<uint64_t, Incident> reported_;
   IncidentTracker tracker_{"", seen_.home,
@@ -235,8 +235,38 @@ TEST_F(Correlating, ABeaconIsNoDuplicateOfASweepOnItsPort) {
   EXPECT_EQ(std::ranges::count(Incidents(), "c2", &Incident::class_name), 2);
 }
 
+TEST_F(Correlating, GuessingIsNoDuplicateOfTheSweepThatFoundItsServers) {
+  for (uint32_t i = 0; i < 200; ++i) Add(kScan, Probe(i / 10.0, 1, 100 + i, 22));
+  for (uint32_t i = 0; i < 20; ++i) Add(kGuess, Exchange(21 + i, 1, 100 + i, 22));
+  EXPECT_THAT(Incidents(),
+              testing::UnorderedElementsAre(Field(&Incident::class_name, "scan"),
+                                            Field(&Incident::class_name, "bruteforce")));
+}
+
+TEST_F(Correlating, GuessingFromManySourcesIsOneIncidentAndWhoStandsOutIsAnother) {
+  for (uint32_t i = 0; i < 500; ++i)
+    Add(i < 20 ? kQuiet : kGuess, Exchange(i, 100 + i % 50, 2, 22));
+  for (uint32_t i = 0; i < 200; ++i) Add(i < 100 ? kQuiet : kGuess, Exchange(500 + i, 7, 2, 22));
+  const std::vector<Incident> incidents = Incidents();
+  ASSERT_EQ(incidents.size(), 2);
+  EXPECT_EQ(incidents[0].suspect.hosts, 50);
+  EXPECT_EQ(incidents[1].suspect.address, Host(7));
+}
+
+TEST_F(Correlating, TwoAlertsOpenAnIncidentOnlyForAFlowOfManyDnsQueries) {
+  for (const uint16_t port : {53, 443}) {
+    for (int i = 0; i < 2; ++i) {
+      FlowUpdate update = Exchange(i, port, 2, port);
+      update.flow.protocol = kUdp;
+      update.flow.originator.packets = 100;
+      Add(kBeacon, std::move(update));
+    }
+  }
+  EXPECT_THAT(Incidents(), ElementsAre(Field(&Incident::port, 53)));
+}
+
 TEST_F(Correlating, ARuleForAFloodHoldsForScansThatCountAsOne) {
-  Allow("* flood " + Host(2).ToString());
+  Allow("* flood " + Host(2).ToString(), /*knows_sprays=*/false);
   for (uint32_t i = 0; i < 5000; ++i)
     Add(i < 500 ? kQuiet : kScan, Probe(i / 400.0, 100 + i % 500, 2, 1 + i));
   EXPECT_THAT(Incidents(), testing::IsEmpty());

@@ -65,6 +65,11 @@ def test_the_model_of_traffic_gains_the_network_for_relations(incidents, saved):
     assert incidents(log, "-m", saved / "traffic.model") == [("c2", sites.HOST), WORM]
 
 
+def test_a_flood_at_random_ports_is_still_one_incident(incidents, saved):
+    log = scenes.write(saved / "spray.log", scenes.spray(100))
+    assert incidents(log, "-m", saved / "traffic.model") == [("flood", scenes.VICTIM)]
+
+
 def test_the_model_of_traffic_takes_a_further_lesson(cli, incidents, saved):
     model, log = saved / "traffic.model", scenes.write(saved / "more.log", scenes.beacon())
     cli("learn", log, "--as", "implant", "-o", model)
