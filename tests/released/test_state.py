@@ -39,13 +39,16 @@ def undelivered(name):
 def test_a_log_goes_on_with_its_place_hosts_incidents_and_reports(resume, events, tmp_path):
     first, second = traffic_halves()
     append(tmp_path / "conn.log", first + second)
-    found, messages = resume("conn.log", len(second))
+    # The built-in model changes, and its confidence in this beacon may not depend on a few flows.
+    model = ("-m", tmp_path / "traffic.model")
+    model[1].write_bytes(unpacked("traffic.model"))
+    found, messages = resume("conn.log", len(second), *model)
     assert f"Records: {len(second):,}." in messages
     kept = undelivered("conn.log")
     assert found[: len(kept)] == kept
     news = found[len(kept) :]
     assert {note(event, "status") for event in news if ids([event]) <= ids(kept)} == {"updated"}
-    assert ids(news) == ids(events(tmp_path / "conn.log"))
+    assert ids(news) == ids(events(tmp_path / "conn.log", *model))
     assert ("c2", SLOW_HOST) in named(news)
 
     def confidence(reports):
@@ -57,8 +60,8 @@ def test_a_log_goes_on_with_its_place_hosts_incidents_and_reports(resume, events
         return query(state, f"{counts} WHERE incident = id AND suspect = '{SLOW_HOST}'")
 
     (tmp_path / "rest.log").write_text("".join(second))
-    events(tmp_path / "rest.log", "--state", tmp_path / "rest")
-    whole = events(tmp_path / "conn.log", "--state", tmp_path / "whole")
+    events(tmp_path / "rest.log", *model, "--state", tmp_path / "rest")
+    whole = events(tmp_path / "conn.log", *model, "--state", tmp_path / "whole")
     assert confidence(news) == confidence(whole)
     migrated = flows_so_far(tmp_path / "run/state")
     assert flows_so_far(tmp_path / "rest") != migrated == flows_so_far(tmp_path / "whole")
