@@ -8,7 +8,7 @@ from experiments.program import run
 
 SITES = 600
 SITES_IN_EACH_BACKGROUND = 3
-SETTINGS = "[training]\nrounds = 40\npatience = 40\n"
+SETTINGS = "[training]\nrounds = 60\npatience = 60\n"
 # Real C2 is left to the network that judges relations.
 LEARNED = ("benign", "scan", "flood", "bruteforce", "tunnel")
 

@@ -58,9 +58,14 @@ def resolver():
 
 def antivirus():
     draw = random.Random(1)
-    times = sorted(draw.uniform(0, 900) for _ in range(700))
-    asked = [(time, draw.randint(92, 98), draw.choice([16, 75, 75])) for time in times]
-    return [flow(t, LAPTOP, "192.0.2.53", 53, n, n + more, "udp", 1, 0.03) for t, n, more in asked]
+    flows = []
+    for time in sorted(draw.uniform(0, 900) for _ in range(700)):
+        asked = draw.randint(92, 98)
+        sizes = (asked, asked + draw.choice([16, 75, 75]))
+        flows.append(
+            flow(time, LAPTOP, "192.0.2.53", 53, *sizes, "udp", 1, draw.uniform(0.02, 0.05))
+        )
+    return flows
 
 
 def mtr():

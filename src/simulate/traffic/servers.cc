@@ -110,14 +110,16 @@ void ReceiveMail(Site& site) {
   const double checking = random.LogUniform(0.1, 8);
   const double regulars = random.Uniform(0, 0.9);
   const double gap = random.LogUniform(0.5, 60);
+  const double short_ones = random.Uniform(0, 0.5);  // Notices, and mail that is turned away.
   std::vector<Route> senders;
   double time = site.Moment();
   for (size_t i = site.Count(100, 1500); i > 0; --i) {
+    const bool is_short = random.Chance(short_ones);
     const bool is_new = senders.empty() || !random.Chance(regulars);
     if (is_new) senders.push_back(site.Wan(site.Outsider(), server, kTcp, port));
     site.Connect(time += random.Exponential(gap), is_new ? senders.back() : random.OneOf(senders),
-                 {500 + site.Around(message, 1.5), site.Around(replies, 0.04),
-                  random.Uniform(6, 12), site.Around(checking, 0.5)});
+                 {is_short ? random.LogUniform(300, 3000) : 500 + site.Around(message, 1.5),
+                  site.Around(replies, 0.04), random.Uniform(6, 12), site.Around(checking, 0.5)});
   }
 }
 
@@ -129,22 +131,27 @@ void AskForReputations(Site& site) {
   Route route = site.LanOrWan(host, 0.3, kUdp, 53);
   if (random.Chance(0.7)) route.to = site.resolver();
   route.rtt = random.LogUniform(0.002, 0.15);
-  const double size = random.Uniform(48, 135);
+  const double size = random.Uniform(55, 135);
   const double variety = random.LogUniform(0.005, 0.12);
-  const double listed = random.Uniform(0, 0.7);
+  const double listed = random.Uniform(0, 0.85);
+  const double ordinary = random.OneOf({0.0, 0.05, 0.3, 0.6});
   const double denial = random.Uniform(45, 100);
   const double lists = size < 80 ? random.OneOf({1, 3, 8}) : 1;
   const double gap = lists / random.LogUniform(0.05, 6);
   double time = site.Moment();
-  for (size_t i = site.Count(60, 2500); i > 0; --i) {
+  for (size_t i = site.Count(100, 1500); i > 0; --i) {
     time += random.Exponential(random.Chance(1 / lists) ? gap : 0.002);
+    if (random.Chance(ordinary / 3)) {
+      for (size_t burst = site.Count(1, 8); burst > 0; --burst)
+        site.LookUp(time += random.Exponential(0.2), host);
+    }
     const double query = site.Around(size, variety);
     site.Send(time, route,
               {1, query, 1,
                query + (random.Chance(listed) ? random.OneOf({16, 16, 16, 32, 64})
                                               : site.Around(denial, 0.1))});
   }
-  if (random.Chance(0.6)) Browse(site, host);
+  if (random.Chance(0.3)) Browse(site, host);
 }
 
 // A file server or a domain controller that each of many clients uses now and then.

@@ -29,19 +29,20 @@ constexpr std::array<std::pair<Actor, double>, 23> kHarmless = {
      {ResolveNames, 0.7},     {Crawl, 0.15},       {DrawStrayProbes, 0.25}}};
 
 // Only the sites after the first have these two lists, so the first stays small and plain.
-constexpr std::array<std::pair<Actor, double>, 11> kOtherHarmless = {{{CallBriefly, 1.5},
+constexpr std::array<std::pair<Actor, double>, 12> kOtherHarmless = {{{CallBriefly, 1.5},
+                                                                      {ChooseAServer, 2},
                                                                       {ServeACrowd, 0.15},
                                                                       {ServeAnOffice, 0.3},
-                                                                      {ReceiveMail, 0.3},
+                                                                      {ReceiveMail, 0.9},
                                                                       {PunchHoles, 0.2},
-                                                                      {AskForReputations, 0.4},
+                                                                      {AskForReputations, 1.5},
                                                                       {WatchARoute, 0.12},
                                                                       {UseShares, 0.8},
                                                                       {ProbeNeighbours, 0.15},
                                                                       {ManageServers, 0.3},
                                                                       {CallInFromMany, 0.35}}};
-constexpr std::array<std::pair<Actor, double>, 3> kOtherAttackers = {
-    {{GuessInOtherWays, 2.5}, {FloodWidely, 0.3}, {TunnelFromOnePort, 0.7}}};
+constexpr std::array<std::pair<Actor, double>, 4> kOtherAttackers = {
+    {{GuessInOtherWays, 2.5}, {FloodWidely, 0.3}, {Beacon, 0.4}, {TunnelFromOnePort, 0.7}}};
 
 void AddEpisodes(Site& site, std::span<const std::pair<Actor, double>> actors, double liveliness) {
   for (const auto& [actor, mean] : actors) {
