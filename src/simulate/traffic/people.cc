@@ -271,8 +271,12 @@ void WatchARoute(Site& site) {
   const double start = site.Moment();
   if (random.Chance(0.5)) site.LookUp(start, route.from);
   const double gap = period / static_cast<double>(hops);
-  for (double time = start; time < start + rounds * period; time += gap, ++route.port)
+  double time = start;
+  while (time < start + rounds * period) {
     site.Send(time, route, {1, size});
+    time += gap;
+    ++route.port;
+  }
   for (size_t hop = 1; hop <= hops; ++hop) {
     const Route back = hop < hops ? Route{site.Outsider(), route.from, kIcmp, 11}
                                   : Route{route.to, route.from, kIcmp, 3};
