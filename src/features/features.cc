@@ -78,6 +78,8 @@ constexpr auto kDefinitions = std::to_array<Definition>({
    [](const Facts& f) { return PacketSize(f.summary.received); }},
   {{"packet_rate", kCount, "packet rate", "{} packets a second in one flow"},
    [](const Facts& f) {
+     // One sampled packet stands for many, and says nothing of the time that they took.
+     if (IsThinSample(f.update.flow)) return kMissing;
      const float gaps = f.summary.sent.packets - 1;
      return gaps > 0 ? gaps / (f.summary.seconds + kShortest) : kMissing;
    }},

@@ -68,6 +68,17 @@ TEST(Features, StandingComparesASourceWithTheAverageOne) {
   EXPECT_NEAR(seen["channel_standing"], 5, 0.01);
 }
 
+TEST(Features, AThinSampleHasNoPacketRate) {
+  Observer seen;
+  FlowUpdate update = Probe(0, 1, 2);
+  update.flow.originator.packets = 1000;
+  seen.Add(update);
+  EXPECT_GT(seen["packet_rate"], 1000);
+  update.flow.sampling_rate = 1000;
+  seen.Add(update);
+  EXPECT_TRUE(std::isnan(seen["packet_rate"]));
+}
+
 TEST(Features, SumsDoNotDependOnTheOrderOfTheLog) {
   CheckProperty([](uint64_t seed) {
     Random random(seed);
