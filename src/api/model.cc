@@ -86,7 +86,9 @@ NetworkInfo InfoOf(const ModelData& network) {
 
 Model::Model(std::shared_ptr<const ModelData> data, std::shared_ptr<const RelationModel> relations)
     : data_(std::move(data)), spares_(std::make_shared<SpareEngines>(*data_)) {
-  if (is_traffic()) relations_ = relations ? std::move(relations) : BuiltInNetworks().relations;
+  if (!is_traffic()) return;
+  relations_ = std::move(relations);
+  if (!relations_) relations_ = BuiltInNetworks().relations;
 }
 
 Model Model::Load(const std::string& path) {

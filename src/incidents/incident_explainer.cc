@@ -63,8 +63,7 @@ std::string RoughCount(float value) {
 std::string ReasonText(const TrafficFeature& feature, float value, const UsualValues& usual) {
   const Unit unit = feature.unit;
   const std::string amount = AmountText(unit, value);
-  const std::string text =
-      PhraseText(feature.phrase, IsDecayedSum(feature) ? RoughCount(value) : amount);
+  std::string text = PhraseText(feature.phrase, IsDecayedSum(feature) ? RoughCount(value) : amount);
   if (std::isnan(usual.median)) return text;
   const std::string limit = AmountText(unit, std::clamp(value, usual.low, usual.high));
   if (limit != amount) {
