@@ -4,8 +4,20 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from experiments import flow_network
+from experiments import flow_network, relation_network
+from experiments.manifest import cases
 from experiments.program import ROOT, MissingDataError, run
+from experiments.relation_records import recorded_records, write_lists
+from experiments.relation_teacher import fitters
+
+
+def rebuild(folder: Path, model: Path, seed: int) -> None:
+    lists = write_lists(folder / "lists")
+    flow_network.train(flow_network.write_training_logs(folder, seed), model, seed)
+    simulated = relation_network.simulated_rows(lists, seed)
+    fit = fitters(simulated, seed)["Teacher"]
+    teacher = relation_network.fit_teacher(fit, recorded_records(lists, folder), cases(), seed)
+    relation_network.train(simulated, teacher, lists, model, seed)
 
 
 def main() -> None:
@@ -15,10 +27,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model"
         try:
-            logs = flow_network.write_training_logs(Path(folder), seed=1)
+            rebuild(Path(folder), model, seed=1)
         except MissingDataError as error:
             raise SystemExit(str(error)) from None
-        flow_network.train(logs, model, seed=1)
         output.write_bytes(model.read_bytes())
     print(run("info", "-m", output).partition("\nLabel")[0])
 

@@ -126,9 +126,13 @@ def write_rows(path: Path, rows: Iterable[Row]) -> Path:
     return path
 
 
+def detect_events(*arguments: object) -> list[Row]:
+    return rows_of("detect", *arguments, "--format", "eve")
+
+
 def detect(*arguments: object) -> list[Incident]:
     incidents = []
-    for event in rows_of("detect", *arguments, "--format", "eve"):
+    for event in detect_events(*arguments):
         notes = event["alert"]["metadata"]
         targets = (*notes["target_addresses"], *notes.get("target_names", ()))
         incidents.append(Incident(notes["class"][0], event["src_ip"], targets))

@@ -6,8 +6,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from experiments.manifest import Case, cases, detect, detect_events
 from experiments.program import run
-from experiments.recordings import Case, cases, detect
 from experiments.service import named
 from experiments.traffic_data import flows_of, simulate_site
 
@@ -52,7 +52,7 @@ def count_site(seed: int, rows: dict[str, Counter[str]], folder: Path) -> None:
     loud = {attack for attack in attacks if attack[0] in LOUD}
     run("simulate", "traffic", "-o", folder / "site.pcap", "--seed", seed)
     for title, end in HALVES.items():
-        found = set(named(detect(half(folder / "site.pcap", end, "10.0.0.0/8", folder))))
+        found = set(named(detect_events(half(folder / "site.pcap", end, "10.0.0.0/8", folder))))
         rows[title].update(loud=len(loud), found=len(found & loud), other=len(found - attacks))
 
 

@@ -9,10 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from pathlib import Path
 
-from experiments import recordings, traffic_data
-from experiments.manifest import Row, write_rows
+from experiments import traffic_data
+from experiments.manifest import Row, cases, detect_events, write_rows
 from experiments.program import run
-from experiments.recordings import detect
 from experiments.service import Event, Watch, note
 
 SITES = range(101, 131)
@@ -49,7 +48,7 @@ def watched(folder: Path, parts: list[list[str]], threads: int) -> list[Event]:
 
 def two_runs(folder: Path, lines: list[str]) -> list[Event]:
     logs = [write(folder / f"{i}.log", half) for i, half in enumerate(halves(lines))]
-    return [event for log in logs for event in detect(log, "--state", folder / "state")]
+    return [event for log in logs for event in detect_events(log, "--state", folder / "state")]
 
 
 def rotated(folder: Path, lines: list[str]) -> list[Event]:
@@ -58,16 +57,20 @@ def rotated(folder: Path, lines: list[str]) -> list[Event]:
     for age, first in enumerate(reversed(range(0, len(lines), size))):
         write(folder / f"conn.log.{age}", lines[first : first + size])
     (folder / "conn.log.0.gz").write_bytes(gzip.compress((folder / "conn.log.0").read_bytes()))
-    return detect(folder)
+    return detect_events(folder)
 
 
 def workers(folder: Path, lines: list[str]) -> list[Event]:
-    return detect(*(write(folder / f"{i}.log", lines[i::2]) for i in range(min(2, len(lines)))))
+    return detect_events(
+        *(write(folder / f"{i}.log", lines[i::2]) for i in range(min(2, len(lines))))
+    )
 
 
 WAYS: dict[str, Way] = {
-    "`detect` on one thread": lambda at, lines: detect(write(at / "a", lines), "--threads", 1),
-    "`detect` on the log twice": lambda at, lines: detect(*[write(at / "a", lines)] * 2),
+    "`detect` on one thread": lambda at, lines: detect_events(
+        write(at / "a", lines), "--threads", 1
+    ),
+    "`detect` on the log twice": lambda at, lines: detect_events(*[write(at / "a", lines)] * 2),
     "`detect` on a logrotate folder": rotated,
     "`detect` on two workers' logs": workers,
     "`detect --state` on each half": two_runs,
@@ -101,7 +104,7 @@ def logs(folder: Path, others: list[Path]) -> Iterator[tuple[str, str, list[str]
     yield from (("Given", str(path), lines(path)) for path in others)
     if others:
         return
-    yield from (("Real", case.path.parent.name, lines(case.path)) for case in recordings.cases())
+    yield from (("Real", case.recording, lines(case.path)) for case in cases())
     for seed in SITES:
         log = folder / f"{seed}.log"
         traffic_data.simulate_site(log, seed)
@@ -115,7 +118,7 @@ def main() -> None:
     counts: dict[tuple[str, str], Counter[str]] = {}
     with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(len(WAYS)) as pool:
         for data, name, lines in logs(Path(work), parser.parse_args().logs):
-            expected = outcome(detect(write(Path(work) / "whole", lines), "--threads", 4))
+            expected = outcome(detect_events(write(Path(work) / "whole", lines), "--threads", 4))
             outcomes = pool.map(try_way, WAYS.values(), repeat(lines))
             for title, found in zip(WAYS, outcomes, strict=True):
                 figures = {

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from experiments.manifest import CLASSES, detect_events
 from experiments.program import run
-from experiments.recordings import CLASSES, detect
 from experiments.service import Event, Watch, named
 from experiments.traffic_data import simulate_site
 
@@ -24,7 +24,7 @@ def output_of(*arguments: object) -> str:
 
 def detect_text(text: str, folder: Path) -> list[Event]:
     (folder / "flows.csv").write_text(text)
-    return detect(folder / "flows.csv")
+    return detect_events(folder / "flows.csv")
 
 
 def through_argus(capture: Path, folder: Path, options: str = "") -> list[Event]:
@@ -65,7 +65,7 @@ def main() -> None:
             capture = Path(name) / "site.pcap"
             attacks = simulate_site(Path(name) / "site.log", seed)
             run("simulate", "traffic", "-o", capture, "--seed", seed)
-            found = {"The capture": set(named(detect(capture)))}
+            found = {"The capture": set(named(detect_events(capture)))}
             for title, export in EXPORTERS.items():
                 found[title] = set(named(export(capture, Path(tempfile.mkdtemp(dir=name)))))
         for title, incidents in found.items():

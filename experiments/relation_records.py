@@ -90,13 +90,19 @@ def simulated_records(lists: Path, seed: int, kind: str = "hosts") -> pd.DataFra
     return records[~records["label"].isin(["c2", "tunnel"])].assign(label="benign")
 
 
-def is_attack(case: Case, records: pd.DataFrame) -> "pd.Series[bool]":
-    """An implant's lookups of its one server are no attack of their own."""
+def names_target(case: Case, records: pd.DataFrame) -> pd.Series:
+    """Whether each record is from the suspect to a listed target."""
     listed = records[["target", "name", "address"]].map(case.lists).any(axis=1)
-    is_own = records["source"].isin(case.suspects)
-    if case.attack == "tunnel":
-        return is_own & listed & ((records["kind"] == "connections") | (records["names"] >= 10))
-    return is_own & listed & (records["kind"] != "lookups")
+    return listed & records["source"].isin(case.suspects)
+
+
+def is_attack(case: Case, records: pd.DataFrame) -> pd.Series:
+    """An implant's lookups of its one server are no attack of their own."""
+    if case.attack == "c2":
+        return names_target(case, records) & (records["kind"] != "lookups")
+    return names_target(case, records) & (
+        (records["kind"] == "connections") | (records["names"] >= 10)
+    )
 
 
 def recorded_records(lists: Path, folder: Path) -> pd.DataFrame:

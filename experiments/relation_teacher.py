@@ -88,7 +88,7 @@ class Trees:
 class Regression:
     """For each kind of relation, on categories and on a few straight pieces of each logarithm."""
 
-    def __init__(self, simulated: pd.DataFrame, _seed: int) -> None:
+    def __init__(self, simulated: pd.DataFrame) -> None:
         self.simulated = simulated
         self.categories = categories_of(simulated)
         self.knots = {
@@ -97,7 +97,7 @@ class Regression:
             if name not in self.categories
         }
 
-    def expand(self, rows: pd.DataFrame) -> NDArray[np.float32]:
+    def expand(self, rows: pd.DataFrame) -> Floats:
         columns = [
             np.asarray(rows[name] == one) for name, all_ in self.categories.items() for one in all_
         ]
@@ -107,7 +107,7 @@ class Regression:
             columns += [
                 np.nan_to_num(np.clip((values - a) / (b - a), 0, 1)) for a, b in pairwise(knots)
             ]
-        return np.array(columns, dtype=np.float32).T
+        return np.array(columns, dtype=float).T
 
     def __call__(self, real: pd.DataFrame) -> Scorer:
         models = {
@@ -126,13 +126,25 @@ class Regression:
         return score
 
 
-class Blend:
-    """The teacher. Trees find what evidence means together, and the regression is steadier where
-    rows are few."""
+def remembering(fit: Fitter) -> Fitter:
+    """It fits once for each set of recordings."""
+    scorers: dict[frozenset[str], Scorer] = {}
 
-    def __init__(self, simulated: pd.DataFrame, seed: int) -> None:
-        self.parts = (Trees(simulated, seed), Regression(simulated, seed))
+    def fit_once(real: pd.DataFrame) -> Scorer:
+        key = frozenset(real["recording"])
+        if key not in scorers:
+            scorers[key] = fit(real)
+        return scorers[key]
 
-    def __call__(self, real: pd.DataFrame) -> Scorer:
-        trees, regression = (part(real) for part in self.parts)
-        return lambda rows: 0.6 * trees(rows) + 0.4 * regression(rows)
+    return fit_once
+
+
+def fitters(simulated: pd.DataFrame, seed: int) -> dict[str, Fitter]:
+    """The teacher blends the other two. Trees find what pieces of evidence mean together, and the
+    regression is steadier where rows are few."""
+    trees, regression = remembering(Trees(simulated, seed)), remembering(Regression(simulated))
+
+    def blend(real: pd.DataFrame) -> Scorer:
+        return lambda rows: 0.6 * trees(real)(rows) + 0.4 * regression(real)(rows)
+
+    return {"Teacher": blend, "LightGBM": trees, "Logistic regression": regression}

@@ -3,10 +3,10 @@
 import argparse
 import sys
 import tempfile
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from experiments import flow_network
 from experiments.figures import mean_and_spread
@@ -14,7 +14,8 @@ from experiments.flow_network import TrainingLog
 from experiments.manifest import CLASSES, Case, Incident, cases, detect, folds
 from experiments.program import MissingDataError
 
-Detector = Callable[[Case], list[Incident]]
+if TYPE_CHECKING:
+    from experiments.unseen_relations import Counts
 
 
 @dataclass
@@ -40,28 +41,29 @@ def outside(fold: list[Case], logs: list[TrainingLog]) -> list[TrainingLog]:
     return [log for log in logs if log.network not in networks]
 
 
-def fit(name: str, logs: list[TrainingLog], model: Path, seed: int, *options: object) -> Detector:
-    if name == "LightGBM":
-        from experiments.traffic_trees import Trees
+def cross_validate(with_trees: bool, seed: int) -> tuple[dict[str, Outcome], "Counts"]:
+    # These two need LightGBM, which the tests of this module do without.
+    from experiments.traffic_trees import Trees
+    from experiments.unseen_relations import RelationTrials
 
-        return Trees([log.path for log in logs], seed).detect
-    flow_network.train(logs, model, seed, *options)
-    return lambda case: detect(case.path, *case.options, "-m", model, *options)
-
-
-def cross_validate(names: list[str], seed: int, *options: object) -> dict[str, Outcome]:
-    outcomes = {name: Outcome() for name in names}
+    outcomes: dict[str, Outcome] = defaultdict(Outcome)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
+        model = folder / "model"
         logs = flow_network.write_training_logs(folder, seed)
+        relations = RelationTrials(folder, seed)
         for number, fold in enumerate(folds(), start=1):
-            for name in names:
-                detector = fit(name, outside(fold, logs), folder / "model", seed, *options)
-                for case in fold:
-                    if case.attack in ("benign", *CLASSES):
-                        outcomes[name].add(case, detector(case))
-                print(f"Seed {seed}, {name}: fold {number} is done", file=sys.stderr)
-    return outcomes
+            training = outside(fold, logs)
+            flow_network.train(training, model, seed)
+            relations.train(fold, model)
+            trees = Trees([log.path for log in training], seed) if with_trees else None
+            for case in (case for case in fold if case.attack in ("benign", *CLASSES)):
+                outcomes["NeuroPulse"].add(case, detect(case.path, *case.options, "-m", model))
+                relations.examine(case, model)
+                if trees is not None:
+                    outcomes["LightGBM on flows"].add(case, trees.detect(case))
+            print(f"Seed {seed}: fold {number} is done", file=sys.stderr)
+    return outcomes, relations.counts
 
 
 def print_table(runs: list[dict[str, Outcome]]) -> None:
@@ -79,21 +81,23 @@ def print_table(runs: list[dict[str, Outcome]]) -> None:
 
 
 def main() -> None:
+    from experiments import unseen_relations
+
     parser = argparse.ArgumentParser(description=__doc__)
-    names = ["NeuroPulse", "LightGBM"]
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--models", nargs="+", choices=names, default=names)
-    parser.add_argument("--threads", type=int, help="for NeuroPulse (default: all cores)")
+    parser.add_argument("--trees", action="store_true", help="add LightGBM on the records of flows")
     parser.add_argument("--errors", action="store_true", help="also list what each model got wrong")
     arguments = parser.parse_args()
-    options = ("--threads", arguments.threads) if arguments.threads else ()
     try:
-        runs = [cross_validate(arguments.models, seed, *options) for seed in arguments.seeds]
+        runs = [cross_validate(arguments.trees, seed) for seed in arguments.seeds]
     except MissingDataError as error:
         raise SystemExit(f"skipped: {error}") from None
-    print_table(runs)
-    for name in arguments.models if arguments.errors else ():
-        for what, count in Counter(e for run in runs for e in run[name].errors).most_common():
+    print_table([outcomes for outcomes, _ in runs])
+    print()
+    unseen_relations.print_table([counts for _, counts in runs])
+    for name in runs[0][0] if arguments.errors else ():
+        errors = Counter(error for outcomes, _ in runs for error in outcomes[name].errors)
+        for what, count in errors.most_common():
             print(f"{name}: {what}, {count} in all")
 
 

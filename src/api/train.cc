@@ -64,6 +64,8 @@ Model TrainRelations(const Model& model, const Input& input, const std::string& 
   data.schema.input = kRelationInput;
   const AlertPolicy policy = AlertPolicyOf(data.schema);
   ModelData network = TrainModel(std::move(data), options, policy);
+  // Most harmless relations are unlike any that were trained on, so being unusual is no evidence.
+  network.alert_rule.distance.slope = 0;
   network.alert_rule.threshold = kRelationThreshold;
   return Model(std::make_shared<ModelData>(model.data()),
                std::make_shared<RelationModel>(std::move(knowledge), std::move(network)));

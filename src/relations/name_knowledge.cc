@@ -194,8 +194,8 @@ Familiarity NameKnowledge::FamiliarityOf(std::string_view destination) const {
   for (std::string_view parent = WithoutFirstLabel(destination);
        parent.find('.') != std::string_view::npos; parent = WithoutFirstLabel(parent))
     above |= MarksOf(parent);
-  if ((above & kDynamic) != 0) return Familiarity::kDynamic;
   if ((own & kPopular) != 0) return Familiarity::kPopular;
+  if ((above & kDynamic) != 0) return Familiarity::kDynamic;
   if ((own & kOrganisation) != 0) return Familiarity::kOrganisation;
   return above != 0 || (own & kRented) != 0 ? Familiarity::kHosted : Familiarity::kUnknown;
 }

@@ -12,6 +12,8 @@ namespace {
 
 using enum Unit;
 
+constexpr uint32_t kFewestCalls = 4;
+
 size_t ActiveHours(const RelationContext& around) {
   const auto open = static_cast<size_t>(std::min(around.relation.longest / 3600 + 1, 168.0F));
   return std::max(around.history.calls.ActiveHours(), open);
@@ -31,6 +33,7 @@ struct RelationFacts : RelationContext {
   // A log does not show the calls inside a long flow, which is taken to be active throughout.
   float slots = std::max(static_cast<float>(history.calls.active_slots()),
                          std::floor(relation.longest / 300));
+  bool shows_calls = relation.calls >= kFewestCalls;
   PortUse port_use = UseOfPort(relation.protocol, relation.port);
 
   bool Has(Sign sign) const { return relation.signs.Has(sign); }
@@ -150,7 +153,10 @@ std::vector<Entry> MakeEntries() { return {
    [](const RelationFacts& f) { return f.Has(Sign::kAnswered) ? 0.0F : 1.0F; }},
 
   {{"domain_randomness", kCount, "spelling", "the domain is spelt like random letters", 5.5},
-   [](const RelationFacts& f) { return If(f.has_name, f.knowledge.Randomness(OwnLabel(f.relation))); }},
+   [](const RelationFacts& f) {
+     const std::string_view label = OwnLabel(f.relation);  // Any abbreviation looks random.
+     return If(f.has_name && label.size() > 4, f.knowledge.Randomness(label));
+   }},
   {{"suffix_share", kPercent, "suffix", "familiar domains seldom have this ending", 0, 0.3F},
    [](const RelationFacts& f) {
      const std::string target(f.relation.target());
@@ -158,7 +164,7 @@ std::vector<Entry> MakeEntries() { return {
    }},
 
   {{"calls", kCount},
-   [](const RelationFacts& f) { return UpTo(f.relation.calls, 100); }},
+   [](const RelationFacts& f) { return If(f.shows_calls, UpTo(f.relation.calls, 100)); }},
   {{"span", kMilliseconds},
    [](const RelationFacts& f) { return 1000 * UpTo(f.relation.seconds(), 4 * 3600); }},
   {{"active_slots", kCount},
@@ -172,7 +178,7 @@ std::vector<Entry> MakeEntries() { return {
   {{"jitter", kPercent},
    [](const RelationFacts& f) { return UpTo(f.rhythm.jitter, 100); }},
   {{"regularity", kCount},
-   [](const RelationFacts& f) { return f.rhythm.strength; }},
+   [](const RelationFacts& f) { return If(f.shows_calls, f.rhythm.strength); }},
   {{"new_connections", kPercent},
    [](const RelationFacts& f) { return If(!f.is_lookup, Percent(f.relation.flows, f.relation.calls)); }},
   {{"longest_flow", kMilliseconds},
@@ -284,7 +290,6 @@ const std::vector<Feature>& RelationColumns() {
 }
 
 bool CanBeJudged(const RelationEntry& relation) {
-  constexpr uint32_t kFewestCalls = 4;
   constexpr float kFewestSeconds = 20;
   constexpr float kLongFlow = 300;
   constexpr uint32_t kManyLookups = 50;

@@ -62,7 +62,7 @@ Program Updater(Site& site, const Internet& internet) {
 Program PushChannel(Site& site, const Internet& internet) {
   Random& random = site.random;
   Program program;
-  SetVendor(site, internet, 6, program);
+  SetVendor(site, internet, 3, program);
   program.content = random.Chance(0.72) ? Content::kTls : Content::kOwn;
   program.port = random.Weighted<uint16_t>(
       {{55, 443},

@@ -39,14 +39,15 @@ void RunAll(Site& site, const Address& host, const std::vector<Program>& program
   }
 }
 
-void Live(Site& site, const Internet& internet, const Address& host,
+// Returns whether the host is one person's computer.
+bool Live(Site& site, const Internet& internet, const Address& host,
           const std::vector<Program>& installed) {
   Random& random = site.random;
   const double role = random.Uniform();
   if (role < 0.25) {
     for (size_t i = site.Count(1, 4); i > 0; --i) ServeVendor(site, internet, host);
     for (size_t i = random.Below(3); i > 0; --i) Run(site, host, TimeClient(site, internet), -1);
-    return;
+    return false;
   }
   if (role < 0.29) {  // A proxy or a NAT gateway, with many people behind it.
     std::vector<Program> programs = InstalledPrograms(site, internet, site.Count(12, 50));
@@ -57,7 +58,8 @@ void Live(Site& site, const Internet& internet, const Address& host,
             internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kThrowaway}));
     }
     RunAll(site, host, programs, 1);
-    return BrowseWeb(site, internet, host, site.Count(100, 800));
+    BrowseWeb(site, internet, host, site.Count(100, 800));
+    return false;
   }
   // A short recording, or an extract of one, shows only a part of what a computer does.
   RunAll(site, host, installed, role < 0.55 ? random.Uniform(0, 0.3) : 0.7);
@@ -69,6 +71,7 @@ void Live(Site& site, const Internet& internet, const Address& host,
                                         {AskForManyDomains, 0.12}}) {
     if (random.Chance(chance)) episode(site, internet, host);
   }
+  return true;
 }
 
 // Sensors differ in what they show, whatever the hosts do.
@@ -114,12 +117,14 @@ void ShowOneDirection(Site& site) {
   });
 }
 
-// All calls to the web go to a proxy at the site, which looks the names up.
-void RouteThroughProxy(Site& site) {
+// The computers' calls to the web go to a proxy at the site, which looks the names up.
+void RouteThroughProxy(Site& site, const std::vector<Address>& computers) {
   const Address proxy = site.QuietInsider();
   for (auto& [flow, label] : site.flows) {
     const uint16_t port = flow.responder.port;
-    if (flow.protocol != kTcp || (port != 80 && port != 443) || flow.events.empty()) continue;
+    if (flow.protocol != kTcp || (port != 80 && port != 443) || flow.events.empty() ||
+        std::ranges::count(computers, flow.originator.address) == 0)
+      continue;
     if (flow.server_name.empty()) flow.server_name = flow.responder.address.ToString();
     flow.is_proxied = true;
     flow.responder.address = proxy;
@@ -127,18 +132,23 @@ void RouteThroughProxy(Site& site) {
   }
 }
 
-void Populate(Site& site, const Internet& internet, bool with_attacks) {
+// Returns the computers.
+std::vector<Address> Populate(Site& site, const Internet& internet, bool with_attacks) {
   Random& random = site.random;
   std::vector<Address> hosts = site.hosts();
   if (random.Chance(0.45)) hosts.resize(1);
   const std::vector<Program> installed = InstalledPrograms(site, internet, site.Count(2, 20));
-  for (const Address& host : hosts) Live(site, internet, host, installed);
+  std::vector<Address> computers;
+  for (const Address& host : hosts) {
+    if (Live(site, internet, host, installed)) computers.push_back(host);
+  }
   if (random.Chance(0.08)) FaceTheInternet(site, internet);
   for (size_t i = with_attacks ? site.Count(1, 3) : 0; i > 0; --i) {
     random.Shuffle(hosts);
     const size_t infected = std::min(hosts.size(), random.Chance(0.8) ? 1 : site.Count(2, 4));
     Infect(site, internet, {hosts.begin(), hosts.begin() + static_cast<ptrdiff_t>(infected)});
   }
+  return computers;
 }
 
 }  // namespace
@@ -153,8 +163,8 @@ std::vector<SimulatedAttack> SimulateHosts(const HostOptions& options, OutputFil
   for (size_t number = 0; number < options.sites; ++number) {
     const uint64_t seed = random.Next();
     sim::Site site(seed, start, number == 0 ? 86'400 : random.LogUniform(200, 200'000));
-    sim::Populate(site, internet, options.with_attacks);
-    if (number > 0 && random.Chance(0.15)) sim::RouteThroughProxy(site);
+    const std::vector<Address> computers = sim::Populate(site, internet, options.with_attacks);
+    if (number > 0 && random.Chance(0.2)) sim::RouteThroughProxy(site, computers);
     if (number > 0) sim::ShowAsSensor(site);
     if (number > 0 && random.Chance(0.07)) sim::ShowOneDirection(site);
     if (number > 0 && random.Chance(0.1)) sim::MakeDualStack(site, random.Next());

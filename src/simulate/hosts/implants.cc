@@ -54,7 +54,7 @@ Standing DrawChannel(Site& site, Program& program) {
                                             {11, is_tls ? 8443 : 8080},
                                             {15, unknown}});
   if (is_tls && random.Chance(0.02)) program.protocol = kUdp;
-  program.calls_in_flow = random.Chance(is_tls ? 0.62 : 0.75) ? 1 : site.Count(4, 5000);
+  program.calls_in_flow = random.Chance(is_tls ? 0.62 : 0.75) ? 1 : site.Count(10, 10'000);
   program.sent = random.LogUniform(60, 3000);
   program.received = random.LogUniform(60, 3000);
   program.tls_client = random.Chance(0.25) ? random.Below(5) : 5 + random.Below(kTlsClients - 5);

@@ -44,17 +44,27 @@ constexpr std::array<std::pair<Actor, double>, 12> kOtherHarmless = {{{CallBrief
 constexpr std::array<std::pair<Actor, double>, 4> kOtherAttackers = {
     {{GuessInOtherWays, 2.5}, {FloodWidely, 0.3}, {Beacon, 0.4}, {TunnelFromOnePort, 0.7}}};
 
-void AddEpisodes(Site& site, std::span<const std::pair<Actor, double>> actors, double liveliness) {
+// With `is_plain`, the actors that stretch what is harmless stay at home. Their calls to outside
+// servers teach the flow network, but over an hour nothing tells them from an implant's.
+void AddEpisodes(Site& site, std::span<const std::pair<Actor, double>> actors, double liveliness,
+                 bool is_plain = false) {
+  const auto goes_out = [](const LabelledFlow& one) {
+    return Site::IsOutsider(one.flow.responder.address);
+  };
   for (const auto& [actor, mean] : actors) {
+    const auto first = std::ssize(site.flows);
     for (double left = mean * liveliness; (left -= site.random.Exponential(1)) > 0;) actor(site);
+    if (is_plain && (actor == Improvise || actor == Hiccup || actor == RetryADeadServer))
+      site.flows.erase(std::remove_if(site.flows.begin() + first, site.flows.end(), goes_out),
+                       site.flows.end());
   }
 }
 
-void AddHarmless(Site& site, double liveliness) {
+void AddHarmless(Site& site, double liveliness, bool is_plain = false) {
   for (const Address& host : site.hosts()) {
     if (site.random.Chance(0.35 * liveliness)) Browse(site, host);
   }
-  AddEpisodes(site, kHarmless, liveliness);
+  AddEpisodes(site, kHarmless, liveliness, is_plain);
 }
 
 Site MakeOffice(Random& random, Microseconds start) {
@@ -62,7 +72,7 @@ Site MakeOffice(Random& random, Microseconds start) {
   while (true) {
     Site site(random.Next(), start, 3600);
     if (site.hosts().size() < kFewestHosts) continue;
-    AddHarmless(site, 1);
+    AddHarmless(site, 1, /*is_plain=*/true);
     std::erase_if(site.flows, [&](const LabelledFlow& one) { return site.Outlasts(one.flow); });
     return site;
   }
@@ -157,9 +167,9 @@ class Simulation {
       AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
     }
     if (!is_first && background_.empty()) AddEpisodes(site, kOtherHarmless, 1);
-    const bool sees_inbound_only = !is_first && random_.Chance(0.08);
-    if (options_.with_attacks) AddAttacks(site, is_first, sees_inbound_only);
-    if (sees_inbound_only) {
+    sees_inbound_only_ = !is_first && random_.Chance(0.08);
+    if (options_.with_attacks) AddAttacks(site, is_first, sees_inbound_only_);
+    if (sees_inbound_only_) {
       KeepInboundHalf(site);
     } else if (!is_first && background_.empty()) {
       SpoilBySensor(site);
@@ -216,7 +226,8 @@ class Simulation {
 
   void Dress(Site& site, bool is_first) {
     constexpr double kDualStackSites = 0.35;
-    GiveNames(std::span(site.flows).subspan(background_.size()), dressing_.Next());
+    const uint64_t seed = dressing_.Next();
+    if (!sees_inbound_only_) GiveNames(std::span(site.flows).subspan(background_.size()), seed);
     if (!is_first && background_.empty() && dressing_.Chance(kDualStackSites))
       MakeDualStack(site, dressing_.Next());
     NameParties(site);
@@ -249,6 +260,7 @@ class Simulation {
   std::vector<Flow> background_;
   Microseconds start_ = std::chrono::sys_days(std::chrono::January / 5 / 2026).time_since_epoch() +
                         std::chrono::hours(9);
+  bool sees_inbound_only_ = false;  // At the current site.
   Flow forged_;
   size_t forged_left_ = 0;
   std::vector<SimulatedAttack> attacks_;

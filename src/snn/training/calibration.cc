@@ -85,7 +85,7 @@ AlertRule FitAlertRule(std::span<const Evidence> benign, std::span<const float> 
   return rule;
 }
 
-AlertRule CertaintyRule(AlertRule fitted, float threshold) {
+AlertRule CertaintyRule(AlertRule fitted, const AlertRule& before) {
   // Every site has harmless records that are new to the model, so distance counts for little.
   constexpr float kDistanceSlope = 0.1F;
   constexpr float kLowestLogOdds = -9;
@@ -96,8 +96,9 @@ AlertRule CertaintyRule(AlertRule fitted, float threshold) {
   }
   fitted.attack_log_odds.slope = 1;
   fitted.distance.surprises.fill(0);
-  fitted.distance.slope = fitted.distance.slope > 0 ? kDistanceSlope : 0;
-  fitted.threshold = threshold;
+  fitted.distance.slope =
+      fitted.distance.slope > 0 && before.distance.slope > 0 ? kDistanceSlope : 0;
+  fitted.threshold = before.threshold;
   return fitted;
 }
 

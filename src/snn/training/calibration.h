@@ -15,6 +15,7 @@ AlertRule FitAlertRule(std::span<const Evidence> benign, std::span<const float> 
 inline constexpr float kFirstCertaintyThreshold = 4.6F;
 
 // The rule of the policy kCertainty. Distance adds to its score only past the benign rows' own.
-AlertRule CertaintyRule(AlertRule fitted, float threshold);
+// It keeps the threshold of `before`, and ignores distance if that did.
+AlertRule CertaintyRule(AlertRule fitted, const AlertRule& before);
 
 }  // namespace neuropulse

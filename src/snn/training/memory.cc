@@ -140,9 +140,9 @@ void AddToHeldOut(const Examples& unseen, Random& random, ThreadPool& pool, Mode
   held_out.Clear();
   // A handful of benign rows leaves none to hold out. Then an attack that is likelier than not
   // alerts.
-  const auto adopt = [&, threshold = model.alert_rule.threshold](const AlertRule& rule) {
+  const auto adopt = [&, before = model.alert_rule](const AlertRule& rule) {
     model.alert_rule =
-        model.alert_policy == AlertPolicy::kCertainty ? CertaintyRule(rule, threshold) : rule;
+        model.alert_policy == AlertPolicy::kCertainty ? CertaintyRule(rule, before) : rule;
   };
   adopt({.distance = {.slope = 0}});
   if (const Examples& benign = classes[kBenign]; benign.size() > 0) {
