@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from experiments import flow_network, relation_network
@@ -13,10 +14,13 @@ from experiments.relation_teacher import fitters
 
 def rebuild(folder: Path, model: Path, seed: int) -> None:
     lists = write_lists(folder / "lists")
-    flow_network.train(flow_network.write_training_logs(folder, seed), model, seed)
-    simulated = relation_network.simulated_rows(lists, seed)
-    fit = fitters(simulated, seed)["Teacher"]
-    teacher = relation_network.fit_teacher(fit, recorded_records(lists, folder), cases(), seed)
+    logs = flow_network.write_training_logs(folder, seed)
+    with ThreadPoolExecutor() as pool:
+        flows = pool.submit(flow_network.train, logs, model, seed, "--threads", 1)
+        simulated = relation_network.simulated_rows(lists, seed)
+        fit = fitters(simulated, seed)["Teacher"]
+        teacher = relation_network.fit_teacher(fit, recorded_records(lists, folder), cases(), seed)
+        flows.result()
     relation_network.train(simulated, teacher, lists, model, seed)
 
 

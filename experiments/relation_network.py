@@ -19,7 +19,7 @@ from experiments.relation_teacher import Fitter, Floats, Scorer, feature_names
 SIMULATED_RUNS = 5
 INNER_FOLDS = 3
 FALSE_HOSTS = 0.05  # For each clean recording.
-MADE_UP_ROWS = 500_000
+MADE_UP_ROWS = 1_000_000
 # A made-up relation takes the features of one group together from another relation, since they
 # depend on each other. Each group runs from its first column up to the next group's.
 GROUP_STARTS = ("kind", "calls", "usual_sent", "sharing_hosts", "host_past")
@@ -54,6 +54,7 @@ def real_rows(records: pd.DataFrame, seed: int) -> pd.DataFrame:
 class Teacher:
     score: Scorer
     threshold: float
+    real: pd.DataFrame  # The rows that it was fitted to.
 
     def margins(self, records: pd.DataFrame) -> Floats:
         return self.score(records) - self.threshold
@@ -72,22 +73,28 @@ def fit_teacher(fit: Fitter, records: pd.DataFrame, training: list[Case], seed: 
         scored.append(unseen.assign(score=fit(rows[~rows["network"].isin(part)])(unseen)))
     peaks = pd.concat(scored).groupby(["recording", "source"])["score"].max()
     allowed = round(FALSE_HOSTS * sum(case.attack == "benign" for case in training))
-    return Teacher(fit(rows), float(peaks.nlargest(allowed + 1).iloc[-2:].mean()))
+    return Teacher(fit(rows), float(peaks.nlargest(allowed + 1).iloc[-2:].mean()), rows)
 
 
-def recombine(rows: pd.DataFrame, count: int, random: np.random.Generator) -> pd.DataFrame:
-    """Relations with some groups of features from other ones. Half of the donors are attacks."""
-    weights = rows["weight"] / rows.groupby(rows["label"] == "benign")["weight"].transform("sum")
+def recombine(
+    rows: pd.DataFrame, margins: Floats, count: int, random: np.random.Generator
+) -> pd.DataFrame:
+    """Relations with some groups of features, and a few single ones, from other relations. Half of
+    the donors are attacks, and the others are mostly those that look like one."""
+    is_harmless = rows["label"] == "benign"
+    weights = rows["weight"] * np.where(is_harmless, np.exp(np.clip(margins / 2, -4, 0)), 1)
+    weights /= weights.groupby(is_harmless).transform("sum")
 
     def draw() -> NDArray[np.int64]:
         return random.choice(len(rows), count, p=weights / weights.sum())
 
-    own = draw()
+    own, stray = draw(), draw()
     columns = {}
     for name in feature_names(rows):
         if name in GROUP_STARTS:
-            donors = np.where(random.random(count) < 0.6, own, draw())
-        columns[name] = rows[name].to_numpy()[donors]
+            donors = np.where(random.random(count) < 0.55, own, draw())
+        values = rows[name].to_numpy()
+        columns[name] = values[np.where(random.random(count) < 0.04, stray, donors)]
     return pd.DataFrame(columns)
 
 
@@ -98,12 +105,14 @@ def made_up_rows(rows: pd.DataFrame, teacher: Teacher, seed: int) -> pd.DataFram
     shares = {"connections": 0.88, "lookups": 0.08, "failed lookups": 0.04}
     parts = []
     for kind, group in rows.groupby("kind"):
-        made = recombine(group, int(2 * MADE_UP_ROWS * shares[str(kind)]), random)
+        made = recombine(
+            group, teacher.margins(group), int(MADE_UP_ROWS * shares[str(kind)]), random
+        )
         margins = teacher.margins(made)
         is_attack = random.logistic(size=len(made)) < 2 * margins
         made["label"] = np.where(is_attack, "tunnel" if kind == "lookups" else "c2", "benign")
         parts.append(
-            made[random.random(len(made)) < np.maximum(0.15, np.exp(-((margins / 2.5) ** 2)))]
+            made[random.random(len(made)) < np.maximum(0.3, np.exp(-((margins / 2.5) ** 2)))]
         )
     return pd.concat(parts)
 
@@ -117,6 +126,9 @@ def train(
     agrees = np.where(sample["label"] == "benign", -1, 1) * teacher.margins(sample) > 1
     remembered, private = model.with_suffix(".csv"), model.with_suffix(".private.csv")
     sample.loc[agrees, [*feature_names(sample), "label"]].to_csv(remembered, index=False)
-    made_up_rows(simulated, teacher, seed).to_csv(private, index=False, float_format="%.5g")
+    donors = pd.concat(
+        [simulated, teacher.real.assign(weight=3 * teacher.real["weight"])], ignore_index=True
+    )
+    made_up_rows(donors, teacher, seed).to_csv(private, index=False, float_format="%.4g")
     files = (remembered, "--private", private, "--names", lists, "-m", model, "-o", model)
     run("train", "--input", "relations", *files, "--seed", seed, *options)

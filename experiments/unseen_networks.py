@@ -4,6 +4,7 @@ import argparse
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 from experiments import flow_network
 from experiments.figures import mean_and_spread
 from experiments.flow_network import TrainingLog
-from experiments.manifest import CLASSES, Case, Incident, cases, detect, folds
+from experiments.manifest import CLASSES, FOLDS, Case, Incident, cases, detect, folds
 from experiments.program import MissingDataError
 
 if TYPE_CHECKING:
@@ -47,22 +48,27 @@ def cross_validate(with_trees: bool, seed: int) -> tuple[dict[str, Outcome], "Co
     from experiments.unseen_relations import RelationTrials
 
     outcomes: dict[str, Outcome] = defaultdict(Outcome)
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(1) as pool:
         folder = Path(temporary)
-        model = folder / "model"
         logs = flow_network.write_training_logs(folder, seed)
+        # The networks for flows train on one core, while the other prepares the relations.
+        models = [folder / f"{number}.model" for number in range(FOLDS)]
+        trained = [
+            pool.submit(flow_network.train, outside(fold, logs), model, seed, "--threads", 1)
+            for fold, model in zip(folds(), models, strict=True)
+        ]
         relations = RelationTrials(folder, seed)
-        for number, fold in enumerate(folds(), start=1):
-            training = outside(fold, logs)
-            flow_network.train(training, model, seed)
-            relations.train(fold, model)
-            trees = Trees([log.path for log in training], seed) if with_trees else None
+        for number, (fold, model) in enumerate(zip(folds(), models, strict=True)):
+            relations.fit_teachers(fold)
+            trained[number].result()
+            relations.train(model)
+            trees = Trees([log.path for log in outside(fold, logs)], seed) if with_trees else None
             for case in (case for case in fold if case.attack in ("benign", *CLASSES)):
                 outcomes["NeuroPulse"].add(case, detect(case.path, *case.options, "-m", model))
                 relations.examine(case, model)
                 if trees is not None:
                     outcomes["LightGBM on flows"].add(case, trees.detect(case))
-            print(f"Seed {seed}: fold {number} is done", file=sys.stderr)
+            print(f"Seed {seed}: fold {number + 1} is done", file=sys.stderr)
     return outcomes, relations.counts
 
 

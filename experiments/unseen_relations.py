@@ -54,12 +54,14 @@ class RelationTrials:
         self.teachers: dict[str, Teacher] = {}
         self.counts: Counts = defaultdict(Counter)
 
-    def train(self, fold: list[Case], model: Path) -> None:
+    def fit_teachers(self, fold: list[Case]) -> None:
         training = [case for case in cases() if case not in fold]
         self.teachers = {
             name: fit_teacher(fit, self.records, training, self.seed)
             for name, fit in self.fitters.items()
         }
+
+    def train(self, model: Path) -> None:
         teacher = self.teachers["Teacher"]
         relation_network.train(self.simulated, teacher, self.lists, model, self.seed)
 

@@ -29,6 +29,7 @@ Settings TrafficPreset(std::string_view name) {
 
 Settings RelationPreset(std::string_view name) {
   Settings settings = TrafficPreset(name);
+  settings.encoder.intervals = 16;
   settings.spiking.layers = {64, 64};
   settings.training.rounds = 12;
   settings.training.patience = settings.training.rounds;

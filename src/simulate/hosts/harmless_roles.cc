@@ -103,7 +103,9 @@ void UseVpn(Site& site, const Internet& internet, const Address& host) {
       random.Weighted<uint16_t>({{60, random.OneOf<uint16_t>({22, 1194, 4500, 41641, 51820})},
                                  {28, 443},
                                  {12, UnknownPort(random)}});
-  program.content = program.port == 443 && random.Chance(0.6) ? Content::kTls : Content::kOwn;
+  program.content = program.port == 443 && random.Chance(program.name.empty() ? 0.2 : 0.8)
+                        ? Content::kTls
+                        : Content::kOwn;
   program.tls_client = random.Below(kTlsClients);
   const bool is_idle = program.port != 443 && random.Chance(0.2);
   program.schedule = {.gap = is_idle ? 25 : random.LogUniform(2, 60),

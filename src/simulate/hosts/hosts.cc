@@ -162,7 +162,9 @@ std::vector<SimulatedAttack> SimulateHosts(const HostOptions& options, OutputFil
   std::vector<SimulatedAttack> attacks;
   for (size_t number = 0; number < options.sites; ++number) {
     const uint64_t seed = random.Next();
-    sim::Site site(seed, start, number == 0 ? 86'400 : random.LogUniform(200, 200'000));
+    sim::Site site(
+        seed, start,
+        number == 0 ? 86'400 : random.LogUniform(random.Chance(0.25) ? 20'000 : 200, 200'000));
     const std::vector<Address> computers = sim::Populate(site, internet, options.with_attacks);
     if (number > 0 && random.Chance(0.2)) sim::RouteThroughProxy(site, computers);
     if (number > 0) sim::ShowAsSensor(site);

@@ -75,6 +75,8 @@ Implant Beaconing(Site& site, const Internet& internet, std::string& kind) {
   Program program;
   const Standing standing = DrawChannel(site, program);
   program.schedule = Sleeps(site);
+  // An interactive session stays open for as long as the host is up.
+  if (program.calls_in_flow > 1 && random.Chance(0.4)) program.calls_in_flow = 10'000;
   program.variety = random.OneOf({0.0, 0.0, 0.0, 0.01, 0.05, 0.2, 0.6});
   program.large_calls = random.OneOf({0.0, 0.02, 0.1, 0.3});
   program.failure = random.Chance(0.6) ? Answer::kSilence : Answer::kReset;
