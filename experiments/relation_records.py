@@ -105,7 +105,9 @@ def is_attack(case: Case, records: pd.DataFrame) -> pd.Series:
     )
 
 
-def recorded_records(lists: Path, folder: Path) -> pd.DataFrame:
+def recorded_records(
+    lists: Path, folder: Path, views: tuple[bool, ...] = (True, False)
+) -> pd.DataFrame:
     """Each recording with and without its names. Around an attack, nothing is labelled."""
     by_path: dict[Path, list[Case]] = {}
     for case in cases():
@@ -113,7 +115,8 @@ def recorded_records(lists: Path, folder: Path) -> pd.DataFrame:
             by_path.setdefault(case.path, []).append(case)
     parts = []
     for path, (case, *others) in by_path.items():
-        for has_names, source in ((True, path), (False, bare_log(case, folder))):
+        for has_names in views:
+            source = path if has_names else bare_log(case, folder)
             records = read_records(source, lists, *case.options)
             if records.empty:
                 continue
