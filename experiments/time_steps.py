@@ -155,10 +155,8 @@ def main() -> None:
         print(f"| Design | C2 cases found, at {FALSE_HOSTS} false hosts |\n|---|---|")
         for title, design in DESIGNS.items():
             runs = [scores(design, training, real, folder, seed) for seed in (1, 2, 3)]
-            print(
-                f"| {title} | {mean_and_spread([found(real.assign(score=one)) for one in runs], 1)} |",
-                flush=True,
-            )
+            counts: list[float] = [found(real.assign(score=one)) for one in runs]
+            print(f"| {title} | {mean_and_spread(counts, 1)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -71,12 +71,7 @@ HuntSummary Hunt(const Input& input, const HuntOptions& options, const RelationS
   }
   size_t evicted = 0;
   for (const Sensor& sensor : pipeline.sensors()) evicted += sensor.relations.evicted();
-  if (evicted > 0 && input.warn) {
-    input.warn(fmt::format(
-        "the table of relations was full, so {} of the least active were evicted; --memory sets "
-        "the room",
-        evicted));
-  }
+  if (evicted > 0 && input.warn && input.files.empty()) input.warn(RelationsEvictedText(evicted));
 
   HuntSummary summary = RankRelations(pipeline, options, sink);
   summary.threshold = model.relations()->network.alert_rule.threshold;

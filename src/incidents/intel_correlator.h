@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "incidents/classes.h"
 #include "incidents/finding.h"
 #include "incidents/incident_tracker.h"
 #include "intel/sightings.h"
@@ -21,6 +22,11 @@ class IntelCorrelator {
            IncidentTracker& tracker) const;
   // For those in a relation from before the lists were loaded.
   void Add(std::span<const Sighting> sightings, Relation relation, IncidentTracker& tracker) const;
+
+  // Whether a rule silences the relation's sightings. They are reported once that rule is gone.
+  bool Allows(const RelationEntry& relation) const {
+    return allow_.Allows(relation.source, kIntelClass, relation.address);
+  }
 
  private:
   struct Contact;

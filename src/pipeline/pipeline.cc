@@ -93,7 +93,7 @@ void Pipeline::SetIntel(IntelLists intel) {
 void Pipeline::MatchRelations(Sensor& sensor) {
   if (intel_.size() == 0) return;
   sensor.relations.Change([&](RelationEntry& relation) {
-    if (relation.is_listed) return;
+    if (relation.is_listed || scoring_->intel_correlator.Allows(relation)) return;
     const std::vector<Sighting> sightings =
         FindSightings(sensor.relations.ContextOf(relation), *intel_.table(), home_);
     relation.is_listed = !sightings.empty();
@@ -152,6 +152,8 @@ void Pipeline::Read(Sensor& sensor, const Input& input, const ReadOptions& optio
         "hosts of --home are kept first, and --memory sets the room",
         sensor.context.evicted()));
   }
+  if (sensor.relations.evicted() > 0 && input.warn)
+    input.warn(RelationsEvictedText(sensor.relations.evicted()));
   if (sensor.names.evicted() > 0 && input.warn)
     input.warn(NamesEvictedText(sensor.names.evicted()) + "; --memory sets the room");
 }
@@ -196,7 +198,8 @@ void Pipeline::AddToRelations(Waiting& waiting, const FlowSummary& summary) {
        table.Add(waiting.update, summary, sensor.clock, sensor.names, judge_->names())) {
     RelationEntry* relation = table.Find(key);
     if (relation == nullptr) continue;
-    if (!waiting.sightings.empty() && !relation->is_listed)
+    if (!waiting.sightings.empty() && !relation->is_listed &&
+        !scoring_->intel_correlator.Allows(*relation))
       relation->is_listed =
           !FindSightings(table.ContextOf(*relation), *intel_.table(), home_).empty();
     if (!judge_->Review(*relation, table)) continue;

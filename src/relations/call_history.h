@@ -39,6 +39,7 @@ class CallHistory {
   void Add(const Call& call);
 
   bool empty() const { return size_ == 0; }
+  bool IsValid() const { return size_ <= kKept && burst_count_ <= bursts_.size(); }
   Microseconds latest() const { return latest_; }
   Rhythm FindRhythm() const;
   Sizes Sent() const;

@@ -58,6 +58,8 @@ struct HourlyCount {
   uint16_t before = 0;
 
   void Add(int32_t at) {
+    constexpr int32_t kLatest = 24;  // Hours by which a long flow may be logged late.
+    if (at < hour - 1 && at >= hour - kLatest) return;
     if (at > hour || at < hour - 1) *this = {at, 0, at == hour + 1 ? now : uint16_t{0}};
     uint16_t& count = at == hour ? now : before;
     count += count < UINT16_MAX ? 1 : 0;
@@ -152,12 +154,16 @@ struct RelationEntry : Used {
   std::string_view target() const {
     return name().substr(name().size() - std::min<size_t>(target_size, name().size()));
   }
+  bool IsCounted(Trait trait) const { return (counted >> static_cast<int>(trait) & 1) != 0; }
+  bool IsValid() const { return kind <= RelationKind::kFailedLookups; }
+  // A score is never negative, so under the default threshold no margin is below -0.69.
+  bool IsSuspect() const { return margin > -0.4F; }
   float seconds() const { return std::chrono::duration<float>(last - first).count(); }
 
   // One call is worth under 0.5, so that its eviction is not counted. A suspect stays longest.
   float Worth(Ticks time) const {
     const float content = std::min(static_cast<float>(calls) + longest / 300, 50.0F) / 8;
-    return WorthOf(margin > -2 ? 100 * content : content, time);
+    return WorthOf(IsSuspect() ? 100 * content : content, time);
   }
 
   void Fields(const auto& visit) {

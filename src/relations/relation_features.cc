@@ -45,7 +45,7 @@ struct RelationFacts : RelationContext {
   }
 
   float Others(Trait trait) const {
-    const bool is_counted = (relation.counted >> static_cast<int>(trait) & 1) != 0;
+    const bool is_counted = relation.IsCounted(trait);
     return std::max(
         0.0F, caller.relations[static_cast<size_t>(trait)].At(hour) - (is_counted ? 1.0F : 0.0F));
   }

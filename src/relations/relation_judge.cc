@@ -12,9 +12,8 @@ bool IsDueForVerdict(const RelationEntry& relation) {
   constexpr float kGrowth = 1.25F;
   constexpr float kFewestSeconds = 20;
   constexpr float kMostSeconds = 3600;
-  constexpr float kNearThreshold = -1;
   if (!CanBeJudged(relation)) return false;
-  if (relation.scored_calls == 0 || relation.margin > kNearThreshold) return true;
+  if (relation.scored_calls == 0 || relation.IsSuspect()) return true;
   const float waited = relation.seconds() - relation.scored_seconds;
   return waited >=
              std::clamp((kGrowth - 1) * relation.scored_seconds, kFewestSeconds, kMostSeconds) ||

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/fail.h"
 #include "base/stable_hash.h"
 #include "net/names.h"
 #include "relations/flow_calls.h"
@@ -45,6 +46,12 @@ bool IsLocal(const Address& from, const Address& to) {
   return std::ranges::equal(std::span(from.bytes).first(8), std::span(to.bytes).first(8));
 }
 
+// With IPv6, a host of the site may ask its router for names from a public address.
+bool IsInbound(const Address& from, const Address& to, const HomeNetworks& home) {
+  constexpr uint8_t kFirstLocal = 0xFC;
+  return !home.Holds(from) && home.Holds(to) && to.bytes[0] < kFirstLocal;
+}
+
 // Reverse lookups and names on the local link have no owner outside.
 bool HasOwner(const std::string& query) {
   return query.find('.') != std::string::npos && !query.ends_with(".arpa") &&
@@ -77,7 +84,6 @@ struct RelationTable::Step {
   const FlowEnd& to;
   bool is_home;
   Worth worth;
-  Ticks future;
   CallerEntry* caller = nullptr;
 
   Rank RankOf(const RelationEntry* relation) const {
@@ -87,11 +93,11 @@ struct RelationTable::Step {
     return is_home ? Rank::kUnconfirmedHome : Rank::kUnconfirmedStranger;
   }
 
-  // An entry from the future was left by a wrong date, or before the clock stepped back.
+  // Long flows are logged late, so an entry from the near future stays.
   template <typename Entry>
   Entry& Use(BoundedTable<Entry>& table, uint64_t key, const RelationEntry* relation) const {
     Entry& entry = table.At(key, RankOf(relation), worth);
-    if (entry.used < worth.time - kKeptFor || entry.used > future) entry = {};
+    if (entry.used < worth.time - kKeptFor || entry.used > worth.time + kKeptFor) entry = {};
     entry.used = std::max(entry.used, worth.time);
     return entry;
   }
@@ -157,9 +163,8 @@ RelationEntry& RelationTable::Open(const RelationEntry& wanted, const Step& step
 }
 
 void RelationTable::Count(RelationEntry& relation, Trait trait) {
-  const int bit = 1 << static_cast<int>(trait);
-  if ((relation.counted & bit) != 0) return;
-  relation.counted |= bit;
+  if (relation.IsCounted(trait)) return;
+  relation.counted |= 1 << static_cast<int>(trait);
   if (CallerEntry* caller = callers_.Find(CallerKey(relation.source)))
     caller->relations[static_cast<size_t>(trait)].Add(relation.counted_hour);
 }
@@ -168,24 +173,27 @@ void RelationTable::Count(RelationEntry& relation, Trait trait) {
 void RelationTable::Share(RelationEntry& relation, const Step& step) {
   relation.counted_hour = HourOf(relation.last);
   relation.counted = 0;
-  const auto host = static_cast<uint32_t>(StableHash(relation.source));
   SharedEntry& destination = step.Use(shared_, DestinationKey(relation), &relation);
-  destination.hosts.Add(host);
+  destination.hosts.Add(StableHash(relation.source));
   destination.items.Add(Random(ServiceWord(relation)).Next());
   if (relation.kind != RelationKind::kConnections) return;
 
   Count(relation, Trait::kAny);
-  const bool is_familiar = !relation.target().empty() &&
-                           step.knowledge.FamiliarityOf(relation.target()) == Familiarity::kPopular;
-  if (is_familiar) Count(relation, Trait::kFamiliar);
+  if (!relation.target().empty() &&
+      step.knowledge.FamiliarityOf(relation.target()) == Familiarity::kPopular)
+    Count(relation, Trait::kFamiliar);
   if (relation.target().empty()) {
     Count(relation, Trait::kNameless);
     step.Use(shared_, PortKey(relation), &relation).peers.Add(relation.counted_hour);
   }
+  ShareFingerprint(relation, step);
+}
+
+void RelationTable::ShareFingerprint(const RelationEntry& relation, const Step& step) {
   if (relation.fingerprint == 0) return;
   SharedEntry& fingerprint = step.Use(shared_, FingerprintKey(relation), &relation);
-  fingerprint.hosts.Add(host);
-  if (is_familiar) fingerprint.items.Add(DestinationHash(relation));
+  fingerprint.hosts.Add(StableHash(relation.source));
+  if (relation.IsCounted(Trait::kFamiliar)) fingerprint.items.Add(DestinationHash(relation));
 }
 
 // Returns null at the first call.
@@ -232,13 +240,18 @@ void RelationTable::AddConnection(const Step& step, const NameJoin& names) {
     wanted.is_relayed = flow.is_proxied;
   }
   RelationEntry& relation = Open(wanted, step);
+  const uint64_t fingerprint = relation.fingerprint;
   AddFlow(step.update, step.summary, relation);
   ForEachCall(step.update, step.summary, [&](const Call& call) { AddCall(relation, call, step); });
   AddAddress(relation, wanted.address, step);
   if (!relation.name().empty() && !relation.signs.Has(Sign::kLookedUp) && names.WasLookedUp(flow))
     relation.signs.Add(Sign::kLookedUp);
 
-  if (HourOf(relation.last) > relation.counted_hour) Share(relation, step);
+  if (HourOf(relation.last) > relation.counted_hour) {
+    Share(relation, step);
+  } else if (relation.fingerprint != fingerprint) {
+    ShareFingerprint(relation, step);
+  }
   if (!step.summary.failed() || flow.protocol != kTcp) return;
   Count(relation, Trait::kFailing);
   if (!relation.name().empty() && relation.signs.Has(Sign::kAnswered))
@@ -321,6 +334,10 @@ std::span<const uint64_t> RelationTable::Add(const FlowUpdate& update, const Flo
   const bool is_proxied = flow.is_proxied && !flow.server_name.empty();
   if (!has_lookups && !is_proxied && (home_.Holds(to.address) || IsLocal(from.address, to.address)))
     return {};
+  if (IsInbound(from.address, to.address, home_)) return {};
+  // The clock has not followed this date, so it is wrong, and must not erase a relation's past.
+  if (clock.now() != Microseconds() && std::chrono::abs(update.time() - clock.now()) > kKeptFor)
+    return {};
   // Replies and errors are no calls.
   if (IsGroupAddress(to.address) || (is_responder && to.packets == 0) ||
       (IsIcmp(flow.protocol) && !IsIcmpRequest(flow.protocol, from.port)))
@@ -332,8 +349,7 @@ std::span<const uint64_t> RelationTable::Add(const FlowUpdate& update, const Flo
             from,
             to,
             home_.Holds(from.address),
-            {duration_cast<Ticks>(update.time()), duration_cast<Ticks>(clock.watermark())},
-            duration_cast<Ticks>(std::max(clock.now(), update.end()) + EventClock::kTolerance)};
+            {duration_cast<Ticks>(update.time()), duration_cast<Ticks>(clock.watermark())}};
   CallerEntry& caller = step.Use(callers_, CallerKey(from.address), nullptr);
   step.caller = &caller;
   caller.first = std::min(caller.first, flow.start);
@@ -369,6 +385,13 @@ RelationContext RelationTable::ContextOf(const RelationEntry& relation) {
           home_.Holds(relation.source)};
 }
 
+std::string RelationsEvictedText(size_t relations) {
+  return fmt::format(
+      "the table of relations was full, so {} of the least active were evicted; --memory sets the "
+      "room",
+      relations);
+}
+
 void RelationTable::Save(const PageSink& sink) const {
   sink("relation_hash", ToColumns(std::vector{hash_}));
   for (const Rank rank : kRanksFromHighest)
@@ -376,6 +399,11 @@ void RelationTable::Save(const PageSink& sink) const {
 }
 
 void RelationTable::Load(std::string_view table, const Columns& page, Microseconds now) {
+  const auto is_damaged = [](const auto& entry) { return !entry.IsValid(); };
+  if ((table == "relations" && std::ranges::any_of(FromColumns<RelationEntry>(page), is_damaged)) ||
+      (table == "relation_histories" &&
+       std::ranges::any_of(FromColumns<CallHistory>(page), is_damaged)))
+    Fail("a stored relation is damaged");
   if (table == "relation_hash") hash_ = FromColumns<SeededHash>(page).at(0);
   ForEachTable(*this, [&](const char* name, auto& own) {
     if (table == name) own.Load(page, Worth{duration_cast<Ticks>(now), {}});

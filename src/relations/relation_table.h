@@ -63,6 +63,7 @@ class RelationTable {
 
   RelationEntry& Open(const RelationEntry& wanted, const Step& step);
   void Share(RelationEntry& relation, const Step& step);
+  void ShareFingerprint(const RelationEntry& relation, const Step& step);
   HistoryEntry* AddCall(RelationEntry& relation, const Call& call, const Step& step);
   void AddAddress(RelationEntry& relation, const Address& address, const Step& step);
   void AddConnection(const Step& step, const NameJoin& names);
@@ -79,6 +80,9 @@ class RelationTable {
   std::vector<uint64_t> touched_;
   uint64_t key_ = 0;  // Of the relation that Open() gave last.
 };
+
+// The warning for RelationTable::evicted().
+std::string RelationsEvictedText(size_t relations);
 
 // These are the same in every run.
 uint64_t RelationId(const RelationEntry& relation);

@@ -70,6 +70,35 @@ class Relating : public testing::Test {
   RelationTable table_{home_, budget_};
 };
 
+TEST_F(Relating, NeitherLateLongFlowsNorAWrongDateEraseTheCalls) {
+  constexpr double kDay = 86'400;
+  for (int i = 0; i < 120; ++i) Add(CallOut(60.0 * i, 1, 9, "evil.example"));
+  for (uint32_t host = 2; host < 22; ++host) Add(CallOut(100, host, 8, "", 22));
+  Add(CallOut(130, 1, 9, "evil.example"));
+  Add(CallOut(40 * kDay, 1, 9, "evil.example"));
+  Add(CallOut(-40 * kDay, 1, 9, "evil.example"));
+  EXPECT_THAT(Listed(), testing::Contains("evil.example 121"));
+}
+
+TEST_F(Relating, AStrangersQuestionToTheSiteIsNoRelation) {
+  FlowUpdate question = LookUp(0, 53, "a.example.com");
+  question.flow.originator.address.bytes[12] = 100;
+  Add(question);
+  EXPECT_THAT(Listed(), IsEmpty());
+}
+
+TEST_F(Relating, AFingerprintCountsFromItsFirstCall) {
+  Add(CallOut(0, 1, 9));
+  FlowUpdate hello = CallOut(60, 1, 9);
+  hello.flow.events = {{At(60), TlsEvent{.ja4 = "t13d1516h2_8daaf6152771_02713d6af862"}}};
+  Add(hello);
+  float hosts = 0;
+  table_.ForEach([&](const RelationEntry& entry) {
+    hosts += table_.ContextOf(entry).fingerprint.hosts.count();
+  });
+  EXPECT_EQ(hosts, 1);
+}
+
 TEST_F(Relating, TheNamesAndAddressesOfADomainAreOneRelation) {
   for (uint32_t i = 0; i < 9; ++i)
     Add(CallOut(60 * i, 1, 2 + i, fmt::format("n{}.cdn.evil.com", i)));

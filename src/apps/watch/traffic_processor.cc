@@ -144,7 +144,7 @@ void TrafficProcessor::Step() {
 
 void TrafficProcessor::Close(const Sensor& sensor) {
   pipeline_.Score();
-  evicted_before_ += sensor.context.evicted();
+  evicted_before_ += sensor.context.evicted() + sensor.relations.evicted();
   closed_early_before_ += sensor.tracker.closed_early();
   replaying_.erase(&sensor.names);
   pairings_.erase(&sensor.names);
@@ -172,7 +172,7 @@ void TrafficProcessor::Tick(Clock::time_point now) {
     hosts = std::max(hosts, sensor.context.fill());
     incidents = std::max(incidents,
                          static_cast<double>(sensor.tracker.size()) / IncidentTracker::kMostOpen);
-    evicted += sensor.context.evicted();
+    evicted += sensor.context.evicted() + sensor.relations.evicted();
     unnamed += sensor.names.evicted();
     closed_early += sensor.tracker.closed_early();
   }

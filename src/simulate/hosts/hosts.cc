@@ -49,10 +49,11 @@ bool Live(Site& site, const Internet& internet, const Address& host,
     for (size_t i = random.Below(3); i > 0; --i) Run(site, host, TimeClient(site, internet), -1);
     return false;
   }
-  if (role < 0.29) {  // A proxy or a NAT gateway, with many people behind it.
+  if (role < 0.3) {  // A proxy or a NAT gateway, with many people behind it.
     std::vector<Program> programs = InstalledPrograms(site, internet, site.Count(12, 50));
     const double unfamiliar = random.Uniform();
     for (Program& program : programs) {
+      program.schedule.gap = std::min(program.schedule.gap, site.seconds() / 10);
       if (random.Chance(unfamiliar) && !program.name.empty())
         program.name =
             internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kThrowaway}));
