@@ -26,10 +26,13 @@ GROUP_STARTS = ("kind", "calls", "usual_sent", "sharing_hosts", "host_past")
 
 
 def weighted(records: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
-    """Up to `most` verdicts of each labelled relation, which together weigh 1."""
+    """Up to `most` verdicts of each labelled relation, which together weigh up to 1. An implant
+    keeps calling, so missing it in its first minutes costs little, and those weigh less."""
     rows = records[(records["label"] != "") & (records["is_last"] == 0)]
     rows = rows.sample(frac=1, random_state=seed).groupby("id").head(most)
-    return rows.assign(weight=1 / rows.groupby("id")["id"].transform("count"))
+    is_implant = (rows["label"] != "benign") & (rows["kind"] == "connections")
+    urgency = np.where(is_implant, np.interp(rows["span"] / 60_000, (0, 15), (0.15, 1)), 1)
+    return rows.assign(weight=urgency / rows.groupby("id")["id"].transform("count"))
 
 
 def simulated_rows(lists: Path, seed: int) -> pd.DataFrame:

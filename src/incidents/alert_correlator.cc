@@ -230,6 +230,8 @@ bool AlertCorrelator::Add(const RelationFinding& relation, const Finding& findin
   IncidentState& state =
       earlier != states.end() ? **earlier : StateFor(name, is_allowed, own, tracker);
   state.AddRelation(relation, own);
+  // The relation may have alerted before its flows did.
+  if (is_taught && state.flows == 0 && state.relations.size() == 1) state.class_name = name;
   if (state.stage == Stage::kCandidate) tracker.Name(state, update.time() / std::chrono::hours(1));
   if (state.stage == Stage::kHidden && !is_allowed) OpenUnlessDuplicate(state, tracker, allow_);
   MarkGrown(state);

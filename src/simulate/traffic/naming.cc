@@ -126,7 +126,7 @@ class Namer {
 
     const bool is_inside = home_.Holds(address);
     if (server.rooms.empty() && !random_.Chance(is_inside ? 0.5 : 0.92)) return;
-    Owner owner = random_.Chance(is_polled ? 0.8 : 0.25) ? Owner::kVendor : Owner::kStranger;
+    Owner owner = random_.Chance(is_polled ? 0.95 : 0.6) ? Owner::kVendor : Owner::kStranger;
     if (server.is_in_attack) owner = Owner::kAttacker;
     // The sizes of its lookups differ, and most must have room for its name.
     std::ranges::sort(server.rooms);

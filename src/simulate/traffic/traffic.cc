@@ -44,19 +44,27 @@ constexpr std::array<std::pair<Actor, double>, 12> kOtherHarmless = {{{CallBrief
 constexpr std::array<std::pair<Actor, double>, 4> kOtherAttackers = {
     {{GuessInOtherWays, 2.5}, {FloodWidely, 0.3}, {Beacon, 0.4}, {TunnelFromOnePort, 0.7}}};
 
-// With `is_plain`, the actors that stretch what is harmless stay at home. Their calls to outside
-// servers teach the flow network, but over an hour nothing tells them from an implant's.
+// Some actors stretch what is harmless, to teach the flow network. Over an hour, nothing would tell
+// these flows of theirs from an implant's.
+bool PassesForImplant(Actor actor, const Flow& flow) {
+  if (!Site::IsOutsider(flow.responder.address)) return false;
+  const uint16_t port = flow.responder.port;
+  if (actor == PollTheCloud) return port != 80 && port != 443;
+  if (actor == KeepTime) return port == 443 || port == 10001;
+  return actor == Improvise || actor == Hiccup || actor == RetryADeadServer;
+}
+
 void AddEpisodes(Site& site, std::span<const std::pair<Actor, double>> actors, double liveliness,
                  bool is_plain = false) {
-  const auto goes_out = [](const LabelledFlow& one) {
-    return Site::IsOutsider(one.flow.responder.address);
-  };
-  for (const auto& [actor, mean] : actors) {
+  for (const auto& episodes : actors) {
     const auto first = std::ssize(site.flows);
-    for (double left = mean * liveliness; (left -= site.random.Exponential(1)) > 0;) actor(site);
-    if (is_plain && (actor == Improvise || actor == Hiccup || actor == RetryADeadServer))
-      site.flows.erase(std::remove_if(site.flows.begin() + first, site.flows.end(), goes_out),
-                       site.flows.end());
+    for (double left = episodes.second * liveliness; (left -= site.random.Exponential(1)) > 0;)
+      episodes.first(site);
+    const auto is_left_out = [&](const LabelledFlow& one) {
+      return is_plain && PassesForImplant(episodes.first, one.flow);
+    };
+    site.flows.erase(std::remove_if(site.flows.begin() + first, site.flows.end(), is_left_out),
+                     site.flows.end());
   }
 }
 
