@@ -93,5 +93,7 @@ def test_a_damaged_state_is_left_as_it_is(resume, tmp_path):
     append(tmp_path / "conn.log", first)
     found, messages = resume("conn.log", len(first))
     assert "is damaged" in messages
-    assert ids(found) == ids(undelivered("conn.log"))
+    # The network for relations knows the second beacon by then, which the release did not.
+    known = [event for event in found if event["src_ip"] != SLOW_HOST]
+    assert ids(known) == ids(undelivered("conn.log"))
     assert state.exists()
