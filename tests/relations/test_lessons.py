@@ -20,7 +20,7 @@ def taught_networks(lesson):
 
 @pytest.mark.heavy
 def test_a_false_incident_is_dismissed_and_another_beacon_stays(cli, incidents, tmp_path):
-    agent = implant(3600, 48, port=7070, sent=9000, received=30_000)
+    agent = implant(3600, 48, port=7070, sent=900, received=1500)
     log = scenes.write(
         tmp_path / "conn.log", agent, implant(60, 200, host=OTHER, server="203.0.113.5")
     )

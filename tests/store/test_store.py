@@ -60,10 +60,10 @@ def test_the_docs_list_every_table_and_column(events, day, state):
 def test_a_run_prints_only_what_its_input_opened_or_added_to(events, state, tmp_path):
     beacon, logs = scenes.beacon(), tmp_path / "logs"
     logs.mkdir()
-    scenes.write(logs / "conn.1.log", scenes.scan(), beacon[:5])
+    scenes.write(logs / "conn.1.log", scenes.scan(), beacon[:3])
     assert named(events(logs, "--state", state)) == [("scan", scenes.SCANNER)]
     assert events(logs, "--state", state) == []
-    scenes.write(logs / "conn.2.log", beacon[5:100])
+    scenes.write(logs / "conn.2.log", beacon[3:100])
     (first,) = events(logs, "--state", state)
     append(logs / "conn.2.log", lines(beacon[100:]))
     (second,) = events(logs, "--state", state)
