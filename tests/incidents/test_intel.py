@@ -160,6 +160,13 @@ def test_the_allow_list_takes_the_class(cli, visit, listing):
     assert "No incidents. The allow-list silenced 2 flows." in text
 
 
+def test_a_stored_match_shows_once_its_allow_rule_is_gone(incidents, visit, listing, tmp_path):
+    options = (visit, "--state", tmp_path / "site", *listing("evil.example"))
+    assert incidents(*options, "--allow", f"{HOST} intel") == []
+    assert incidents(*options) == [("intel", HOST)]
+    assert incidents(*options) == []
+
+
 def test_a_beacon_to_a_listed_server_is_also_a_beacon(incidents, listing, tmp_path):
     log = scenes.write(tmp_path / "beacon.json", scenes.beacon(HOST, SERVER))
     assert incidents(log, *listing(SERVER)) == [("c2", HOST), ("intel", HOST)]

@@ -14,9 +14,24 @@ Provider CloudOrNone(Random& random, double cloud) {
   return random.Chance(cloud) ? Provider::kCloud : Provider::kNone;
 }
 
+// Most sites get one call. Favourites are read for a while, and some of their pages poll.
+void SetVisits(Site& site, bool is_favourite, Program& page) {
+  Random& random = site.random;
+  const bool polls = is_favourite && random.Chance(0.04);
+  page.schedule = {.gap = random.LogUniform(3, polls ? 300 : 3000),
+                   .jitter = 0.02,
+                   .disorder = polls ? 0 : random.Uniform(0.7, 2),
+                   .burst = polls ? 1 : site.Count(1, 4),
+                   .burst_gap = random.LogUniform(0.05, 3),
+                   .most_calls = is_favourite ? site.Count(3, 60) : 1};
+  page.calls_in_flow = random.Chance(0.4) ? 1 : site.Count(1, polls ? 60 : 6);
+  page.sent = random.LogUniform(100, 3000);
+  page.received = random.LogUniform(200, polls ? 3000 : 2e5);
+  page.variety = polls ? random.OneOf({0.0, 0.05, 0.3}) : random.Uniform(0.4, 1.3);
+}
+
 }  // namespace
 
-// Most sites get a call or two. Some are read for a while, and some pages poll by a timer.
 void BrowseWeb(Site& site, const Internet& internet, const Address& host, size_t domains) {
   using enum Standing;
   Random& random = site.random;
@@ -45,17 +60,7 @@ void BrowseWeb(Site& site, const Internet& internet, const Address& host, size_t
     page.tls_client = client;
     page.request = {
         .method = "GET", .user_agent = agent, .referrer = random.Chance(0.9) ? page.name : ""};
-    const bool polls = i < favourites && random.Chance(0.04);
-    page.schedule = {.gap = random.LogUniform(3, polls ? 300 : 3000),
-                     .jitter = 0.02,
-                     .disorder = polls ? 0 : random.Uniform(0.7, 2),
-                     .burst = polls ? 1 : site.Count(1, 4),
-                     .burst_gap = random.LogUniform(0.05, 3),
-                     .most_calls = i < favourites ? site.Count(3, 60) : 1};
-    page.calls_in_flow = random.Chance(0.4) ? 1 : site.Count(1, polls ? 60 : 6);
-    page.sent = random.LogUniform(100, 3000);
-    page.received = random.LogUniform(200, polls ? 3000 : 2e5);
-    page.variety = polls ? random.OneOf({0.0, 0.05, 0.3}) : random.Uniform(0.4, 1.3);
+    SetVisits(site, i < favourites, page);
     Run(site, host, page, start + random.Uniform(0, seconds));
   }
 }
