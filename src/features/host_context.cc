@@ -63,16 +63,17 @@ void AddToChannel(Streak& streak, const FlowUpdate& update, const FlowSummary& s
 
 }  // namespace
 
-// The shares are about those that a large office needs.
+// The shares are about those that a large office needs. They add up to more than the budget, since
+// the tables seldom fill together.
 HostContext::HostContext(const HomeNetworks& home, MemoryBudget& budget, size_t unconfirmed)
     : home_(home),
-      sources_(BoundedTable<entries::Source>::WithShare(0.04, unconfirmed, budget)),
-      targets_(BoundedTable<entries::Target>::WithShare(0.07, unconfirmed, budget)),
-      pairs_(BoundedTable<entries::Pair>::WithShare(0.25, unconfirmed * 3 / 2, budget)),
-      sweeps_(BoundedTable<entries::Sweep>::WithShare(0.06, unconfirmed, budget)),
-      servers_(BoundedTable<entries::Server>::WithShare(0.05, unconfirmed, budget)),
-      channels_(BoundedTable<entries::Channel>::WithShare(0.33, unconfirmed * 3 / 2, budget)),
-      intervals_(BoundedTable<IntervalStats>::WithShare(0.2, unconfirmed, budget)) {}
+      sources_(BoundedTable<entries::Source>::WithShare(0.05, unconfirmed, budget)),
+      targets_(BoundedTable<entries::Target>::WithShare(0.09, unconfirmed, budget)),
+      pairs_(BoundedTable<entries::Pair>::WithShare(0.33, unconfirmed * 3 / 2, budget)),
+      sweeps_(BoundedTable<entries::Sweep>::WithShare(0.08, unconfirmed, budget)),
+      servers_(BoundedTable<entries::Server>::WithShare(0.065, unconfirmed, budget)),
+      channels_(BoundedTable<entries::Channel>::WithShare(0.43, unconfirmed * 3 / 2, budget)),
+      intervals_(BoundedTable<IntervalStats>::WithShare(0.26, unconfirmed, budget)) {}
 
 void HostContext::ForEachTable(auto& self, const auto& visit) {
   visit("sources", self.sources_);
