@@ -32,7 +32,7 @@ void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory)
 namespace neuropulse {
 namespace {
 
-size_t AllocationsToDetect(size_t rows) {
+size_t AllocationsToDetect(size_t rows, size_t threads) {
   const Scratch scratch;
   std::string table = "a,b,kind,c\n";
   for (size_t row = 0; row < rows; ++row) {
@@ -42,14 +42,17 @@ size_t AllocationsToDetect(size_t rows) {
   const Input input{.files = {scratch.Write(table)}};
   OutputFile output(scratch.Path("out"));
   const size_t before = allocations;
-  WriteDetections(model, input, DetectFormat::kCsv, output, {.threads = 2});
+  WriteDetections(model, input, DetectFormat::kCsv, output, {.threads = threads});
   return allocations - before;
 }
 
 TEST(Allocation, DetectAllocatesNothingForEachRecord) {
-  const size_t few = AllocationsToDetect(2000);
+  const size_t few = AllocationsToDetect(2000, 1);
   EXPECT_GT(few, 0);
-  EXPECT_LT(AllocationsToDetect(20'000), few + 20);
+  EXPECT_LT(AllocationsToDetect(20'000, 1), few + 20);
+  // On a busy machine, the second thread may get no batch of a short run, and so make no engine.
+  constexpr size_t kOneEngine = 500;
+  EXPECT_LT(AllocationsToDetect(20'000, 2), AllocationsToDetect(2000, 2) + kOneEngine);
 }
 
 }  // namespace
