@@ -12,6 +12,7 @@ find_dependency(SQLite3)
 find_dependency(SQLiteCpp)
 find_dependency(Threads)
 find_dependency(tomlplusplus)
+find_dependency(ZLIB)
 find_dependency(zstd)
 
 include(${CMAKE_CURRENT_LIST_DIR}/neuropulse-targets.cmake)

@@ -1,7 +1,7 @@
 # The layers of the library, from the bottom up. docs/architecture.md gives the job of each.
 add_layer(base base LINKS fmt::fmt Threads::Threads)
 add_layer(io io USES base LINKS Boost::iostreams ICU::uc nlohmann_json::nlohmann_json
-  tomlplusplus::tomlplusplus zstd::libzstd_shared ${ZIP_LIBRARY})
+  tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared ${ZIP_LIBRARY})
 add_layer(kernels snn/kernels USES base LINKS hwy::hwy)
 add_layer(model snn/model USES io kernels)
 add_layer(inference snn/inference USES model)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 namespace neuropulse {
 namespace {
@@ -101,10 +102,21 @@ void NameBy(const Event& event, Flow& flow) {
   }
 }
 
+// A search of the public suffix list costs as much as a flow's verdict, and most names recur.
 std::string_view RegisteredDomain(const std::string& name) {
-  if (Address::Parse(name)) return name;
-  const char* domain = psl_registrable_domain(psl_builtin(), name.c_str());
-  return domain != nullptr ? std::string_view(domain) : name;
+  struct Recent {
+    std::string name;
+    size_t start = 0;  // Of the domain in it.
+  };
+  thread_local std::vector<Recent> recent(1024);
+  Recent& slot = recent[std::hash<std::string>()(name) % recent.size()];
+  if (slot.name != name) {
+    const char* domain =
+        Address::Parse(name) ? nullptr : psl_registrable_domain(psl_builtin(), name.c_str());
+    slot.name = name;
+    slot.start = domain != nullptr ? domain - name.c_str() : 0;
+  }
+  return std::string_view(name).substr(slot.start);
 }
 
 bool IsRegistrySuffix(const std::string& name) {

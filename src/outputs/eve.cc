@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
 #include "incidents/classes.h"
 #include "incidents/wording.h"
+#include "io/crc.h"
 #include "net/endpoint.h"
 #include "net/protocols.h"
 #include "outputs/report.h"
@@ -15,12 +15,6 @@ namespace neuropulse {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-uint32_t Crc(std::string_view text) {
-  boost::crc_32_type crc;
-  crc.process_bytes(text.data(), text.size());
-  return crc.checksum();
-}
 
 std::string Timestamp(Microseconds time) {
   std::string text = TimeText(time);
@@ -44,7 +38,7 @@ std::string ProtocolName(uint8_t protocol) {
 uint32_t SignatureId(const std::string& class_name, const KnownClass* known) {
   constexpr uint32_t kUnknown = 1'900'000;
   if (known != nullptr) return kUnknown + 1 + static_cast<uint32_t>(known - kKnownClasses.data());
-  return class_name == kUnknownClass ? kUnknown : kUnknown + 100 + Crc(class_name) % 99'900;
+  return class_name == kUnknownClass ? kUnknown : kUnknown + 100 + Crc32(class_name) % 99'900;
 }
 
 template <typename Value>

@@ -1,10 +1,10 @@
 #include "snn/model/model_file.h"
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <charconv>
 
 #include "base/fail.h"
+#include "io/crc.h"
 #include "io/input_file.h"
 #include "io/json.h"
 #include "io/safetensors.h"
@@ -36,11 +36,10 @@ size_t ChecksumOffset(std::string_view bytes) {
 std::string Checksum(std::string_view bytes) {
   const size_t offset = ChecksumOffset(bytes);
   const size_t rest = std::min(bytes.size(), offset + kBlankChecksum.size());
-  boost::crc_32_type crc;
-  for (const auto part : {bytes.substr(0, offset), kBlankChecksum, bytes.substr(rest)}) {
-    crc.process_bytes(part.data(), part.size());
-  }
-  return fmt::format("{:08x}", crc.checksum());
+  uint32_t crc = 0;
+  for (const auto part : {bytes.substr(0, offset), kBlankChecksum, bytes.substr(rest)})
+    crc = Crc32(part, crc);
+  return fmt::format("{:08x}", crc);
 }
 
 std::string KnotsName(size_t feature) { return fmt::format("encoder.{}.knots", feature); }
