@@ -11,10 +11,7 @@ namespace neuropulse {
 
 namespace {
 
-Address NetworkOf(Address host) {
-  std::fill(host.bytes.begin() + (host.is_v4() ? 15 : 8), host.bytes.end(), 0);
-  return host;
-}
+Address NetworkOf(const Address& host) { return FirstBits(host, host.is_v4() ? 120 : 64); }
 
 }  // namespace
 

@@ -36,12 +36,9 @@ std::string_view TakeWord(std::string_view& line) {
 
 // Where a hosts file sends the names that it blocks, or one of the addresses in its usual preamble.
 bool IsSinkhole(std::string_view word) {
-  constexpr uint8_t kLoopback = 127;
   const std::optional<Address> address = Address::Parse(word.substr(0, word.find('%')));
-  if (!address) return false;
-  const auto& bytes = address->bytes;
-  return IsGroupAddress(*address) || (address->is_v4() ? bytes[12] == 0 || bytes[12] == kLoopback
-                                                       : bytes[0] == 0 || bytes[0] == 0xFE);
+  return address &&
+         (IsGroupAddress(*address) || IsLoopbackOrUnset(*address) || address->bytes[0] == 0xFE);
 }
 
 bool IsColumnTitle(std::string_view word) {

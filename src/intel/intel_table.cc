@@ -7,19 +7,13 @@
 #include <utility>
 
 #include "base/stable_hash.h"
+#include "net/protocols.h"
 
 namespace neuropulse {
 namespace {
 
 constexpr uint8_t kAllBits = 128;
 constexpr uint8_t kBitsBeforeV4 = 96;
-
-Address FirstBits(Address address, size_t bits) {
-  if (bits == kAllBits) return address;
-  address.bytes[bits / 8] &= 0xFF00 >> bits % 8;
-  std::fill(address.bytes.begin() + static_cast<int>(bits / 8) + 1, address.bytes.end(), 0);
-  return address;
-}
 
 uint64_t DomainKey(std::string_view domain) { return std::hash<std::string_view>()(domain); }
 

@@ -13,11 +13,9 @@ namespace {
 struct SightingSearch {
   // Lists for firewalls hold the networks that no stranger may use, and every site uses them.
   bool IsOnlyLocal(const Address& address) const {
-    constexpr uint8_t kLoopback = 127;
     static const HomeNetworks private_networks;
     return home.Holds(address) || private_networks.Holds(address) || IsGroupAddress(address) ||
-           (address.is_v4() ? address.bytes[12] == 0 || address.bytes[12] == kLoopback
-                            : address.bytes[0] == 0);
+           IsLoopbackOrUnset(address);
   }
 
   void Add(Sighting::Place place, std::string seen, IntelMatch&& match) {

@@ -57,6 +57,19 @@ bool IsGroupAddress(const Address& address) {
                                                       [](uint8_t byte) { return byte == 0xFF; });
 }
 
+bool IsLoopbackOrUnset(const Address& address) {
+  constexpr uint8_t kLoopback = 127;
+  if (!address.is_v4()) return FirstBits(address, 127) == Address();
+  return address.bytes[12] == 0 || address.bytes[12] == kLoopback;
+}
+
+Address FirstBits(Address address, size_t bits) {
+  if (bits / 8 >= address.bytes.size()) return address;
+  address.bytes[bits / 8] &= 0xFF00 >> bits % 8;
+  std::fill(address.bytes.begin() + static_cast<int>(bits / 8) + 1, address.bytes.end(), 0);
+  return address;
+}
+
 bool HasBareHeaders(const FlowEnd& end) {
   return end.packets > 0 && end.ip_bytes == end.packets * (end.address.is_v4() ? 40 : 60);
 }

@@ -44,6 +44,12 @@ bool ComesFromServer(uint8_t protocol, uint16_t source_port, uint16_t destinatio
 // Multicast, or IPv4's limited broadcast. Such an address never starts a flow.
 bool IsGroupAddress(const Address& address);
 
+// Loopback, or an address that stands for no host, such as 0.0.0.0 and ::.
+bool IsLoopbackOrUnset(const Address& address);
+
+// With zeros after the first `bits` of all 128.
+Address FirstBits(Address address, size_t bits);
+
 // Whether all TCP packets of this end had neither data nor options, as resets do and SYNs seldom.
 bool HasBareHeaders(const FlowEnd& end);
 

@@ -48,13 +48,15 @@ void RunLearn(const LearnArguments& args) {
   args.input.warn("the lesson was forced: " + harm);
 }
 
-void AddAddressOption(CLI::App& command, const std::string& name, std::optional<Address>& address,
-                      const std::string& help) {
-  const auto read = [&address, name](const std::string& text) {
-    address = Address::Parse(text);
-    if (!address) throw CLI::ValidationError(name, text + " is not an IP address");
+void AddHostOption(CLI::App& command, LearnOptions& options) {
+  const auto read = [&options](const std::string& text) {
+    options.host = Address::Parse(text);
+    if (!options.host) throw CLI::ValidationError("--host", text + " is not an IP address");
   };
-  command.add_option_function<std::string>(name, read, help)->option_text("ADDRESS");
+  command
+      .add_option_function<std::string>("--host", read,
+                                        "Only the flows from this host; if none, those to it")
+      ->option_text("ADDRESS");
 }
 
 // A mistyped address must not pass for a name.
@@ -93,8 +95,7 @@ void AddLearn(CLI::App& app) {
       ->check([](const std::string& name) { return name.empty() ? "the class needs a name" : ""; })
       ->excludes("--label")
       ->option_text("CLASS");
-  AddAddressOption(command, "--host", options.host,
-                   "Only the flows from this host; if none, those to it");
+  AddHostOption(command, options);
   AddTargetOption(command, options);
   command.add_option("--port", options.port, "Only the flows to this port")
       ->check(CLI::Range(0, 65535))
