@@ -32,7 +32,14 @@ Site::Site(uint64_t seed, Microseconds start, double seconds)
 void Site::Adopt(const std::vector<Flow>& background, double stretch) {
   std::vector<Address> busy;
   for (Flow flow : background) {
-    flow.start = start_ + Span(stretch * SecondsOf(flow.start - background.front().start));
+    const Microseconds start = TimeOf(stretch * SecondsOf(flow.start - background.front().start));
+    for (Event& event : flow.events)
+      event.time = start + Span(stretch * SecondsOf(event.time - flow.start));
+    for (ClientMessage& message : flow.messages) {
+      message.milliseconds =
+          static_cast<uint32_t>(std::min<double>(message.milliseconds * stretch, UINT32_MAX));
+    }
+    flow.start = start;
     flow.duration = Span(stretch * SecondsOf(flow.duration));
     if (flow.originator.address.is_v4()) {
       busy.push_back(flow.originator.address);
@@ -44,6 +51,8 @@ void Site::Adopt(const std::vector<Flow>& background, double stretch) {
   }
   if (!busy.empty()) hosts_ = std::move(busy);
 }
+
+Microseconds Site::TimeOf(double time) const { return start_ + Span(time); }
 
 Address Site::Named(std::string_view address) {
   return Address::Parse(address).value_or(Address());
@@ -81,7 +90,7 @@ Route Site::LanOrWan(const Address& from, double share_of_lan, uint8_t protocol,
 }
 
 bool Site::Outlasts(const Flow& flow) const {
-  return flow.start + flow.duration > start_ + Span(seconds_);
+  return flow.start + flow.duration > TimeOf(seconds_);
 }
 
 double Site::Moment() {
@@ -96,7 +105,7 @@ size_t Site::Fitting(double time, double gap, double most) const {
 Flow& Site::Open(double time, const Route& route, double seconds) {
   next_port_ = (next_port_ + 1) % 28'000;
   Flow flow{
-      .start = start_ + Span(std::max(time, 0.0)),
+      .start = TimeOf(std::max(time, 0.0)),
       .duration = Span(seconds),
       .originator = {route.from, route.from_port != 0 ? route.from_port
                                                       : static_cast<uint16_t>(35'000 + next_port_)},

@@ -60,6 +60,7 @@ class Site {
   void Adopt(const std::vector<Flow>& background, double stretch);
 
   double seconds() const { return seconds_; }
+  Microseconds TimeOf(double time) const;
   const Address& resolver() const { return resolver_; }
   const std::vector<Address>& hosts() const { return hosts_; }
 

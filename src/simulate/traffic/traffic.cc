@@ -113,18 +113,6 @@ void Shorten(Flow& flow) {
   });
 }
 
-// Moves the events and messages of a real flow along with its copy.
-void Retime(const Flow& real, double stretch, Flow& copy) {
-  copy.events = real.events;
-  copy.messages = real.messages;
-  for (Event& event : copy.events) {
-    event.time = copy.start + std::chrono::round<Microseconds>((event.time - real.start) * stretch);
-  }
-  for (ClientMessage& message : copy.messages)
-    message.milliseconds =
-        static_cast<uint32_t>(std::min<double>(message.milliseconds * stretch, UINT32_MAX));
-}
-
 std::unique_ptr<FlowWriter> MakeWriter(TrafficFormat format, OutputFile& file) {
   if (format == TrafficFormat::kCapture) return MakeCaptureWriter(file);
   return format == TrafficFormat::kJson ? MakeJsonWriter(file) : MakeLogWriter(file);
@@ -169,8 +157,6 @@ class Simulation {
     if (!background_.empty()) {
       const double stretch = is_first ? 1 : random_.LogUniform(1.0 / 3, 3);
       site.Adopt(background_, stretch);
-      for (size_t i = 0; i < background_.size(); ++i)
-        Retime(background_[i], stretch, site.flows[i].flow);
     } else {
       AddHarmless(site, is_first ? 1 : random_.LogUniform(0.15, 1.5));
     }
