@@ -68,7 +68,7 @@ def test_order_threads_and_pipes_change_nothing(cli, day, incidents, tmp_path):
 @pytest.mark.heavy
 def test_a_capture_and_its_own_log_give_the_same_incidents(cli, incidents, tmp_path, seed):
     cli("simulate", "traffic", "-o", tmp_path / "a.pcap", "--seed", seed)
-    cli("flows", tmp_path / "a.pcap", "-o", tmp_path / "a.json")
+    cli("flows", tmp_path / "a.pcap", "--events", "-o", tmp_path / "a.json")
     found = incidents(tmp_path / "a.pcap")
     assert len(found) >= 3
     assert incidents(tmp_path / "a.json") == found
