@@ -18,7 +18,7 @@ from experiments.relation_teacher import Fitter, Floats, Scorer, feature_names
 
 SIMULATED_RUNS = 5
 INNER_FOLDS = 3
-FALSE_HOSTS = 0.05  # For each clean recording.
+FALSE_HOSTS = 1 / 30  # For each clean recording.
 MADE_UP_ROWS = 1_000_000
 # A made-up relation takes the features of one group together from another relation, since they
 # depend on each other. Each group runs from its first column up to the next group's.
@@ -41,7 +41,11 @@ def simulated_rows(lists: Path, seed: int) -> pd.DataFrame:
     runs = [simulated_records(lists, 100 * seed + number) for number in range(SIMULATED_RUNS)]
     offices = weighted(simulated_records(lists, seed, "traffic"), 3, seed)
     hosts = weighted(pd.concat(runs), 4, seed)
-    return pd.concat([hosts, offices.assign(weight=0.2 * offices["weight"])], ignore_index=True)
+    rows = pd.concat([hosts, offices.assign(weight=0.2 * offices["weight"])], ignore_index=True)
+    # Most rows are harmless calls to popular names. A few of them can stand for all.
+    kept = np.where((rows["label"] == "benign") & (rows["familiarity"] == "popular"), 0.25, 1)
+    rows["weight"] /= kept
+    return rows[np.random.default_rng(seed).random(len(rows)) < kept].reset_index(drop=True)
 
 
 def real_rows(records: pd.DataFrame, seed: int) -> pd.DataFrame:

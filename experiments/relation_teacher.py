@@ -22,14 +22,7 @@ RAISING = (
 LOWERING = (
     *("jitter", "sent_spread", "received_spread", "suffix_share"),
     *("sharing_hosts", "destination_ports", "port_peers", "fingerprint_hosts"),
-    *(
-        "fingerprint_domains",
-        "host_relations",
-        "host_nameless",
-        "host_steady",
-        "host_failing",
-        "host_cut_off",
-    ),
+    *("fingerprint_domains", "host_nameless", "host_failing", "host_outage", "host_steady"),
 )
 
 
@@ -145,6 +138,6 @@ def fitters(simulated: pd.DataFrame, seed: int) -> dict[str, Fitter]:
     trees, regression = remembering(Trees(simulated, seed)), remembering(Regression(simulated))
 
     def blend(real: pd.DataFrame) -> Scorer:
-        return lambda rows: 0.6 * trees(real)(rows) + 0.4 * regression(real)(rows)
+        return lambda rows: 0.75 * trees(real)(rows) + 0.25 * regression(real)(rows)
 
     return {"Teacher": blend, "LightGBM": trees, "Logistic regression": regression}

@@ -68,7 +68,12 @@ def cross_validate(with_trees: bool, seed: int) -> tuple[dict[str, Outcome], "Co
                 relations.examine(case, model)
                 if trees is not None:
                     outcomes["LightGBM on flows"].add(case, trees.detect(case))
-            print(f"Seed {seed}: fold {number + 1} is done", file=sys.stderr)
+            ours = outcomes["NeuroPulse"]
+            print(
+                f"Seed {seed}: fold {number + 1} is done. So far, {ours.found.total()} attacks are "
+                f"found, and {ours.false_hosts} hosts are false.",
+                file=sys.stderr,
+            )
     return outcomes, relations.counts
 
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/columns.h"
+#include "base/fail.h"
 #include "base/memory_budget.h"
 #include "base/random.h"
 
@@ -120,8 +121,12 @@ class BoundedTable {
   }
   template <typename Worth>
   void Load(const Columns& page, const Worth& worth) {
-    for (const Row& row : FromColumns<Row>(page))
+    for (const Row& row : FromColumns<Row>(page)) {
+      if constexpr (requires { row.value.IsValid(); }) {
+        if (!row.value.IsValid()) Fail("a stored entry is damaged");
+      }
       At(row.key, std::min(row.rank, Rank::kHome), worth) = row.value;
+    }
   }
 
  private:

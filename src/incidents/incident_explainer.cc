@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "base/fail.h"
 #include "features/features.h"
-#include "incidents/rasters.h"
 #include "incidents/wording.h"
 #include "io/text.h"
 
@@ -78,30 +76,20 @@ std::string ReasonText(const TrafficFeature& feature, float value, const UsualVa
 }  // namespace
 
 IncidentExplainer::IncidentExplainer(const ModelData& model, EngineKind kind)
-    : model_(model),
-      binding_(TrafficColumns(), model.schema.features),
-      explainer_(model, kind),
-      network_(model, {}) {}
+    : network_(TrafficColumns(), model, kind) {}
 
 void IncidentExplainer::Explain(Incident& incident, std::span<const float> record) {
-  std::vector<float> values(model_.schema.features.size());
-  binding_.Apply(record, values);
   const float period = SecondsBetweenFlows(record);
-  std::map<std::string_view, Explainer::Group> topics;
-  for (size_t i = 0; i < values.size(); ++i) {
-    const TrafficFeature& feature = TrafficFeatures()[binding_.origin(i)];
-    if (feature.topic == "period" && !HasPeriod(incident, period)) continue;
-    if (IsTelling(feature, values[i], explainer_.usual(i))) topics[feature.topic].push_back(i);
-  }
-  std::vector<Explainer::Group> groups;
-  for (const auto& [topic, group] : topics) groups.push_back(group);
-  std::vector<Code> codes(values.size());
-  model_.encoder.Encode(values, codes);
+  const auto topic_of = [&](size_t i, const UsualValues& usual) {
+    const TrafficFeature& feature = TrafficFeatures()[i];
+    const bool is_named = IsTelling(feature, record[i], usual) &&
+                          (feature.topic != "period" || HasPeriod(incident, period));
+    return is_named ? std::optional(feature.topic) : std::nullopt;
+  };
   incident.reasons = {WhatHappened(incident, period)};
-  for (const size_t i : explainer_.GroupDrivers(codes, groups))
-    incident.reasons.push_back(
-        ReasonText(TrafficFeatures()[binding_.origin(i)], values[i], explainer_.usual(i)));
-  incident.spikes = RastersOf(model_, network_, codes);
+  for (const auto [i, usual] : network_.Drivers(record, topic_of))
+    incident.reasons.push_back(ReasonText(TrafficFeatures()[i], record[i], *usual));
+  incident.spikes = network_.Rasters(record);
 }
 
 }  // namespace neuropulse

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
-#include "features/feature_binding.h"
+#include "incidents/network_explainer.h"
 #include "neuropulse/incidents.h"
-#include "snn/inference/explainer.h"
-#include "snn/inference/integer_network.h"
 
 namespace neuropulse {
 
@@ -20,10 +17,7 @@ class IncidentExplainer {
   void Explain(Incident& incident, std::span<const float> record);
 
  private:
-  const ModelData& model_;
-  FeatureBinding binding_;
-  Explainer explainer_;
-  IntegerNetwork network_;  // With no exits, so that a raster has all steps.
+  NetworkExplainer network_;
 };
 
 }  // namespace neuropulse

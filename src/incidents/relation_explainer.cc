@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <memory>
 #include <utility>
 
-#include "incidents/rasters.h"
 #include "incidents/wording.h"
 #include "io/text.h"
 #include "relations/relation_features.h"
@@ -25,14 +23,13 @@ float ValueOf(const RelationFinding& finding, std::string_view feature) {
 }
 
 std::string CallsText(const RelationFinding& finding) {
-  constexpr size_t kFewCalls = 4;
   const Relation& relation = finding.relation;
   const std::string name = AsOneWord(relation.name.empty() ? relation.target : relation.name);
   if (relation.kind == RelationKind::kFailedLookups)
     return fmt::format("asks for domains that do not exist, such as {},", name);
   if (relation.kind == RelationKind::kLookups)
     return fmt::format("looks up {}{}", ValueOf(finding, "names") > 1 ? "names under " : "", name);
-  const bool stays = relation.calls < kFewCalls &&
+  const bool stays = relation.calls < kFewestCalls &&
                      ValueOf(finding, "longest_flow") > 0.8 * ValueOf(finding, "span");
   return fmt::format("{} {} {}", stays ? "stays connected to" : "calls", name,
                      relation.is_relayed ? "through a proxy"
@@ -97,18 +94,7 @@ std::string CauseText(const RelationFinding& finding, size_t index) {
 }  // namespace
 
 RelationExplainer::RelationExplainer(const ModelData& network, EngineKind kind)
-    : model_(network),
-      binding_(RelationColumns(), network.schema.features),
-      explainer_(network, kind),
-      network_(network, {}) {}
-
-std::vector<Code> RelationExplainer::Encode(const RelationFinding& finding) const {
-  std::vector<float> values(model_.schema.features.size());
-  binding_.Apply(finding.features, values);
-  std::vector<Code> codes(values.size());
-  model_.encoder.Encode(values, codes);
-  return codes;
-}
+    : network_(RelationColumns(), network, kind) {}
 
 std::vector<std::string> RelationExplainer::Reasons(const RelationFinding& finding) {
   std::vector<std::string> reasons = {ActivityText(finding)};
@@ -116,18 +102,12 @@ std::vector<std::string> RelationExplainer::Reasons(const RelationFinding& findi
     reasons.push_back(SharingText(finding.relation));
   if (finding.relation.class_name.empty()) return reasons;
 
-  std::vector<std::string> causes;
-  std::map<std::string_view, Explainer::Group> topics;
-  for (size_t i = 0; i < model_.schema.features.size(); ++i) {
-    const RelationFeature& feature = RelationFeatures()[binding_.origin(i)];
-    causes.push_back(CauseText(finding, binding_.origin(i)));
-    if (!causes.back().empty()) topics[feature.topic].push_back(i);
-  }
-  std::vector<Explainer::Group> groups;
-  for (const auto& [topic, group] : topics) groups.push_back(group);
-  if (groups.empty()) return reasons;
-  for (const size_t i : explainer_.GroupDrivers(Encode(finding), groups))
-    reasons.push_back(causes[i]);
+  const auto topic_of = [&](size_t i, const UsualValues& /*usual*/) {
+    return CauseText(finding, i).empty() ? std::nullopt
+                                         : std::optional(RelationFeatures()[i].topic);
+  };
+  for (const NetworkExplainer::Driver& driver : network_.Drivers(finding.features, topic_of))
+    reasons.push_back(CauseText(finding, driver.feature));
   return reasons;
 }
 
@@ -142,7 +122,7 @@ void RelationExplainer::Explain(Incident& incident, std::span<const RelationFind
     // The first reason of the flows has the same totals.
     const std::vector<std::string> of_flows = std::exchange(incident.reasons, Reasons(*lead));
     if (of_flows.size() > 1) incident.reasons.push_back("its flows alert too: " + of_flows[1]);
-    incident.spikes = RastersOf(model_, network_, Encode(*lead));
+    incident.spikes = network_.Rasters(lead->features);
   }
   size_t others = 0;
   for (const RelationFinding& other : relations) {

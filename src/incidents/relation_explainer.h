@@ -4,11 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "features/feature_binding.h"
+#include "incidents/network_explainer.h"
 #include "neuropulse/incidents.h"
 #include "relations/relation_judge.h"
-#include "snn/inference/explainer.h"
-#include "snn/inference/integer_network.h"
 
 namespace neuropulse {
 
@@ -26,12 +24,7 @@ class RelationExplainer {
   void Explain(Incident& incident, std::span<const RelationFinding> relations);
 
  private:
-  std::vector<Code> Encode(const RelationFinding& finding) const;
-
-  const ModelData& model_;
-  FeatureBinding binding_;
-  Explainer explainer_;
-  IntegerNetwork network_;  // With no exits, so that a raster has all steps.
+  NetworkExplainer network_;
 };
 
 }  // namespace neuropulse

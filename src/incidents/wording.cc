@@ -33,6 +33,7 @@ std::string Rounded(double amount) {
 
 std::string SizeText(double bytes) {
   constexpr std::array kUnits = {"bytes", "kB", "MB", "GB", "TB"};
+  if (std::round(bytes) == 1) return "1 byte";
   size_t unit = 0;
   for (; bytes >= (unit == 0 ? 10'000 : 1000) && unit + 1 < kUnits.size(); ++unit) bytes /= 1000;
   return fmt::format("{} {}", Rounded(unit == 0 ? std::round(bytes) : bytes), kUnits[unit]);

@@ -46,8 +46,8 @@ enum class Trait : uint8_t {
   kNameless,
   kFamiliar,
   kFailing,
-  kSteady,
-  kCutOff,  // It was answered under its name, and now it fails.
+  kSteadyNameless,
+  kSteadyUnfamiliar,
 };
 inline constexpr size_t kTraits = 6;
 
@@ -112,6 +112,13 @@ struct Volume {
   }
 };
 
+// A margin of a score over its threshold. A score is never negative, so under the default threshold
+// no margin is below -0.69.
+inline constexpr float kNearThreshold = -0.4F;
+
+// A relation with fewer calls shows no rhythm.
+inline constexpr uint32_t kFewestCalls = 4;
+
 // Every relation has one, from its first call on.
 struct RelationEntry : Used {
   static constexpr size_t kLongestName = 80;
@@ -155,9 +162,12 @@ struct RelationEntry : Used {
     return name().substr(name().size() - std::min<size_t>(target_size, name().size()));
   }
   bool IsCounted(Trait trait) const { return (counted >> static_cast<int>(trait) & 1) != 0; }
+  // What it counts as if it calls by a timer, and its name is not familiar.
+  Trait SteadyTrait() const {
+    return target().empty() ? Trait::kSteadyNameless : Trait::kSteadyUnfamiliar;
+  }
   bool IsValid() const { return kind <= RelationKind::kFailedLookups; }
-  // A score is never negative, so under the default threshold no margin is below -0.69.
-  bool IsSuspect() const { return margin > -0.4F; }
+  bool IsSuspect() const { return margin > kNearThreshold; }
   float seconds() const { return std::chrono::duration<float>(last - first).count(); }
 
   // One call is worth under 0.5, so that its eviction is not counted. A suspect stays longest.
@@ -213,6 +223,7 @@ struct HistoryEntry : Used {
   float name_letters = 0;
   float name_bits = 0;
 
+  bool IsValid() const { return calls.IsValid(); }
   float Worth(Ticks time) const {
     return WorthOf(static_cast<float>(std::min(calls.active_slots(), 50U)) / 8, time);
   }
@@ -234,6 +245,7 @@ struct HistoryEntry : Used {
 struct CallerEntry : Used {
   Microseconds first = Microseconds::max();
   Microseconds last_answer = Microseconds::min();  // From DNS, with an address.
+  SmallSet unanswered;  // The relations whose TCP has failed since a new flow was last answered.
   bool shows_content = false;  // The sensor has recognised a protocol in its flows.
   std::array<HourlyCount, kTraits> relations{};
   HourlyCount asked_domains;
@@ -246,6 +258,7 @@ struct CallerEntry : Used {
     visit("used_at", used);
     visit("first", first);
     visit("last_answer", last_answer);
+    visit("unanswered", unanswered);
     visit("shows_content", shows_content);
     visit("relations", relations);
     visit("asked_domains", asked_domains);

@@ -12,8 +12,6 @@ namespace {
 
 using enum Unit;
 
-constexpr uint32_t kFewestCalls = 4;
-
 size_t ActiveHours(const RelationContext& around) {
   const auto open = static_cast<size_t>(std::min(around.relation.longest / 3600 + 1, 168.0F));
   return std::max(around.history.calls.ActiveHours(), open);
@@ -34,6 +32,8 @@ struct RelationFacts : RelationContext {
   float slots = std::max(static_cast<float>(history.calls.active_slots()),
                          std::floor(relation.longest / 300));
   bool shows_calls = relation.calls >= kFewestCalls;
+  bool fails = relation.IsCounted(Trait::kFailing) ||
+               (!is_lookup && uint64_t{3} * relation.failed_flows >= relation.flows);
   PortUse port_use = UseOfPort(relation.protocol, relation.port);
 
   bool Has(Sign sign) const { return relation.signs.Has(sign); }
@@ -49,6 +49,10 @@ struct RelationFacts : RelationContext {
     return std::max(
         0.0F, caller.relations[static_cast<size_t>(trait)].At(hour) - (is_counted ? 1.0F : 0.0F));
   }
+
+  // As a percentage of the host's other relations. A count would make every relation of a busy
+  // host look harmless. Three more are assumed, so that one of one is not all.
+  float ShareOf(Trait trait) const { return 100 * Others(trait) / (Others(Trait::kAny) + 3); }
 };
 
 struct Entry {
@@ -96,14 +100,11 @@ float LookedUp(const RelationFacts& f) {
 // Without --home, a server with a public address is the destination of strangers' relations.
 float Place(const RelationFacts& f) {
   if (f.is_from_home || !f.is_direct) return 0;
-  const auto prefix = [](const Address& of) {
-    return std::span(of.bytes).first(of.is_v4() ? 15 : 6);
-  };
+  const size_t bits = f.relation.source.is_v4() ? 120 : 48;
+  const bool is_neighbour =
+      FirstBits(f.relation.source, bits) == FirstBits(f.relation.address, bits);
   const float begun = f.destination_as_caller.relations[0].At(f.hour);
-  return std::ranges::equal(prefix(f.relation.source), prefix(f.relation.address)) ||
-                 begun > f.Others(Trait::kAny)
-             ? 1
-             : 0;
+  return is_neighbour || begun > f.Others(Trait::kAny) ? 1 : 0;
 }
 
 std::string_view OwnLabel(const RelationEntry& relation) {
@@ -239,18 +240,15 @@ std::vector<Entry> MakeEntries() { return {
      const float past = std::chrono::duration<float>(f.relation.first - f.caller.first).count();
      return 1000 * std::clamp(past, 0.0F, 86'400.0F);
    }},
-  {{"host_relations", kCount},
-   [](const RelationFacts& f) { return f.Others(Trait::kAny); }},
-  {{"host_nameless", kCount},
-   [](const RelationFacts& f) { return f.Others(Trait::kNameless); }},
-  {{"host_familiar", kCount},
-   [](const RelationFacts& f) { return f.Others(Trait::kFamiliar); }},
-  {{"host_failing", kCount},
-   [](const RelationFacts& f) { return f.Others(Trait::kFailing); }},
-  {{"host_cut_off", kCount},
-   [](const RelationFacts& f) { return f.Others(Trait::kCutOff); }},
+  // What a host does elsewhere excuses only a relation that does the same.
+  {{"host_nameless", kPercent},
+   [](const RelationFacts& f) { return f.has_name ? 0 : f.ShareOf(Trait::kNameless); }},
+  {{"host_failing", kPercent},
+   [](const RelationFacts& f) { return f.fails ? f.ShareOf(Trait::kFailing) : 0; }},
+  {{"host_outage", kCount},
+   [](const RelationFacts& f) { return f.fails ? std::max(1.0F, f.caller.unanswered.count()) : 1; }},
   {{"host_steady", kCount},
-   [](const RelationFacts& f) { return f.Others(Trait::kSteady); }},
+   [](const RelationFacts& f) { return f.Others(f.relation.SteadyTrait()); }},
   {{"host_failed_domains", kPercent, "host", "{} of the domains that the host asked for lately do not exist", 20},
    [](const RelationFacts& f) { return Percent(f.caller.failed_domains.At(f.hour), f.caller.asked_domains.At(f.hour)); }},
   {{"host_random_domains", kPercent, "host", "{} of the domains that the host asked for lately look random", 20},

@@ -7,13 +7,13 @@
 namespace neuropulse {
 namespace {
 
-// One that is suspect is judged at each update, so that its incident stays current.
+// One that alerts is judged at each update, so that its incident stays current.
 bool IsDueForVerdict(const RelationEntry& relation) {
   constexpr float kGrowth = 1.25F;
   constexpr float kFewestSeconds = 20;
   constexpr float kMostSeconds = 3600;
   if (!CanBeJudged(relation)) return false;
-  if (relation.scored_calls == 0 || relation.IsSuspect()) return true;
+  if (relation.scored_calls == 0 || relation.margin > 0) return true;
   const float waited = relation.seconds() - relation.scored_seconds;
   return waited >=
              std::clamp((kGrowth - 1) * relation.scored_seconds, kFewestSeconds, kMostSeconds) ||
@@ -48,8 +48,9 @@ void RelationJudge::Judge(const RelationContext& around) {
 bool RelationJudge::Review(RelationEntry& relation, RelationTable& table) {
   if (!IsDueForVerdict(relation)) return false;
   Judge(table.ContextOf(relation));
-  if (relation.kind == RelationKind::kConnections && IsSteady(rhythm_))
-    table.Count(relation, Trait::kSteady);
+  if (relation.kind == RelationKind::kConnections && IsSteady(rhythm_) &&
+      !relation.IsCounted(Trait::kFamiliar))
+    table.Count(relation, relation.SteadyTrait());
   relation.scored_calls = std::max(relation.calls, 1U);
   relation.scored_seconds = relation.seconds();
   if (network_ != nullptr) relation.margin = verdict_.score - network_->alert_rule.threshold;

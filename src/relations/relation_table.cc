@@ -1,11 +1,11 @@
 #include "relations/relation_table.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
 
-#include "base/fail.h"
 #include "base/stable_hash.h"
 #include "net/names.h"
 #include "relations/flow_calls.h"
@@ -41,9 +41,8 @@ void SetName(std::string_view name, size_t target_size, RelationEntry& relation)
 
 // Hosts talk to themselves, and with IPv6 to their neighbours under public addresses.
 bool IsLocal(const Address& from, const Address& to) {
-  constexpr uint8_t kLoopback = 127;
-  if (to.is_v4()) return from == to || to.bytes[12] == kLoopback;
-  return std::ranges::equal(std::span(from.bytes).first(8), std::span(to.bytes).first(8));
+  const size_t bits = to.is_v4() ? 128 : 64;
+  return IsLoopbackOrUnset(to) || FirstBits(from, bits) == FirstBits(to, bits);
 }
 
 // With IPv6, a host of the site may ask its router for names from a public address.
@@ -252,10 +251,12 @@ void RelationTable::AddConnection(const Step& step, const NameJoin& names) {
   } else if (relation.fingerprint != fingerprint) {
     ShareFingerprint(relation, step);
   }
-  if (!step.summary.failed() || flow.protocol != kTcp) return;
-  Count(relation, Trait::kFailing);
-  if (!relation.name().empty() && relation.signs.Has(Sign::kAnswered))
-    Count(relation, Trait::kCutOff);
+  if (!step.summary.failed()) {
+    if (step.update.is_first()) step.caller->unanswered = {};
+  } else if (flow.protocol == kTcp) {
+    Count(relation, Trait::kFailing);
+    step.caller->unanswered.Add(RelationId(relation));
+  }
 }
 
 // `labels` are the part of the name that may carry data, or that an algorithm made.
@@ -399,11 +400,6 @@ void RelationTable::Save(const PageSink& sink) const {
 }
 
 void RelationTable::Load(std::string_view table, const Columns& page, Microseconds now) {
-  const auto is_damaged = [](const auto& entry) { return !entry.IsValid(); };
-  if ((table == "relations" && std::ranges::any_of(FromColumns<RelationEntry>(page), is_damaged)) ||
-      (table == "relation_histories" &&
-       std::ranges::any_of(FromColumns<CallHistory>(page), is_damaged)))
-    Fail("a stored relation is damaged");
   if (table == "relation_hash") hash_ = FromColumns<SeededHash>(page).at(0);
   ForEachTable(*this, [&](const char* name, auto& own) {
     if (table == name) own.Load(page, Worth{duration_cast<Ticks>(now), {}});

@@ -12,7 +12,6 @@ RelationSampler::RelationSampler(const Schema& schema)
 void RelationSampler::Add(const RelationFinding& finding, uint16_t label) {
   constexpr size_t kPlentyOfEasy = 500;
   constexpr size_t kPlentyOfOne = 24;
-  constexpr float kNearThreshold = -0.3F;
   const Relation& relation = finding.relation;
   std::vector<float> record(schema_.features.size());
   binding_.Apply(finding.features, record);

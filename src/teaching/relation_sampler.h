@@ -11,8 +11,8 @@
 
 namespace neuropulse {
 
-// Chooses the verdicts on relations that a lesson learns from. A suspect is judged at each call, so
-// of each relation it takes the first few, and then ever fewer.
+// Chooses the verdicts on relations that a lesson learns from. One that alerts is judged at each
+// call, so of each relation it takes the first few, and then ever fewer.
 class RelationSampler {
  public:
   explicit RelationSampler(const Schema& schema);

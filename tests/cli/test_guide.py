@@ -15,5 +15,5 @@ def test_the_commands_of_the_guide_do_what_it_says(tmp_path):
     subprocess.run(["sh", "-ec", "".join(blocks)], cwd=tmp_path, env=environment, check=True)
     events = map(json.loads, (tmp_path / "eve.json").read_text().splitlines())
     classes = sorted(event["alert"]["metadata"]["class"][0] for event in events)
-    assert classes == ["bruteforce", "flood", "scraping", "tunnel"]
+    assert classes == ["bruteforce", "c2", "flood", "scraping", "tunnel"]
     assert "NeuroPulse Flood" in (tmp_path / "live.json").read_text()

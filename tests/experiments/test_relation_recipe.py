@@ -39,14 +39,14 @@ def test_a_mix_takes_the_attack_with_its_names_and_nothing_else():
 def test_the_threshold_comes_from_unseen_networks_of_the_training_folds_alone():
     from experiments.relation_network import fit_teacher
 
-    names = [f"site{number:02}" for number in range(41)]
+    names = [f"site{number:02}" for number in range(61)]
     common = {"label": "benign", "is_last": 0, "kind": "connections", "span": 0.0, "source": "h"}
-    records = pd.DataFrame({"recording": names, "network": names, "id": names, "x": range(41)})
+    records = pd.DataFrame({"recording": names, "network": names, "id": names, "x": range(61)})
     records = records.assign(has_names=True, is_exposed=False, **common)
-    training = [replace(CLEAN, recording=name, network=name) for name in names[:40]]
+    training = [replace(CLEAN, recording=name, network=name) for name in names[:60]]
 
     def fit(real):
-        assert names[40] not in set(real["recording"])
+        assert names[60] not in set(real["recording"])
         return lambda rows: (rows["x"] - 1000 * rows["network"].isin(real["network"])).to_numpy()
 
-    assert fit_teacher(fit, records, training, seed=1).threshold == 37.5
+    assert fit_teacher(fit, records, training, seed=1).threshold == 57.5

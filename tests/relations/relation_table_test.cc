@@ -26,6 +26,14 @@ FlowUpdate CallOut(double seconds, uint32_t from, uint32_t to, const std::string
   return update;
 }
 
+FlowUpdate Unanswered(FlowUpdate update) {
+  update.flow.responder = {update.flow.responder.address, update.flow.responder.port};
+  update.flow.originator.payload_bytes = 0;
+  update.flow.history = "S";
+  update.flow.state = FlowState::kS0;
+  return update;
+}
+
 FlowUpdate LookUp(double seconds, uint32_t resolver, const std::string& name, uint16_t code = 0) {
   FlowUpdate update = Exchange(seconds, 1, resolver, 53);
   update.flow.protocol = kUdp;
@@ -59,6 +67,16 @@ class Relating : public testing::Test {
     }
     std::ranges::sort(lines);
     return lines;
+  }
+
+  float FeatureOf(std::string_view target, std::string_view name) {
+    const std::span<const RelationFeature> all = RelationFeatures();
+    std::vector<float> record(all.size(), kMissing);
+    table_.ForEach([&](const RelationEntry& entry) {
+      const RelationContext around = table_.ContextOf(entry);
+      if (Summarise(around, {}).target == target) ExtractFeatures(around, {}, known_, record);
+    });
+    return record.at(std::ranges::find(all, name, &RelationFeature::name) - all.begin());
   }
 
   HomeNetworks home_;
@@ -188,6 +206,23 @@ TEST_F(Relating, CountsTheHostsThatShareADestination) {
       EXPECT_EQ(relation.hosts, relation.target == "one.com" ? 1 : 2);
     }
   }
+}
+
+TEST_F(Relating, WhatAHostDoesElsewhereExcusesOnlyARelationThatDoesTheSame) {
+  for (uint32_t i = 0; i < 6; ++i) Add(Unanswered(CallOut(i, 1, 10 + i)));
+  Add(CallOut(7, 1, 2, "evil.com"));
+  EXPECT_EQ(FeatureOf("evil.com", "host_nameless"), 0);
+  EXPECT_EQ(FeatureOf("evil.com", "host_failing"), 0);
+  EXPECT_FLOAT_EQ(FeatureOf("100.10.0.0", "host_nameless"), 100.0F * 5 / (6 + 3));
+  EXPECT_FLOAT_EQ(FeatureOf("100.10.0.0", "host_failing"), 100.0F * 5 / (6 + 3));
+}
+
+TEST_F(Relating, AnOutageEndsWithTheFirstAnswer) {
+  for (uint32_t i = 0; i < 12; ++i) Add(Unanswered(CallOut(i, 1, 10 + i % 6)));
+  EXPECT_NEAR(FeatureOf("100.10.0.0", "host_outage"), 6, 1);
+  Add(CallOut(20, 1, 2));
+  Add(Unanswered(CallOut(21, 1, 10)));
+  EXPECT_EQ(FeatureOf("100.10.0.0", "host_outage"), 1);
 }
 
 TEST_F(Relating, AFloodOfNamesKeepsToTheBudgetAndSparesABeacon) {

@@ -4,7 +4,7 @@ import pytest
 
 from experiments.service import Watch, named, note
 from tests.incidents import scenes
-from tests.relations.sites import HOST, calls, implant
+from tests.relations.sites import HOST, SERVER, calls, implant
 from tests.watch.logs import ids
 
 
@@ -12,6 +12,22 @@ from tests.watch.logs import ids
 def test_a_beacon_is_reported_in_time(incidents, tmp_path, period, count):
     log = scenes.write(tmp_path / "conn.log", implant(period, count))
     assert incidents(log) == [("c2", HOST)]
+
+
+@pytest.mark.parametrize(("period", "count"), [(60, 20), (3600, 24)])
+def test_a_beacon_is_reported_without_any_names(incidents, tmp_path, period, count):
+    log = scenes.write(tmp_path / "conn.log", calls(period, count))
+    assert incidents(log) == [("c2", HOST)]
+
+
+def test_a_busy_host_does_not_hide_a_beacon(events, tmp_path):
+    visits = [
+        scenes.flow(20 * i, HOST, f"198.51.{i // 200}.{i % 200 + 1}", 443, 900, 9000, "tcp", 9, 1)
+        | {"service": "ssl", "server_name": f"www.site{i}.example"}
+        for i in range(600)
+    ]
+    (found,) = events(scenes.write(tmp_path / "conn.log", visits, implant(600, 20)))
+    assert found["dest_ip"] == SERVER
 
 
 def test_its_reasons_can_be_checked_in_the_log(events, tmp_path):

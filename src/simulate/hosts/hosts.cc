@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <optional>
 
 #include "simulate/hosts/roles.h"
 #include "simulate/simulate.h"
@@ -21,27 +22,44 @@ std::vector<Program> InstalledPrograms(Site& site, const Internet& internet, siz
   return programs;
 }
 
+// In some countries and trades, few of the vendors are in any list.
+void MakeUnfamiliar(Site& site, const Internet& internet, std::vector<Program>& programs) {
+  const double share = site.random.Uniform();
+  for (Program& program : programs) {
+    if (site.random.Chance(share) && !program.name.empty()) {
+      program.name = internet.Name(site.random,
+                                   site.random.OneOf({Standing::kOrdinary, Standing::kThrowaway}));
+    }
+  }
+}
+
+// What the hosts of a site have in common.
+struct Surroundings {
+  const Internet& internet;
+  std::vector<Program> installed;
+  std::optional<double> outage;  // The time from which the uplink is down.
+};
+
 // When the uplink is down, all programs fail at once and try again more often.
-void RunAll(Site& site, const Address& host, const std::vector<Program>& programs, double share) {
-  const bool has_outage = site.random.Chance(0.1);
-  const double outage = site.seconds() * site.random.Uniform(0, 0.7);
+void RunAll(Site& site, const Address& host, const std::vector<Program>& programs, double share,
+            std::optional<double> outage) {
   for (Program program : programs) {
     if (!site.random.Chance(share)) continue;
-    if (has_outage) {
+    if (outage) {
       program.failing = 1;
       // A program that starts late may have only an address from its cache.
-      program.failing_from = site.random.Chance(0.75) ? outage : 0;
+      program.failing_from = site.random.Chance(0.75) ? *outage : 0;
       program.looks_up = program.failing_from > 0;
       program.schedule.gap = std::min(program.schedule.gap, site.seconds() / 30);
     }
-    const bool starts_late = has_outage && program.failing_from == 0;
-    Run(site, host, program, starts_late ? outage : StartOf(site));
+    const bool starts_late = outage && program.failing_from == 0;
+    Run(site, host, program, starts_late ? *outage : StartOf(site));
   }
 }
 
 // Returns whether the host is one person's computer.
-bool Live(Site& site, const Internet& internet, const Address& host,
-          const std::vector<Program>& installed) {
+bool Live(Site& site, const Surroundings& around, const Address& host) {
+  const auto& [internet, installed, outage] = around;
   Random& random = site.random;
   const double role = random.Uniform();
   if (role < 0.25) {
@@ -50,20 +68,16 @@ bool Live(Site& site, const Internet& internet, const Address& host,
     return false;
   }
   if (role < 0.3) {  // A proxy or a NAT gateway, with many people behind it.
-    std::vector<Program> programs = InstalledPrograms(site, internet, site.Count(12, 50));
-    const double unfamiliar = random.Uniform();
-    for (Program& program : programs) {
+    std::vector<Program> programs = InstalledPrograms(site, internet, site.Count(12, 120));
+    MakeUnfamiliar(site, internet, programs);
+    for (Program& program : programs)
       program.schedule.gap = std::min(program.schedule.gap, site.seconds() / 10);
-      if (random.Chance(unfamiliar) && !program.name.empty())
-        program.name =
-            internet.Name(random, random.OneOf({Standing::kOrdinary, Standing::kThrowaway}));
-    }
-    RunAll(site, host, programs, 1);
+    RunAll(site, host, programs, 1, outage);
     BrowseWeb(site, internet, host, site.Count(100, 800));
     return false;
   }
   // A short recording, or an extract of one, shows only a part of what a computer does.
-  RunAll(site, host, installed, role < 0.55 ? random.Uniform(0, 0.3) : 0.7);
+  RunAll(site, host, installed, role < 0.55 ? random.Uniform(0, 0.3) : 0.7, outage);
   if (role > 0.55) BrowseWeb(site, internet, host, site.Count(3, random.Chance(0.85) ? 40 : 800));
   for (const auto& [episode, chance] : {std::pair{&UseVpn, 0.12},
                                         {CallOrPlay, 0.1},
@@ -133,15 +147,29 @@ void RouteThroughProxy(Site& site, const std::vector<Address>& computers) {
   }
 }
 
-// Returns the computers.
-std::vector<Address> Populate(Site& site, const Internet& internet, bool with_attacks) {
+// Returns the computers. An outage would hide an implant, so a site with one gets none.
+std::vector<Address> Populate(Site& site, const Internet& internet, bool with_attacks,
+                              bool has_outage) {
   Random& random = site.random;
   std::vector<Address> hosts = site.hosts();
   if (random.Chance(0.45)) hosts.resize(1);
-  const std::vector<Program> installed = InstalledPrograms(site, internet, site.Count(2, 20));
+  Surroundings around{internet, InstalledPrograms(site, internet, site.Count(2, 20))};
+  if (has_outage) {
+    around.outage = site.seconds() * random.Uniform(0, 0.7);
+    // Calls to familiar names would look harmless without the outage too, and so not teach it.
+    around.installed = InstalledPrograms(site, internet, site.Count(8, 30));
+    MakeUnfamiliar(site, internet, around.installed);
+  }
   std::vector<Address> computers;
   for (const Address& host : hosts) {
-    if (Live(site, internet, host, installed)) computers.push_back(host);
+    if (Live(site, around, host)) computers.push_back(host);
+  }
+  if (around.outage) {
+    std::erase_if(site.flows, [&](const LabelledFlow& one) {
+      return one.flow.responder.packets > 0 &&
+             one.flow.start + one.flow.duration > site.TimeOf(*around.outage);
+    });
+    return computers;
   }
   if (random.Chance(0.08)) FaceTheInternet(site, internet);
   for (size_t i = with_attacks ? site.Count(1, 3) : 0; i > 0; --i) {
@@ -166,7 +194,8 @@ std::vector<SimulatedAttack> SimulateHosts(const HostOptions& options, OutputFil
     sim::Site site(
         seed, start,
         number == 0 ? 86'400 : random.LogUniform(random.Chance(0.25) ? 20'000 : 200, 200'000));
-    const std::vector<Address> computers = sim::Populate(site, internet, options.with_attacks);
+    const std::vector<Address> computers =
+        sim::Populate(site, internet, options.with_attacks, number > 0 && random.Chance(0.12));
     if (number > 0 && random.Chance(0.2)) sim::RouteThroughProxy(site, computers);
     if (number > 0) sim::ShowAsSensor(site);
     if (number > 0 && random.Chance(0.07)) sim::ShowOneDirection(site);

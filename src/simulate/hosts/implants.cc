@@ -19,7 +19,7 @@ Schedule Sleeps(Site& site) {
           .burst = random.Chance(0.75) ? 1 : site.Count(2, 12),
           .burst_gap = random.LogUniform(0.1, 8),
           .pauses = random.OneOf({0.0, 0.0, 0.02}),
-          .most_calls = site.Count(10, 150)};
+          .most_calls = site.Count(20, 400)};
 }
 
 // Lab servers, small hosters and hijacked machines are in no provider's ranges.
@@ -113,7 +113,7 @@ Implant Tunnelling(Site& site, const Internet& internet) {
   if (random.Chance(0.3)) schedule.gap = 1;
   return [=, &site](const Address& host, double start) {
     double time = std::max(start, 0.0);
-    for (size_t i = 0; i < 2 * schedule.most_calls; ++i, time += NextGap(site.random, schedule)) {
+    for (size_t i = 0; i < schedule.most_calls; ++i, time += NextGap(site.random, schedule)) {
       const std::string name =
           is_hex && letters < 64 ? Letters(site.random, letters, "0123456789abcdef") + '.' + domain
                                  : EncodedName(site.random, domain, domain.size() + 1 + letters);
