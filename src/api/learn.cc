@@ -66,7 +66,8 @@ std::shared_ptr<const RelationModel> TeachRelations(const RelationModel& old, Da
   const ClassChange& first = report.relations_taught.front();
   if (first.name == old.network.schema.classes[kBenign] && first.alert_rate.after > 0) {
     report.warnings.emplace_back(
-        "some of these harmless relations still alert; teach them again, or use --allow");
+        "some records of these harmless relations still alert; if `detect` still reports them, "
+        "teach them again or use --allow");
   }
   return std::make_shared<RelationModel>(old.names, std::move(network));
 }

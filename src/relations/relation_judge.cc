@@ -9,18 +9,21 @@ namespace {
 
 // One that alerts is judged at each update, so that its incident stays current.
 bool IsDueForVerdict(const RelationEntry& relation) {
-  constexpr float kGrowth = 1.25F;
-  constexpr float kFewestSeconds = 20;
-  constexpr float kMostSeconds = 3600;
-  if (!CanBeJudged(relation)) return false;
-  if (relation.scored_calls == 0 || relation.margin > 0) return true;
-  const float waited = relation.seconds() - relation.scored_seconds;
-  return waited >=
-             std::clamp((kGrowth - 1) * relation.scored_seconds, kFewestSeconds, kMostSeconds) ||
-         relation.calls / 2 >= relation.scored_calls;
+  return CanBeJudged(relation) &&
+         (relation.margin > 0 || HasGrown({relation.scored_calls, relation.scored_seconds},
+                                          {relation.calls, relation.seconds()}));
 }
 
 }  // namespace
+
+bool HasGrown(Extent judged, Extent now) {
+  constexpr float kGrowth = 0.25F;
+  constexpr float kFewestSeconds = 20;
+  constexpr float kMostSeconds = 3600;
+  return now.calls / 2 >= judged.calls ||
+         now.seconds - judged.seconds >=
+             std::clamp(kGrowth * judged.seconds, kFewestSeconds, kMostSeconds);
+}
 
 RelationJudge::RelationJudge(const NameKnowledge& names, const ModelData* network, EngineKind kind)
     : names_(names),

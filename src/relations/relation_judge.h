@@ -28,6 +28,15 @@ struct RelationFinding {
   float margin = 0;             // Of the score over the threshold.
 };
 
+// How far a relation had come at some moment.
+struct Extent {
+  uint64_t calls = 0;
+  float seconds = 0;
+};
+
+// Whether a relation that does not alert needs a new verdict.
+bool HasGrown(Extent judged, Extent now);
+
 // Scores relations, on one thread. There are far fewer of their verdicts than of flows.
 class RelationJudge {
  public:

@@ -1,6 +1,7 @@
 #include "teaching/relation_sampler.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "relations/relation_features.h"
 
@@ -15,6 +16,11 @@ void RelationSampler::Add(const RelationFinding& finding, uint16_t label) {
   const Relation& relation = finding.relation;
   std::vector<float> record(schema_.features.size());
   binding_.Apply(finding.features, record);
+  Course& course = courses_[{finding.id, label}];
+  const Extent extent{relation.calls,
+                      std::chrono::duration<float>(relation.last - relation.first).count()};
+  const bool is_due = HasGrown(course.judged, extent);
+  if (is_due) course.judged = extent;
   if (label == kBenign && finding.margin < kNearThreshold) {
     if (random_.Below(++easy_verdicts_) < kPlentyOfEasy) rows_.AddEasy(record);
     return;
@@ -23,11 +29,11 @@ void RelationSampler::Add(const RelationFinding& finding, uint16_t label) {
   has_errors_ |= label == kBenign
                      ? relation.alert
                      : !relation.alert || relation.class_name != schema_.classes[label];
-  // One verdict opens an incident, so a harmless relation must be learned at its worst.
-  Course& course = courses_[{finding.id, label}];
-  const bool is_worst = label == kBenign && relation.score > course.highest;
+  // One verdict opens an incident. So a harmless relation must be learned at its worst, and at the
+  // moments at which it will be judged once it is quiet.
+  const bool is_needed = label == kBenign && (is_due || relation.score > course.highest);
   course.highest = std::max(course.highest, relation.score);
-  if (random_.Below(++course.verdicts) < kPlentyOfOne || is_worst)
+  if (random_.Below(++course.verdicts) < kPlentyOfOne || is_needed)
     course.records.push_back(std::move(record));
 }
 

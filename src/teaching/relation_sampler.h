@@ -30,6 +30,7 @@ class RelationSampler {
   struct Course {
     size_t verdicts = 0;
     float highest = 0;
+    Extent judged;  // At its last verdict, had it never alerted.
     std::vector<std::vector<float>> records;
   };
 
