@@ -19,6 +19,9 @@ from experiments.relation_teacher import Fitter, Floats, Scorer, feature_names
 SIMULATED_RUNS = 5
 INNER_FOLDS = 3
 FALSE_HOSTS = 1 / 30  # For each clean recording.
+# The network errs around its teacher's log-odds, and the highest of a host's verdicts counts. It
+# needs a higher threshold to keep to the same budget.
+ALLOWANCE = 0.35
 MADE_UP_ROWS = 1_000_000
 # A made-up relation takes the features of one group together from another relation, since they
 # depend on each other. Each group runs from its first column up to the next group's.
@@ -115,7 +118,7 @@ def made_up_rows(rows: pd.DataFrame, teacher: Teacher, seed: int) -> pd.DataFram
         made = recombine(
             group, teacher.margins(group), int(MADE_UP_ROWS * shares[str(kind)]), random
         )
-        margins = teacher.margins(made)
+        margins = teacher.margins(made) - ALLOWANCE
         is_attack = random.logistic(size=len(made)) < 2 * margins
         made["label"] = np.where(is_attack, "tunnel" if kind == "lookups" else "c2", "benign")
         parts.append(
