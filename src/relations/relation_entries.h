@@ -131,8 +131,9 @@ struct RelationEntry : Used {
   bool is_relayed = false;
   bool is_listed = false;  // It has matched a list of indicators.
   uint8_t name_size = 0;
-  uint8_t target_size = 0;  // Of the end of the name that is the destination.
-  uint8_t counted = 0;      // A bit for each Trait that `counted_hour` has had.
+  uint8_t target_size = 0;     // Of the end of the name that is the destination.
+  uint8_t counted = 0;         // A bit for each Trait that `counted_hour` has had.
+  uint8_t counted_before = 0;  // The same for the hour before it.
   std::array<char, kLongestName> name_text{};
 
   Microseconds first{};
@@ -162,6 +163,18 @@ struct RelationEntry : Used {
     return name().substr(name().size() - std::min<size_t>(target_size, name().size()));
   }
   bool IsCounted(Trait trait) const { return (counted >> static_cast<int>(trait) & 1) != 0; }
+  // Its host's count of the trait, without this relation's own part.
+  HourlyCount OthersIn(HourlyCount count, Trait trait) const {
+    const auto take_out = [&](uint16_t& from, int32_t hour) {
+      const uint8_t bits = hour == counted_hour       ? counted
+                           : hour == counted_hour - 1 ? counted_before
+                                                      : 0;
+      from -= from > 0 ? bits >> static_cast<int>(trait) & 1 : 0;
+    };
+    take_out(count.now, count.hour);
+    take_out(count.before, count.hour - 1);
+    return count;
+  }
   // What it counts as if it calls by a timer, and its name is not familiar.
   Trait SteadyTrait() const {
     return target().empty() ? Trait::kSteadyNameless : Trait::kSteadyUnfamiliar;
@@ -188,6 +201,7 @@ struct RelationEntry : Used {
     visit("name_size", name_size);
     visit("target_size", target_size);
     visit("counted", counted);
+    visit("counted_before", counted_before);
     visit("name", name_text);
     visit("first", first);
     visit("last", last);

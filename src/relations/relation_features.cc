@@ -45,9 +45,7 @@ struct RelationFacts : RelationContext {
   }
 
   float Others(Trait trait) const {
-    const bool is_counted = relation.IsCounted(trait);
-    return std::max(
-        0.0F, caller.relations[static_cast<size_t>(trait)].At(hour) - (is_counted ? 1.0F : 0.0F));
+    return relation.OthersIn(caller.relations[static_cast<size_t>(trait)], trait).At(hour);
   }
 
   // As a percentage of the host's other relations. A count would make every relation of a busy

@@ -170,7 +170,9 @@ void RelationTable::Count(RelationEntry& relation, Trait trait) {
 
 // Once in each hour, which also renews what was evicted.
 void RelationTable::Share(RelationEntry& relation, const Step& step) {
-  relation.counted_hour = HourOf(relation.last);
+  const int32_t hour = HourOf(relation.last);
+  relation.counted_before = hour == relation.counted_hour + 1 ? relation.counted : 0;
+  relation.counted_hour = hour;
   relation.counted = 0;
   SharedEntry& destination = step.Use(shared_, DestinationKey(relation), &relation);
   destination.hosts.Add(StableHash(relation.source));

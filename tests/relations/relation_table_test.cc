@@ -217,6 +217,14 @@ TEST_F(Relating, WhatAHostDoesElsewhereExcusesOnlyARelationThatDoesTheSame) {
   EXPECT_FLOAT_EQ(FeatureOf("100.10.0.0", "host_failing"), 100.0F * 5 / (6 + 3));
 }
 
+TEST_F(Relating, ARelationIsNotItsOwnLookAlikeInTheNextHour) {
+  Add(Unanswered(CallOut(0, 1, 2)));
+  Add(CallOut(3600, 1, 2));
+  EXPECT_EQ(FeatureOf("100.2.0.0", "host_failing"), 0);
+  Add(Unanswered(CallOut(3601, 1, 3)));
+  EXPECT_EQ(FeatureOf("100.2.0.0", "host_failing"), 25);
+}
+
 TEST_F(Relating, AnOutageEndsWithTheFirstAnswer) {
   for (uint32_t i = 0; i < 12; ++i) Add(Unanswered(CallOut(i, 1, 10 + i % 6)));
   EXPECT_NEAR(FeatureOf("100.10.0.0", "host_outage"), 6, 1);
